@@ -1,0 +1,1 @@
+"""The grader and publisher behind the `mlcourse` command."""
