@@ -1,0 +1,131 @@
+"""Checks that you can work by hand."""
+
+import numpy as np
+from pca_tools import match_signs
+
+from autograder.checkkit import array, close, equal, keeps_arguments, parts
+
+
+def kite():
+    """Four points about (10, 20): two at distance 10 along (3, 4), and two at distance 5 along (-4, 3)."""
+    return np.array([[16.0, 28.0], [4.0, 12.0], [6.0, 23.0], [14.0, 17.0]])
+
+
+def expect_columns(U, columns):
+    expected = np.array(columns).T
+    U = array(U, expected.shape, "U")
+    close(match_signs(U, expected), expected, "U, up to the sign of each column")
+
+
+def expect_model(answer, mean, columns, variances):
+    got_mean, got_U, got_variances = parts(answer, "mean", "U", "variances")
+    close(got_mean, np.array(mean), "the mean")
+    close(got_variances, np.array(variances), "the variances")
+    expect_columns(got_U, columns)
+
+
+def test_covariance__three_points(student):
+    """centres three points and divides by N"""
+    X = np.array([[1.0, 2.0], [4.0, 2.0], [7.0, 8.0]])
+    close(student.covariance(X), np.array([[6.0, 6.0], [6.0, 8.0]]))
+
+
+def test_covariance__keeps_its_input(student):
+    """leaves X as it was"""
+    close(keeps_arguments(student.covariance, kite()), np.array([[26.0, 18.0], [18.0, 36.5]]))
+
+
+def test_eigenvectors__diagonal(student):
+    """puts the largest eigenvalue first, with eigenvectors as columns"""
+    eigenvalues, U = parts(student.top_eigenvectors(np.diag([2.0, 3.0, 1.0, 5.0]), 2), "eigenvalues", "U")
+    close(eigenvalues, np.array([5.0, 3.0]), "the eigenvalues")
+    expect_columns(U, [[0.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 0.0]])
+
+
+def test_eigenvectors__rotated(student):
+    """finds eigenvectors that are off the axes"""
+    S = np.array([[34.0, 12.0, 0.0], [12.0, 41.0, 0.0], [0.0, 0.0, 4.0]])
+    eigenvalues, U = parts(student.top_eigenvectors(S, 2), "eigenvalues", "U")
+    close(eigenvalues, np.array([50.0, 25.0]), "the eigenvalues")
+    expect_columns(U, [[0.6, 0.8, 0.0], [-0.8, 0.6, 0.0]])
+
+
+def test_components__long_axis(student):
+    """finds the long axis of a kite"""
+    expect_model(student.fit_pca(kite(), 1), [10.0, 20.0], [[0.6, 0.8]], [50.0])
+
+
+def test_components__both_axes(student):
+    """finds both axes of the kite, and leaves X as it was"""
+    answer = keeps_arguments(student.fit_pca, kite(), 2)
+    expect_model(answer, [10.0, 20.0], [[0.6, 0.8], [-0.8, 0.6]], [50.0, 12.5])
+
+
+def test_codes__encode(student):
+    """encodes new points about the model's mean"""
+    X, mean, U = np.array([[4.0, 6.0], [1.0, 7.0]]), np.array([1.0, 2.0]), np.array([[0.6], [0.8]])
+    close(keeps_arguments(student.encode, X, mean, U), np.array([[5.0], [4.0]]))
+
+
+def test_codes__decode(student):
+    """decodes to points in the original space"""
+    Z, mean, U = np.array([[5.0], [-10.0], [0.0]]), np.array([1.0, 2.0]), np.array([[0.6], [0.8]])
+    close(student.decode(Z, mean, U), np.array([[4.0, 6.0], [-5.0, -6.0], [1.0, 2.0]]))
+
+
+def test_directions__variance(student):
+    """measures the kite's variance along (3, 4)"""
+    close(student.projected_variance(kite(), np.array([3.0, 4.0])), 50.0)
+
+
+def test_directions__distortion(student):
+    """measures the kite's distortion along (3, 4)"""
+    close(student.distortion(kite(), np.array([3.0, 4.0])), 12.5)
+
+
+def test_explained__shares(student):
+    """gives the two largest shares of the total"""
+    close(student.explained_variance(np.array([3.0, 1.0, 6.0]), 2), np.array([0.6, 0.3]))
+
+
+def test_explained__enough(student):
+    """counts the components needed to pass 70%"""
+    equal(student.choose_k(np.array([1.0, 4.0, 1.0, 2.0]), 0.7), 2)
+
+
+def test_explained__exactly_enough(student):
+    """stops when the fraction is met exactly"""
+    equal(student.choose_k(np.array([8.0, 4.0, 2.0, 1.0, 1.0]), 0.875), 3)
+
+
+def test_factorisation__kite(student):
+    """keeps the long axis of the centred kite"""
+    Z, W = parts(student.best_factorisation(kite(), 1), "Z", "W")
+    product = array(Z, (4, 1), "Z") @ array(W, (2, 1), "W").T
+    close(product, np.array([[6.0, 8.0], [-6.0, -8.0], [0.0, 0.0], [0.0, 0.0]]), "the product Z W^T")
+
+
+def test_wide__two_points(student):
+    """finds the line through two points in three dimensions"""
+    X = np.array([[1.0, 1.0, 7.0], [7.0, 9.0, 7.0]])
+    expect_model(student.fit_pca_wide(X, 1), [4.0, 5.0, 7.0], [[0.6, 0.8, 0.0]], [25.0])
+
+
+def test_wide__too_wide_for_a_covariance(student):
+    """handles 50,000 features, whose covariance would take 20 GB"""
+    X = np.zeros((2, 50_000))
+    X[1, :2] = 6.0, 8.0
+    _, _, variances = parts(student.fit_pca_wide(X, 1), "mean", "U", "variances")
+    close(variances, np.array([25.0]), "the variances")
+
+
+def test_digits__new_points(student):
+    """reconstructs three new points from the kite's long axis"""
+    X_test = np.array([[13.0, 24.0], [10.0, 25.0], [10.0, 35.0]])
+    close(student.held_out_errors(kite(), X_test, [1]), np.array([30.0]))
+
+
+def test_digits__none_and_all(student):
+    """follows the order of ks, from every component to none"""
+    X_test = np.array([[10.0, 25.0], [10.0, 35.0]])
+    close(student.held_out_errors(kite(), X_test, [2, 0, 1]), np.array([0.0, 125.0, 45.0]))
