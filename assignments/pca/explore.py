@@ -34,7 +34,7 @@ plt.show()
 
 # %%
 mean, U, variances = pca.fit_pca(X, 64)
-pca_plots.eigendigits(mean, U, pca.explained_variance(variances, 11))
+pca_plots.eigendigits(mean, np.asarray(U)[:, :11], pca.explained_variance(variances, 11))
 plt.show()
 
 # %% [markdown]

@@ -1,0 +1,160 @@
+"""Checks that you can work by hand."""
+
+import math
+
+import numpy as np
+
+from autograder.checkkit import close, equal, number, parts, require
+
+# A false alarm (truth 0, prediction 1) costs 5, and a miss (truth 1, prediction 0) costs 1.
+COSTS = np.array([[0.0, 5.0], [1.0, 0.0]])
+
+
+def test_risk__sample(student):
+    """averages two false alarms and a miss over five points"""
+    close(student.empirical_risk(np.array([1, 1, 0, 1, 0]), np.array([0, 0, 1, 1, 0]), COSTS), 2.2)
+
+
+def test_risk__column(student):
+    """accepts predictions as a column"""
+    close(student.empirical_risk(np.array([[1], [0], [0], [0]]), np.array([1, 0, 0, 1]), COSTS), 0.25)
+
+
+def test_risk__distribution(student):
+    """weights each loss by its probability"""
+    joint = np.array([[0.1, 0.4], [0.2, 0.1], [0.0, 0.2]])
+    close(student.true_risk(np.array([1, 0, 0]), joint, COSTS), 0.8)
+
+
+def test_bayes__zero_one(student):
+    """predicts the likelier of 0 and 1, and 1 at a tie"""
+    equal(student.bayes_classifier(np.array([0.1, 0.5, 0.7]), 0), np.array([0, 1, 1]))
+
+
+def test_bayes__plus_minus(student):
+    """predicts the likelier of -1 and 1, and 1 at a tie"""
+    equal(student.bayes_classifier(np.array([0.8, 0.0, 0.5, 0.4]), -1), np.array([1, -1, 1, -1]))
+
+
+def test_bayes__error(student):
+    """finds the Bayes error on three points"""
+    close(student.bayes_error(np.array([0.5, 0.3, 0.2]), np.array([0.9, 0.2, 0.5])), 0.21)
+
+
+def test_erm__fewest_errors(student):
+    """picks the hypothesis with the fewest errors"""
+    predictions = np.array([[0, 1, 0, 0], [1, 1, 0, 1], [1, 0, 1, 1]])
+    index, risk = parts(student.erm(predictions, np.array([1, 0, 1, 0]), 1 - np.eye(2)), "index", "risk")
+    close(risk, 0.25, "the risk")
+    equal(index, 2, "the index")
+
+
+def test_erm__unequal_costs(student):
+    """prefers two misses to one false alarm"""
+    predictions = np.array([[1, 1, 1, 0], [0, 0, 0, 0], [1, 0, 0, 1]])
+    index, risk = parts(student.erm(predictions, np.array([0, 1, 1, 0]), COSTS), "index", "risk")
+    close(risk, 0.5, "the risk")
+    equal(index, 1, "the index")
+
+
+def test_memoriser__seen_and_unseen(student):
+    """repeats the labels it has seen, and says 0 elsewhere"""
+    X_train, y_train = np.array([[0.1, 0.2], [0.5, 0.6], [0.9, 0.9]]), np.array([1, 1, 0])
+    X = np.array([[0.5, 0.6], [0.9, 0.9], [0.4, 0.4], [0.1, 0.7], [0.1, 0.2]])
+    equal(student.memorise(X_train, y_train, X), np.array([1, 0, 0, 0, 1]))
+
+
+def test_rectangles__fit(student):
+    """wraps the tasty papayas tightly, and gives None when there are none"""
+    X = np.array([[0.2, 0.7], [0.9, 0.1], [0.5, 0.4], [0.3, 0.8]])
+    close(student.fit_rectangle(X, np.array([1, 0, 1, 1])), np.array([0.2, 0.5, 0.4, 0.8]))
+    answer = student.fit_rectangle(X, np.array([0, 0, 0, 0]))
+    require(answer is None, "With no point labelled 1, the answer should be None.", got=answer)
+
+
+def test_rectangles__predict(student):
+    """counts edges and corners as inside"""
+    X = np.array([[0.3, 0.6], [0.3, 0.9], [0.2, 0.6], [0.5, 0.8], [0.7, 0.1]])
+    equal(student.predict_rectangle(np.array([0.2, 0.5, 0.4, 0.8]), X), np.array([1, 0, 1, 1, 0]))
+
+
+def test_rectangles__error(student):
+    """measures a rectangle inside the target, one across its edge, and one apart from it"""
+    target = np.array([0.0, 0.5, 0.0, 0.4])
+    close(student.rectangle_error(np.array([0.1, 0.4, 0.1, 0.3]), target), 0.14)
+    close(student.rectangle_error(np.array([0.3, 0.8, 0.0, 0.2]), target), 0.22)
+    close(student.rectangle_error(np.array([0.7, 1.0, 0.8, 1.0]), target), 0.26)
+
+
+def test_realisable__sample_size(student):
+    """rounds 46.05 and 92.10 up, and copes with a class of 2^2000"""
+    equal(student.realisable_sample_size(10, 0.1, 0.1), 47)
+    equal(student.realisable_sample_size(100, 0.1, 0.01), 93)
+    equal(student.realisable_sample_size(2**2000, 0.5, 0.5), 2774)
+
+
+def test_realisable__epsilon(student):
+    """gives the error promised by 50 points"""
+    close(student.realisable_epsilon(20, 50, 0.2), 0.0921034037)
+
+
+def test_realisable__failure_bounds(student):
+    """gives both bounds, capped at 1"""
+    close(student.failure_bounds(4, 3, 0.5), (0.5, 4 * math.exp(-1.5)))
+    close(student.failure_bounds(6, 3, 0.5), (0.75, 1.0))
+
+
+def rate_on_two_points(student, rng, epsilon):
+    """One draw from two equally likely points. Row 0 is right, and each other row is wrong on one point."""
+    H = np.array([[0, 1], [1, 1], [0, 0], [1, 1], [0, 0]])
+    return student.failure_rate(H, np.array([0, 1]), np.array([0.5, 0.5]), 1, epsilon, 20, rng)
+
+
+def test_simulation__certain_failure(student, rng):
+    """fails every trial when some bad hypothesis always survives"""
+    close(rate_on_two_points(student, rng, 0.25), 1.0)
+
+
+def test_simulation__nothing_is_bad(student, rng):
+    """does not call a true error of exactly epsilon bad"""
+    close(rate_on_two_points(student, rng, 0.5), 0.0)
+
+
+def test_simulation__rare_point(student, rng):
+    """misses a point of probability 1/8 twice in about (7/8)^2 of trials"""
+    H, f, p_x = np.array([[0, 1], [0, 0]]), np.array([0, 1]), np.array([0.875, 0.125])
+    rate = number(student.failure_rate(H, f, p_x, 2, 0.1, 1000, rng))
+    # A right answer is more than 0.109 from 0.766 with probability under 1e-10, by Hoeffding's inequality.
+    close(round(4 * rate) / 4, 0.75, "the failure rate, to the nearest quarter")
+
+
+def test_agnostic__deviation(student):
+    """gives the deviation allowed with 200 points"""
+    close(student.uniform_deviation(10, 200, 0.2), 0.1072983013)
+
+
+def test_agnostic__sample_size(student):
+    """rounds 921.03 up"""
+    equal(student.agnostic_sample_size(10, 0.1, 0.2), 922)
+
+
+def test_spam__threshold_is_included(student):
+    """puts a value equal to the threshold on the upper side"""
+    X, y = np.array([[5.0, 1.0], [1.0, 2.0], [4.0, 3.0], [2.0, 4.0]]), np.array([-1, -1, 1, 1])
+    equal(student.best_stump(X, y, np.array([3.0, 2.0])), (1, 3.0, 1))
+
+
+def test_spam__negative_sign(student):
+    """finds a stump that predicts 1 for small values"""
+    X, y = np.array([[1.0], [2.0], [3.0], [4.0], [5.0]]), np.array([1, 1, -1, -1, -1])
+    equal(student.best_stump(X, y, np.array([4.5, 2.5, 3.5])), (0, 2.5, -1))
+
+
+def test_spam__gap(student):
+    """compares four stumps on four training points and two test points"""
+    X_train, y_train = np.array([[1.0], [2.0], [3.0], [4.0]]), np.array([-1, -1, 1, 1])
+    X_test, y_test = np.array([[3.0], [4.0]]), np.array([-1, 1])
+    answer = student.gap_and_bound(X_train, y_train, X_test, y_test, np.array([3.5, 2.5]), 0.5)
+    gap, bound = parts(answer, "gap", "bound")
+    close(gap, 0.5, "the gap")
+    close(bound, 0.5887050113, "the bound")
