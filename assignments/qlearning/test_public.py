@@ -1,0 +1,144 @@
+"""Checks that you can work by hand. Run them with `python check.py`."""
+
+import numpy as np
+from qlearning_tools import Environment, World
+
+from autograder.checkkit import Remote, array, close, equal, integers, keeps_arguments, require
+
+# Three states and two actions. State 2 is terminal, so its rows in P, R and Q must not matter.
+P = np.array([[[0.5, 0.5, 0], [0, 0.5, 0.5]], [[1, 0, 0], [0, 0, 1]], [[1, 0, 0], [0, 0, 1]]])
+R = np.array([[1.0, 3.5], [0.0, -4.0], [7.0, 7.0]])
+TERMINAL = np.array([False, False, True])
+Q = np.array([[4.0, 8.0], [-2.0, -6.0], [10.0, 20.0]])
+
+BATCH = (
+    np.array([0, 0, 1, 1]),  # states
+    np.array([0, 0, 0, 1]),  # actions
+    np.array([1.0, 2.0, 4.0, -2.0]),  # rewards
+    np.array([1, 0, 0, 0]),  # next states
+    np.array([False, False, True, False]),  # terminated
+)
+
+
+def test_returns__three_rewards(student):
+    """discounts the rewards 4, -2, 8 by a half"""
+    close(keeps_arguments(student.discounted_returns, np.array([4.0, -2.0, 8.0]), 0.5), [5.0, 2.0, 8.0])
+
+
+def test_model__repeated_successor(student):
+    """handles two outcomes that lead to the same state"""
+    outcomes = [[[(0.25, 0, 4.0), (0.5, 1, -2.0), (0.25, 0, 8.0)]], [[(1.0, 0, 3.0)]]]
+    close(student.tabulate(outcomes), (np.array([[[0.5, 0.5]], [[1.0, 0.0]]]), np.array([[2.0], [3.0]])))
+
+
+def test_evaluation__one_backup(student):
+    """backs up the state values 5, -4 and 0"""
+    policy = np.array([[0.75, 0.25], [0.5, 0.5], [0.5, 0.5]])
+    backed_up = keeps_arguments(student.bellman_policy, Q, policy, P, R, TERMINAL, 0.5)
+    close(backed_up, [[1.25, 2.5], [2.5, -4.0], [0.0, 0.0]])
+
+
+def test_evaluation__always_action_1(student):
+    """evaluates the policy that always takes action 1"""
+    policy = np.array([[0.0, 1.0], [0.0, 1.0], [0.0, 1.0]])
+    values = keeps_arguments(student.evaluate_policy, policy, P, R, TERMINAL, 0.5)
+    close(values, [[0.625, 2.5], [1.25, -4.0], [0.0, 0.0]], atol=1e-5)
+
+
+def test_optimality__one_backup(student):
+    """backs up the state values 8, -2 and 0"""
+    backed_up = keeps_arguments(student.bellman_optimal, Q, P, R, TERMINAL, 0.5)
+    close(backed_up, [[2.5, 3.0], [4.0, -4.0], [0.0, 0.0]])
+
+
+def test_optimality__greedy_actions(student):
+    """picks the best action in each state"""
+    equal(integers(student.greedy_policy(Q), (3,), "the actions"), [1, 0, 1])
+
+
+def test_planning__three_states(student):
+    """solves the three-state MDP"""
+    values = keeps_arguments(student.value_iteration, P, R, TERMINAL, 0.5, 1e-6)
+    close(values, [[2.5, 4.0], [2.0, -4.0], [0.0, 0.0]], atol=1e-5)
+
+
+def test_planning__endless_cost(student):
+    """is within tol of -10 when every step costs 1 and gamma is 0.9"""
+    values = student.value_iteration(np.ones((1, 1, 1)), np.array([[-1.0]]), np.array([False]), 0.9, 0.01)
+    close(values, [[-10.0]], rtol=0, atol=0.0101)
+
+
+def test_batch__targets(student):
+    """gives three targets, the last at the end of an episode"""
+    transitions = np.array([1.0, 2.0, 3.0]), np.array([1, 0, 2]), np.array([False, False, True])
+    close(keeps_arguments(student.td_targets, Q, *transitions, 0.5), [0.0, 6.0, 3.0])
+
+
+def test_batch__two_tabular_rounds(student):
+    """makes two rounds with a table"""
+    # The first round gives [[1.5, 0], [4, -2]], so the second round's targets are 3, 2.75, 4 and -1.25.
+    close(student.fitted_q_tabular(BATCH, 2, 2, 0.5, 2), [[2.875, 0.0], [4.0, -1.25]])
+
+
+def test_batch__two_linear_rounds(student):
+    """makes two rounds with two features"""
+    # The first round gives the weights (1, 1.5), so the second round's targets are 2.75, 2.5, 4 and -1.5.
+    features = np.array([[[1.0, 0.0], [0.0, 0.0]], [[0.0, 1.0], [0.0, -1.0]]])
+    batch = (*BATCH[:2], np.array([2.0, 2.0, 4.0, -2.0]), *BATCH[3:])
+    close(student.fitted_q_linear(batch, features, 0.5, 2.0, 2), [1.3125, 1.375])
+
+
+def actions_seen(student, q, epsilon, rng):
+    draws = integers(student.epsilon_greedy.repeat(200, q, epsilon, rng), (200,), "the actions")
+    return [int(action in draws) for action in range(len(q))]
+
+
+def test_exploration__never(student, rng):
+    """takes only the best action when epsilon is 0"""
+    seen = actions_seen(student, np.array([-3.0, -1.0, -2.0]), 0.0, rng)
+    equal(seen, [0, 1, 0], "whether each action came up in 200 draws")
+
+
+def test_exploration__always(student, rng):
+    """takes every action when epsilon is 1"""
+    seen = actions_seen(student, np.array([-3.0, -1.0, -2.0]), 1.0, rng)  # misses one with odds of 2e-35
+    equal(seen, [1, 1, 1], "whether each action came up in 200 draws")
+
+
+def test_update__a_quarter_of_the_way(student):
+    """moves 8 a quarter of the way to the target 2"""
+    close(keeps_arguments(student.q_update, Q, 0, 1, 3.0, 1, False, 0.25, 0.5), 6.5)
+
+
+def test_update__end_of_episode(student):
+    """moves -2 a quarter of the way to a final reward of 6"""
+    close(student.q_update(Q, 1, 0, 6.0, 2, True, 0.25, 0.5), 0.0)
+
+
+def learn(student, world, time_limit, Q0, n_steps, alpha, epsilon, rng):
+    """Runs your learner with gamma = 0.5."""
+    env = Remote(Environment(world, rng, time_limit, budget=n_steps), "reset", "step")
+    return student.q_learning(env, np.array(Q0), n_steps, alpha, epsilon, 0.5, rng)
+
+
+def test_online__corridor(student, rng):
+    """walks a two-step corridor twice"""
+    # 0 -> 1 pays 2 and 1 -> 2 pays 8. The four updates give 1, 4, 2.5 and 6.
+    world = World([[[(1.0, 1, 2.0)]], [[(1.0, 2, 8.0)]], [[(1.0, 2, 0.0)]]], TERMINAL, start=0)
+    close(learn(student, world, 10, [[0.0], [0.0], [100.0]], 4, 0.5, 0.0, rng), [[2.5], [6.0], [100.0]])
+
+
+def test_online__time_limit(student, rng):
+    """still looks ahead when the time limit cuts an episode off"""
+    # Episodes are cut off after one step, 0 -> 1, which pays 2. The target is 7 both times.
+    world = World([[[(1.0, 1, 2.0)]], [[(1.0, 1, 0.0)]]], np.array([False, False]), start=0)
+    close(learn(student, world, 1, [[0.0], [10.0]], 2, 0.5, 0.0, rng), [[5.25], [10.0]])
+
+
+def test_online__off_policy(student, rng):
+    """learns the greedy policy's values while acting at random"""
+    # One state, whose actions pay 1 and 5. Always taking the second is worth 10.
+    world = World([[[(1.0, 0, 1.0)], [(1.0, 0, 5.0)]]], np.array([False]), start=0)
+    table = array(learn(student, world, 100, [[0.0, 10.0]], 50, 1.0, 1.0, rng), (1, 2), "the table")
+    errors = np.sign(np.round(table - [[6.0, 10.0]], 6))
+    require(not errors.any(), f"expected [[6.0, 10.0]], got {table.tolist()}.", got=errors)
