@@ -1,0 +1,252 @@
+"""Known mistakes in `als`, each with its hint, and answers that learn nothing."""
+
+import numpy as np
+
+from autograder.course import fake, mistake
+from solutions.als import (
+    INITIAL_SCALE,
+    fit_als,
+    fit_biases,
+    fit_recommender,
+    gradient,
+    half_step,
+    loss,
+    predict,
+    predict_ratings,
+    rmse,
+    top_n,
+)
+
+
+def every_cell(users, items, ratings, N, M):
+    R = np.zeros((N, M))
+    R[users, items] = ratings
+    return *np.indices((N, M)).reshape(2, -1), R.ravel()
+
+
+def without_zeros(users, items, ratings):
+    return users[ratings != 0], items[ratings != 0], ratings[ratings != 0]
+
+
+def solve_each(Z, users, items, ratings, n_users, matrix):
+    rows = [(Z[items[users == i]], ratings[users == i]) for i in range(n_users)]
+    return np.array([np.linalg.solve(matrix(own), own.T @ r) for own, r in rows])
+
+
+def factors_for(targets, users, items, Z, n_users, lam, n_sweeps):
+    return fit_als(np.zeros((n_users, Z.shape[1])), Z, users, items, targets, lam, n_sweeps)[:2]
+
+
+@mistake("rmse", "Your error runs over every cell, with 0 for the missing ones. Use the given ratings only.")
+def rmse_over_all_cells(U, Z, users, items, ratings):
+    return rmse(U, Z, *every_cell(users, items, ratings, len(U), len(Z)))
+
+
+@mistake("rmse", "You divide by the number of cells in the table. Divide by the number of given ratings.")
+def divides_by_all_cells(U, Z, users, items, ratings):
+    return rmse(U, Z, users, items, ratings) * np.sqrt(len(ratings) / (len(U) * len(Z)))
+
+
+@mistake("rmse", "Your result is the mean squared error. Its square root is missing.")
+def no_root(U, Z, users, items, ratings):
+    return rmse(U, Z, users, items, ratings) ** 2
+
+
+@mistake("loss", "Your loss has no ridge term.")
+def ridge_left_out(U, Z, users, items, ratings, lam):
+    return loss(U, Z, users, items, ratings, 0.0)
+
+
+@mistake("loss", "Your loss penalises a row once for each of its ratings. Every row is penalised once.")
+def ridge_per_rating(U, Z, users, items, ratings, lam):
+    return loss(U, Z, users, items, ratings, 0.0) + lam / 2 * np.sum(U[users] ** 2 + Z[items] ** 2)
+
+
+@mistake("loss", "Your loss counts each missing cell as a rating of 0. Missing cells play no part.")
+def loss_over_all_cells(U, Z, users, items, ratings, lam):
+    return loss(U, Z, *every_cell(users, items, ratings, len(U), len(Z)), lam)
+
+
+@mistake("loss", "Your loss skips ratings of 0 as if they were missing. They count like any other.")
+def loss_skips_zeros(U, Z, users, items, ratings, lam):
+    return loss(U, Z, *without_zeros(users, items, ratings), lam)
+
+
+@mistake("loss", "Your ridge term is twice too large. The factor of a half applies to it as well.")
+def ridge_not_halved(U, Z, users, items, ratings, lam):
+    return loss(U, Z, users, items, ratings, 2 * lam)
+
+
+@mistake(
+    "gradient",
+    "Only the last rating of each user and item reaches your gradient. With repeated indices, numpy's "
+    "indexed addition does not accumulate.",
+)
+def repeated_indices_lost(U, Z, users, items, ratings, lam):
+    errors = (ratings - predict(U, Z, users, items))[:, None]
+    dU, dZ = lam * U, lam * Z
+    dU[users] -= errors * Z[items]
+    dZ[items] -= errors * U[users]
+    return dU, dZ
+
+
+@mistake("gradient", "The errors enter your gradient with the wrong sign. The ridge part is right.")
+def error_sign(U, Z, users, items, ratings, lam):
+    return tuple(-half for half in gradient(U, Z, users, items, ratings, -lam))
+
+
+@mistake("gradient", "Your gradient leaves out the ridge term.")
+def gradient_without_ridge(U, Z, users, items, ratings, lam):
+    return gradient(U, Z, users, items, ratings, 0.0)
+
+
+@mistake(
+    "half_step",
+    "Your Gram matrix runs over every item, which treats missing ratings as 0. Each user's runs over the "
+    "items that they rated.",
+)
+def gram_over_everyone(Z, users, items, ratings, n_users, lam):
+    return half_step(Z, *every_cell(users, items, ratings, n_users, len(Z)), n_users, lam)
+
+
+@mistake("half_step", "You treat a rating of 0 as missing. Keep track of which pairs are observed instead.")
+def zero_taken_for_missing(Z, users, items, ratings, n_users, lam):
+    return half_step(Z, *without_zeros(users, items, ratings), n_users, lam)
+
+
+@mistake("half_step", "You add lam to every entry of the Gram matrix. It belongs on the diagonal only.")
+def lam_on_every_entry(Z, users, items, ratings, n_users, lam):
+    rows = [(Z[items[users == i]], ratings[users == i]) for i in range(n_users)]
+    return np.array([np.linalg.lstsq(own.T @ own + lam, own.T @ r, rcond=None)[0] for own, r in rows])
+
+
+@mistake("half_step", "Your ridge term grows with the user's number of ratings. Here it is the same for all.")
+def lam_scaled_by_counts(Z, users, items, ratings, n_users, lam):
+    identity = np.eye(Z.shape[1])
+    return solve_each(Z, users, items, ratings, n_users, lambda z: z.T @ z + lam * max(len(z), 1) * identity)
+
+
+@mistake("half_step", "You return rows only for users who have ratings. Return n_users rows, cold ones too.")
+def size_from_distinct_ids(Z, users, items, ratings, n_users, lam):
+    return half_step(Z, users, items, ratings, n_users, lam)[np.unique(users)]
+
+
+@mistake("half_step", "Your rows stop at the last user who has a rating. Return n_users rows, cold ones too.")
+def size_from_largest_id(Z, users, items, ratings, n_users, lam):
+    return half_step(Z, users, items, ratings, users.max() + 1, lam)
+
+
+@mistake("fit_als", "Both of your half-steps start from the old factors. The second uses the first's result.")
+def stale_factors(U, Z, users, items, ratings, lam, n_sweeps):
+    losses = [loss(U, Z, users, items, ratings, lam)]
+    for _ in range(n_sweeps):
+        U, Z = (
+            half_step(Z, users, items, ratings, len(U), lam),
+            half_step(U, items, users, ratings, len(Z), lam),
+        )
+        losses.append(loss(U, Z, users, items, ratings, lam))
+    return U, Z, losses
+
+
+@mistake("fit_als", "Your losses begin after the first sweep. The first is that of the given factors.")
+def first_loss_missing(U, Z, users, items, ratings, lam, n_sweeps):
+    U, Z, losses = fit_als(U, Z, users, items, ratings, lam, n_sweeps)
+    return U, Z, losses[1:]
+
+
+@mistake(
+    "sgd_epoch",
+    "Your item's step uses the user's row after it has moved. Both use the old values, and a numpy row is a "
+    "view, not a copy.",
+)
+def just_updated_factor(U, Z, users, items, ratings, lam, step):
+    U, Z, n, m = U.copy(), Z.copy(), np.bincount(users), np.bincount(items)
+    for i, j, rating in zip(users, items, ratings):
+        error = rating - U[i] @ Z[j]
+        U[i] += step * (error * Z[j] - lam / n[i] * U[i])
+        Z[j] += step * (error * U[i] - lam / m[j] * Z[j])
+    return U, Z
+
+
+@mistake("sgd_epoch", "You apply the whole of lam at every rating. Share it among the row's ratings.")
+def whole_ridge_at_every_step(U, Z, users, items, ratings, lam, step):
+    U, Z = U.copy(), Z.copy()
+    for i, j, rating in zip(users, items, ratings):
+        error = rating - U[i] @ Z[j]
+        U[i], Z[j] = U[i] + step * (error * Z[j] - lam * U[i]), Z[j] + step * (error * U[i] - lam * Z[j])
+    return U, Z
+
+
+@mistake(
+    "fit_biases", "Each of your biases ignores the other kind. Subtract the other's latest values first."
+)
+def biases_fitted_separately(users, items, ratings, n_users, n_items, lam, n_sweeps):
+    mu, b, _ = fit_biases(users, items, ratings, n_users, n_items, lam, 1)
+    return mu, b, fit_biases(items, users, ratings, n_items, n_users, lam, 1)[1]
+
+
+@mistake("fit_biases", "Your biases are plain means. The ridge weight should shrink them towards 0.")
+def biases_not_shrunk(users, items, ratings, n_users, n_items, lam, n_sweeps):
+    return fit_biases(users, items, ratings, n_users, n_items, 1e-14, n_sweeps)
+
+
+@mistake("predict_ratings", "You clip predictions to the range of the stars. Leave them as they are.")
+def clipped(model, users, items):
+    return np.clip(predict_ratings(model, users, items), 0.5, 5)
+
+
+@mistake("top_n", "You recommend items that the user has already rated.")
+def recommends_rated_items(model, user, rated, n):
+    return top_n(model, user, rated[:0], n)
+
+
+@mistake("top_n", "You return the items with the lowest predictions. Sorting is ascending by default.")
+def worst_first(model, user, rated, n):
+    return top_n(model, user, rated, len(model[2]))[::-1][:n]
+
+
+@mistake("top_n", "You drop rated items after taking the top n, which leaves too few. Drop them first.")
+def filters_too_late(model, user, rated, n):
+    best = top_n(model, user, rated[:0], n)
+    return best[~np.isin(best, rated)]
+
+
+@mistake("fit_recommender", "Your factors are all zero. ALS never leaves a start of zeros: start at random.")
+def zero_initial_factors(users, items, ratings, n_users, n_items, K, lam, lam_bias, n_sweeps, rng):
+    mu, b, c = fit_biases(users, items, ratings, n_users, n_items, lam_bias, n_sweeps)
+    left = ratings - mu - b[users] - c[items]
+    return mu, b, c, *factors_for(left, users, items, np.zeros((n_items, K)), n_users, lam, n_sweeps)
+
+
+@mistake("fit_recommender", "Your factors are fitted to the raw ratings. Fit what the mean and biases leave.")
+def factors_on_raw_ratings(users, items, ratings, n_users, n_items, K, lam, lam_bias, n_sweeps, rng):
+    Z = rng.normal(0, INITIAL_SCALE, (n_items, K))
+    biases = fit_biases(users, items, ratings, n_users, n_items, lam_bias, n_sweeps)
+    return *biases, *factors_for(ratings, users, items, Z, n_users, lam, n_sweeps)
+
+
+@mistake("fit_recommender", "Your biases are fitted with lam. They have their own weight, lam_bias.")
+def one_ridge_weight(users, items, ratings, n_users, n_items, K, lam, lam_bias, n_sweeps, rng):
+    return fit_recommender(users, items, ratings, n_users, n_items, K, lam, lam, n_sweeps, rng)
+
+
+@fake("fit_recommender")
+def the_mean_for_everyone(users, items, ratings, n_users, n_items, K, lam, lam_bias, n_sweeps, rng):
+    return (
+        ratings.mean(),
+        np.zeros(n_users),
+        np.zeros(n_items),
+        np.zeros((n_users, K)),
+        np.zeros((n_items, K)),
+    )
+
+
+@fake("fit_recommender")
+def untrained_factors(users, items, ratings, n_users, n_items, K, lam, lam_bias, n_sweeps, rng):
+    biases = fit_biases(users, items, ratings, n_users, n_items, lam_bias, n_sweeps)
+    return *biases, rng.normal(0, INITIAL_SCALE, (n_users, K)), rng.normal(0, INITIAL_SCALE, (n_items, K))
+
+
+@fake("fit_als")
+def never_moves(U, Z, users, items, ratings, lam, n_sweeps):
+    return U, Z, [loss(U, Z, users, items, ratings, lam)] * (n_sweeps + 1)
