@@ -223,7 +223,7 @@ def failures_in(rate, trials):
 def test_simulation__frequency(student, rng):
     """fails as often as it should, with uneven points and overlapping hypotheses"""
     problem = finite_problem(rng, [34, 10, 8, 6, 4, 2], [[4, 5], [1], [], [2, 5], [1, 3]])
-    for m, trials in [(6, 700), (25, 100)]:  # the chances are 0.59 and 0.03
+    for m, trials in [(6, 700), (25, 100)]:  # the chances are 0.62 and 0.03
         p = exact_failure(*problem, m, 0.12)
         count = failures_in(student.failure_rate(*problem, m, 0.12, trials, rng), trials)
         frequencies([count, trials - count], [p, 1 - p], "the failed and the successful trials")

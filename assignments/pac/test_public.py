@@ -101,6 +101,7 @@ def test_realisable__epsilon(student):
 def test_realisable__failure_bounds(student):
     """gives both bounds, capped at 1"""
     close(student.failure_bounds(4, 3, 0.5), (0.5, 4 * math.exp(-1.5)))
+    close(student.failure_bounds(100, 3, 0.5), (1.0, 1.0))
     close(student.failure_bounds(6, 3, 0.5), (0.75, 1.0))
 
 
@@ -122,7 +123,7 @@ def test_simulation__nothing_is_bad(student, rng):
 
 def test_simulation__rare_point(student, rng):
     """misses a point of probability 1/8 twice in about (7/8)^2 of trials"""
-    H, f, p_x = np.array([[0, 1], [0, 0]]), np.array([0, 1]), np.array([0.875, 0.125])
+    H, f, p_x = np.array([[0, 1, 1], [0, 1, 0]]), np.array([0, 1, 1]), np.array([0.5, 0.375, 0.125])
     rate = number(student.failure_rate(H, f, p_x, 2, 0.1, 1000, rng))
     # A right answer is more than 0.109 from 0.766 with probability under 1e-10, by Hoeffding's inequality.
     close(round(4 * rate) / 4, 0.75, "the failure rate, to the nearest quarter")

@@ -89,8 +89,8 @@ def test_explained__shares(student):
 
 
 def test_explained__enough(student):
-    """counts the components needed to pass 70%"""
-    equal(student.choose_k(np.array([1.0, 4.0, 1.0, 2.0]), 0.7), 2)
+    """counts the components needed to pass 80%"""
+    equal(student.choose_k(np.array([1.0, 4.0, 1.0, 2.0]), 0.8), 3)
 
 
 def test_explained__exactly_enough(student):
@@ -105,10 +105,10 @@ def test_factorisation__kite(student):
     close(product, np.array([[6.0, 8.0], [-6.0, -8.0], [0.0, 0.0], [0.0, 0.0]]), "the product Z W^T")
 
 
-def test_wide__two_points(student):
-    """finds the line through two points in three dimensions"""
-    X = np.array([[1.0, 1.0, 7.0], [7.0, 9.0, 7.0]])
-    expect_model(student.fit_pca_wide(X, 1), [4.0, 5.0, 7.0], [[0.6, 0.8, 0.0]], [25.0])
+def test_wide__points_on_a_line(student):
+    """finds the line through three points in four dimensions"""
+    X = np.array([[1.0, 1.0, 7.0, 2.0], [1.0, 1.0, 7.0, 2.0], [10.0, 13.0, 7.0, 2.0]])
+    expect_model(student.fit_pca_wide(X, 1), [4.0, 5.0, 7.0, 2.0], [[0.6, 0.8, 0.0, 0.0]], [50.0])
 
 
 def test_wide__too_wide_for_a_covariance(student):

@@ -157,6 +157,11 @@ def size_overflows(n_hypotheses, epsilon, delta):
     return math.ceil(math.log(n_hypotheses / delta) / epsilon)
 
 
+@mistake("realisable_sample_size", "numpy cannot take the logarithm of so large an integer. math.log can.")
+def numpy_log_of_huge_size(n_hypotheses, epsilon, delta):
+    return math.ceil((np.log(n_hypotheses) - np.log(delta)) / epsilon)
+
+
 @mistake("realisable_epsilon", "You add the logarithm of delta. The bound has the logarithm of 1/delta.")
 def delta_not_inverted(n_hypotheses, m, delta):
     return realisable_epsilon(n_hypotheses, m, 1 / delta)

@@ -178,6 +178,11 @@ def gram_vectors_not_normalised(X, K):
     return mean, U * np.sqrt(len(X) * variances), variances
 
 
+@mistake("fit_pca_wide", "You make a D by D matrix: the covariance, or the padded factor of a full SVD.")
+def makes_a_square_matrix(X, K):
+    return fit_pca(X, K)
+
+
 @mistake("held_out_errors", "You centre the test points on their own mean. Use the training mean.")
 def centres_test_on_itself(X_train, X_test, ks):
     return held_out_errors(X_train, X_test - X_test.mean(axis=0) + X_train.mean(axis=0), ks)
