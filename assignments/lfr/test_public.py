@@ -1,0 +1,170 @@
+"""Checks that you can work by hand."""
+
+import numpy as np
+
+from autograder.checkkit import array, close, equal, keeps_arguments, number, parts, require
+
+LOG3 = np.log(3)
+
+
+def column(*values):
+    return np.array(values, dtype=float)[:, None]
+
+
+def test_groups__discrimination(student):
+    """compares the groups' means, whichever is larger"""
+    y, s = np.array([0.9, 0.6, 0.9, 0.1, 0.5]), np.array([0, 0, 0, 1, 1])
+    close(student.discrimination(y, s), 0.5)  # 0.8 against 0.3
+    close(student.discrimination(y, 1 - s), 0.5)
+
+
+def test_groups__error_gaps(student):
+    """measures opportunity, odds and accuracy"""
+    s = np.array([0, 0, 0, 0, 0, 0, 1, 1, 1, 1])
+    t = np.array([1, 1, 1, 1, 0, 0, 1, 1, 0, 0])
+    y = np.array([1, 1, 1, 0, 1, 1, 1, 0, 0, 0])
+    # True positive rates 3/4 and 1/2, false positive rates 1 and 0, accuracies 1/2 and 3/4.
+    close(student.error_gaps(y, t, s), (0.25, 1.0, 0.25))
+
+
+def test_calibration__two_bins(student):
+    """takes the worst bin and the worst cell"""
+    s = np.array([0, 0, 1, 1, 1, 1, 0, 0, 1])
+    t = np.array([0, 1, 0, 0, 0, 1, 0, 1, 1])
+    y = np.array([0.1, 0.1, 0.2, 0.2, 0.4, 0.4, 0.8, 0.8, 0.9])
+    # Means of t: 1/2 and 1/4 in the low bin, 1/2 and 1 in the high. Means of y: 0.1, 0.3, 0.8 and 0.9.
+    close(student.calibration_gaps(y, t, s, 2), (0.5, 0.4))
+
+
+def test_calibration__edges(student):
+    """puts 1/2 and 1 in the upper of two bins, and skips an empty cell"""
+    y, t, s = np.array([0.25, 0.5, 1.0, 1.0]), np.array([0, 1, 0, 1]), np.array([0, 0, 1, 0])
+    close(student.calibration_gaps(y, t, s, 2), (1.0, 1.0))
+
+
+def test_consistency__on_a_line(student):
+    """compares each person with the mean of two others"""
+    # The neighbours' means are 1/2, 1, 1/2 and 1/2, so the differences are 1/2, 1, 1/2 and 1/4.
+    close(student.consistency(column(0, 1, 3, 7), np.array([1.0, 0.0, 1.0, 0.25]), 2), 0.4375)
+
+
+def test_logistic__loss(student):
+    """gives the loss and gradient for two people"""
+    X, t, w = np.array([[1.0, 0.0], [1.0, 2.0]]), np.array([1, 0]), np.array([LOG3, 0.0])
+    # Both predictions are 3/4, so y - t is -1/4 and 3/4.
+    loss = (np.log(4 / 3) + np.log(4)) / 2 + LOG3**2
+    close(student.logistic_loss(X, t, w, 2.0), (loss, np.array([0.25 + 2 * LOG3, 0.75])))
+
+
+def test_logistic__confident(student):
+    """charges 1000 for a wrong score of 1000, and nothing for a right one"""
+    close(
+        student.logistic_loss(column(1, -1), np.array([0, 0]), np.array([1000.0]), 0.0),
+        (500.0, np.array([0.5])),
+    )
+
+
+def test_logistic__fit(student):
+    """finds the weight at which the gradient vanishes"""
+    # At w = log 3 the prediction is 3/4, and the gradient is (3/4 - 1) + lam * log 3 = 0.
+    w = student.fit_logistic(column(1, 1), np.array([1, 1]), 0.25 / LOG3)
+    close(w, np.array([LOG3]), "w", atol=0.03)
+
+
+def test_representation__memberships(student):
+    """weighs prototypes by their squared distances"""
+    # With beta = log 2, the weights are 1, 1/2, 1/16 for the first person and 1/2, 1, 1/2 for the second.
+    R = student.memberships(column(0, 1), column(0, 1, 2), np.log(2))
+    close(R, np.array([[0.64, 0.32, 0.04], [0.25, 0.5, 0.25]]))
+
+
+def test_representation__far_away(student):
+    """copes with a person far from every prototype"""
+    R = student.memberships(np.array([[0.0, 0.0], [0.0, 100.0]]), np.array([[0.0, 0.0], [1.0, 0.0]]), LOG3)
+    close(R, np.array([[0.75, 0.25], [0.75, 0.25]]))
+
+
+def test_representation__heads(student):
+    """reproduces the handout's counterexample with both heads"""
+    R, w = np.array([[1.0, 0.0], [0.0, 1.0], [0.5, 0.5]]), np.array([6.0, -2.0])
+    close(student.predict(R, w), np.array([0.997527, 0.119203, 0.880797]), "the sigmoid head", atol=1e-5)
+    close(
+        student.predict_linear(R, w), np.array([0.997527, 0.119203, 0.558365]), "the linear head", atol=1e-5
+    )
+
+
+def test_losses__three_people(student):
+    """gives the three losses for three people and two prototypes"""
+    X, mu = np.array([[0.0, 1.0], [0.0, 0.0], [1.0, 0.0]]), np.array([[0.0, 0.0], [1.0, 0.0]])
+    t, s, w = np.array([1, 1, 0]), np.array([0, 0, 1]), np.array([1.5 * LOG3, -0.5 * LOG3])
+    # Memberships (3/4, 1/4), (3/4, 1/4) and (1/4, 3/4). Predictions 3/4, 3/4 and 1/2.
+    expected = (1 + 3 / 16) / 3, (2 * np.log(4 / 3) + np.log(2)) / 3, 0.5
+    close(student.lfr_losses(X, t, s, mu, w, LOG3), expected)
+
+
+def two_people(student, w, lambdas):
+    """People and prototypes at 0 and 1, so R = [[3/4, 1/4], [1/4, 3/4]] and each r(1 - r) is 3/16."""
+    return student.lfr_gradients(
+        column(0, 1), np.array([0, 1]), np.array([0, 1]), column(0, 1), w, LOG3, lambdas
+    )
+
+
+def test_gradients__reconstruction(student):
+    """differentiates the reconstruction loss along both paths"""
+    slope = 1 / 8 + 3 * LOG3 / 32  # directly, and through the memberships
+    close(two_people(student, np.zeros(2), (1.0, 0.0, 0.0)), (column(slope, -slope), np.zeros(2)))
+
+
+def test_gradients__prediction(student):
+    """differentiates the prediction loss"""
+    w = np.array([-2 * LOG3, 2 * LOG3])  # the predictions are 1/4 and 3/4
+    slope = 3 * LOG3**2 / 8
+    close(two_people(student, w, (0.0, 2.0, 0.0)), (column(slope, -slope), np.array([1 / 8, -1 / 8])))
+
+
+def test_gradients__parity(student):
+    """differentiates the parity loss"""
+    slope = 3 * LOG3 / 8
+    close(two_people(student, np.zeros(2), (0.0, 0.0, 1.0)), (column(-slope, slope), np.zeros(2)))
+
+
+def fit_two_clusters(student, t):
+    """Half of the people are at 0 and half at 4. The prototypes start at 1 and 3."""
+    X, s = np.repeat(column(0, 4), len(t) // 2, axis=0), np.arange(len(t)) % 2
+    answer = keeps_arguments(student.fit_lfr, X, t, s, column(1, 3), np.zeros(2), 1.0, (1.0, 1.0, 0.0))
+    mu, w = parts(answer, "mu", "w")
+    mu, w = array(mu, (2, 1), "mu")[:, 0], array(w, (2,), "w")
+    order = np.argsort(mu)
+    near = np.mean((mu[order] - [0, 4]) ** 2) <= 0.4
+    require(near, "The prototypes should end near 0 and 4.", got=mu[order])
+    return w[order]
+
+
+def test_fit__two_clusters(student):
+    """moves a prototype to each cluster, and its weight to the cluster's log odds"""
+    w = fit_two_clusters(student, np.array([1, 0, 0, 0, 1, 1, 1, 0]))
+    close(w, np.array([-LOG3, LOG3]), "w", atol=0.75)
+
+
+def test_fit__bounded(student):
+    """stops the weights at W_MAX when the targets are separable"""
+    w = fit_two_clusters(student, np.array([0, 0, 1, 1]))
+    require(np.abs(w).max() <= 5 + 1e-9, "Every weight must lie in [-5, 5].", got="out of bounds")
+    require(w[0] <= -3 and w[1] >= 3, "The weights should end near -5 and 5.", got=w)
+
+
+def test_tradeoff__figures(student):
+    """scores the decisions on the validation set"""
+    train = column(0, 0, 4, 4), np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])
+    validation = column(0, 4, 4, 0, 0), np.array([0, 1, 0, 0, 1]), np.array([0, 0, 0, 1, 1])
+    results = student.trade_off(train, validation, column(1, 3), np.zeros(2), 1.0, [(1.0, 1.0, 0.0)])
+    (result,) = parts(results, "the result for the one setting")
+    _, _, accuracy, gap = parts(result, "mu", "w", "accuracy", "discrimination")
+    close((accuracy, gap), (3 / 5, 2 / 3), "(accuracy, discrimination)")  # the decisions are 0, 1, 1, 0, 0
+
+
+def test_tradeoff__choose(student):
+    """chooses the most accurate model within the limit, or else the fairest"""
+    accuracies, gaps = np.array([0.85, 0.75, 0.81, 0.79]), np.array([0.2, 0.01, 0.05, 0.03])
+    chosen = [number(student.choose(accuracies, gaps, limit), "the index") for limit in (0.05, 0.04, 0.001)]
+    equal(chosen, [2, 3, 1], "the choices for limits of 0.05, 0.04 and 0.001")

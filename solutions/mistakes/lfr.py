@@ -1,0 +1,288 @@
+"""Known mistakes in the fairness assignment, and answers that learn nothing."""
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.spatial.distance import cdist
+from scipy.special import expit, softmax
+
+from autograder.course import fake, mistake
+from solutions.lfr import (
+    calibration_gaps,
+    choose,
+    discrimination,
+    error_gaps,
+    fit_lfr,
+    fit_logistic,
+    lfr_gradients,
+    lfr_losses,
+    logistic_loss,
+    memberships,
+    predict,
+    trade_off,
+)
+
+
+@mistake("discrimination", "Your gap has a sign. It is an absolute difference, whichever group is ahead.")
+def signed_gap(y, s):
+    return y[s == 1].mean() - y[s == 0].mean()
+
+
+@mistake(
+    "discrimination", "Your result matches dividing each group's sum by N. Divide by that group's own size."
+)
+def group_sums_over_n(y, s):
+    return abs(y[s == 1].sum() - y[s == 0].sum()) / len(y)
+
+
+@mistake("discrimination", "Your result matches thresholding y at 1/2. This function uses y as it is.")
+def thresholds_first(y, s):
+    return discrimination(1.0 * (y >= 0.5), s)
+
+
+@mistake("error_gaps", "Your equalised odds gap averages the two gaps in rates. It is the larger of them.")
+def odds_averaged(y, t, s):
+    opportunity, _, accuracy = error_gaps(y, t, s)
+    return opportunity, (opportunity + error_gaps(y, 1 - t, s)[0]) / 2, accuracy
+
+
+@mistake(
+    "error_gaps",
+    "Your equal opportunity gap is taken among people with t = 0. Take it among those with t = 1.",
+)
+def opportunity_among_negatives(y, t, s):
+    return error_gaps(y, 1 - t, s)
+
+
+@mistake(
+    "calibration_gaps", "Your result matches leaving out predictions of exactly 1. They go in the last bin."
+)
+def drops_ones(y, t, s, bins):
+    return calibration_gaps(y[y < 1], t[y < 1], s[y < 1], bins)
+
+
+@mistake(
+    "calibration_gaps", "Your strong gap pools the groups in each bin. Compare t with y in each group apart."
+)
+def strong_gap_pooled(y, t, s, bins):
+    return calibration_gaps(y, t, s, bins)[0], calibration_gaps(y, t, 0 * s, bins)[1]
+
+
+@mistake(
+    "calibration_gaps", "Your result matches putting a prediction on an edge in the bin below. It goes above."
+)
+def edges_go_down(y, t, s, bins):
+    return calibration_gaps(np.maximum(y - 1e-12, 0), t, s, bins)
+
+
+@mistake(
+    "consistency", "Your result matches counting each person among their own k neighbours. Leave them out."
+)
+def own_neighbour(X, y, k):
+    return 1 - np.abs(y - y[np.argsort(cdist(X, X))[:, :k]].mean(axis=1)).mean()
+
+
+@mistake(
+    "consistency",
+    "Your result matches the paper's misprinted formula, which sums the neighbours. Compare with their mean.",
+)
+def neighbours_summed(X, y, k):
+    nearest = np.argsort(cdist(X, X) + np.diag(np.full(len(X), np.inf)))[:, :k]
+    return 1 - np.abs(y - y[nearest].sum(axis=1)).mean() / k
+
+
+@mistake(
+    "consistency",
+    "Your result matches averaging the differences from each neighbour. Average the neighbours first.",
+)
+def differences_averaged(X, y, k):
+    nearest = np.argsort(cdist(X, X) + np.diag(np.full(len(X), np.inf)))[:, :k]
+    return 1 - np.abs(y[:, None] - y[nearest]).mean()
+
+
+@mistake(
+    "logistic_loss", "Your result matches targets coded 1 and 2, as in the raw German file. Here t is 0 or 1."
+)
+def labels_one_and_two(X, t, w, lam):
+    return logistic_loss(X, t - 1, w, lam)
+
+
+@mistake("logistic_loss", "Your cross-entropy is summed over people. It is a mean.")
+def cross_entropy_summed(X, t, w, lam):
+    loss, gradient = logistic_loss(X, t, w, lam / len(X))
+    return len(X) * loss, len(X) * gradient
+
+
+@mistake(
+    "logistic_loss",
+    "A large score rounds the sigmoid to 0 or 1, and its logarithm is lost. Work from the score itself.",
+)
+def log_of_sigmoid(X, t, w, lam):
+    y = expit(X @ w)
+    loss = -np.mean(t * np.log(y) + (1 - t) * np.log(1 - y)) + lam / 2 * (w @ w)
+    return loss, logistic_loss(X, t, w, lam)[1]
+
+
+@mistake("fit_logistic", "Your weights match a penalty twice too large. The penalty has a factor of 1/2.")
+def penalty_doubled(X, t, lam):
+    return fit_logistic(X, t, 2 * lam)
+
+
+@mistake("memberships", "Your memberships favour distant prototypes. The exponent has a minus sign.")
+def softmax_sign(X, mu, beta):
+    return memberships(X, mu, -beta)
+
+
+@mistake("memberships", "Your columns sum to 1. Normalise over the prototypes, so that each row does.")
+def softmax_axis(X, mu, beta):
+    return memberships(mu, X, beta).T
+
+
+@mistake("memberships", "Your result matches using the distance. The exponent holds its square.")
+def distance_not_squared(X, mu, beta):
+    return softmax(-beta * cdist(X, mu), axis=1)
+
+
+@mistake(
+    "memberships",
+    "Far from every prototype, all of a row's exponentials underflow to 0. Shift each row's exponents first.",
+)
+def underflow(X, mu, beta):
+    weights = np.exp(-beta * cdist(X, mu, "sqeuclidean"))
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+@mistake("predict", "Your result is the score. The head passes it through the sigmoid.")
+def no_sigmoid(R, w):
+    return R @ w
+
+
+@mistake(
+    "predict_linear",
+    "Your result matches the sigmoid head. The linear head squashes each weight, then mixes.",
+)
+def sigmoid_outside(R, w):
+    return predict(R, w)
+
+
+@mistake("lfr_losses", "Your parity loss divides each group's sum by N. Divide by that group's own size.")
+def parity_sums_over_n(X, t, s, mu, w, beta):
+    R = memberships(X, mu, beta)
+    return *lfr_losses(X, t, s, mu, w, beta)[:2], np.abs((1 - 2 * s) @ R).mean() / len(X)
+
+
+@mistake(
+    "lfr_losses",
+    "Your parity loss is always 0, as when signed gaps cancel. Take each prototype's absolute gap.",
+)
+def absolute_value_outside(X, t, s, mu, w, beta):
+    R = memberships(X, mu, beta)
+    return *lfr_losses(X, t, s, mu, w, beta)[:2], abs(
+        np.mean(R[s == 0].mean(axis=0) - R[s == 1].mean(axis=0))
+    )
+
+
+@mistake("lfr_losses", "Your parity loss is summed over the prototypes. It is their mean.")
+def parity_summed(X, t, s, mu, w, beta):
+    reconstruction, prediction, parity = lfr_losses(X, t, s, mu, w, beta)
+    return reconstruction, prediction, parity * len(mu)
+
+
+@mistake(
+    "lfr_losses", "Your reconstruction loss is averaged over features too. Sum over features; average people."
+)
+def reconstruction_per_feature(X, t, s, mu, w, beta):
+    reconstruction, prediction, parity = lfr_losses(X, t, s, mu, w, beta)
+    return reconstruction / X.shape[1], prediction, parity
+
+
+@mistake(
+    "lfr_gradients", "Your gradient treats the memberships as constants. They also depend on the prototypes."
+)
+def memberships_held_fixed(X, t, s, mu, w, beta, lambdas):
+    R = memberships(X, mu, beta)
+    return 2 * lambdas[0] / len(X) * R.T @ (R @ mu - X), lfr_gradients(X, t, s, mu, w, beta, lambdas)[1]
+
+
+@mistake(
+    "lfr_gradients",
+    "Your gradient follows only the memberships. Prototypes also enter the reconstruction directly.",
+)
+def no_direct_path(X, t, s, mu, w, beta, lambdas):
+    R = memberships(X, mu, beta)
+    d_mu, d_w = lfr_gradients(X, t, s, mu, w, beta, lambdas)
+    return d_mu - 2 * lambdas[0] / len(X) * R.T @ (R @ mu - X), d_w
+
+
+@mistake(
+    "lfr_gradients",
+    "The parity part of your gradient is K times too large. That loss is a mean over prototypes.",
+)
+def parity_gradient_summed(X, t, s, mu, w, beta, lambdas):
+    return lfr_gradients(X, t, s, mu, w, beta, (*lambdas[:2], lambdas[2] * len(mu)))
+
+
+@mistake(
+    "lfr_gradients", "The parity part of your gradient has the wrong sign. Check which group is subtracted."
+)
+def parity_gradient_negated(X, t, s, mu, w, beta, lambdas):
+    return lfr_gradients(X, t, s, mu, w, beta, (*lambdas[:2], -lambdas[2]))
+
+
+@mistake(
+    "fit_lfr", "You return the starting prototypes. Each round must update them, as well as the weights."
+)
+def prototypes_never_move(X, t, s, mu, w, beta, lambdas):
+    return mu, fit_lfr(X, t, s, mu, w, beta, lambdas)[1]
+
+
+@mistake(
+    "fit_lfr", "You return the starting weights. Each round must update them, as well as the prototypes."
+)
+def weights_never_move(X, t, s, mu, w, beta, lambdas):
+    return fit_lfr(X, t, s, mu, w, beta, lambdas)[0], w
+
+
+@mistake(
+    "fit_lfr", "Your weights grow past W_MAX. Keep them within the bounds each time that you update them."
+)
+def weights_unbounded(X, t, s, mu, w, beta, lambdas):
+    mu, w = fit_lfr(X, t, s, mu, w, beta, lambdas)
+    R = memberships(X, mu, beta)
+    return mu, minimize(lambda w: logistic_loss(R, t, w, 0.0), w, jac=True).x
+
+
+@mistake("trade_off", "Your figures match the training set. Measure them on the validation set.")
+def scored_on_train(train, validation, mu, w, beta, settings):
+    return trade_off(train, train, mu, w, beta, settings)
+
+
+@mistake("choose", "Your choice leaves out a model whose discrimination equals the limit. It is allowed.")
+def strict_limit(accuracies, discriminations, limit):
+    return choose(accuracies, discriminations, np.nextafter(limit, -1))
+
+
+@mistake(
+    "choose",
+    "You always choose the fairest model, which may have collapsed. Within the limit, accuracy decides.",
+)
+def always_the_fairest(accuracies, discriminations, limit):
+    return int(np.argmin(discriminations))
+
+
+@fake("fit_lfr")
+def collapses(X, t, s, mu, w, beta, lambdas):
+    return np.tile(X.mean(axis=0), (len(mu), 1)), np.full(len(w), np.log(t.mean() / (1 - t.mean())))
+
+
+@fake("trade_off")
+def majority_class(train, validation, mu, w, beta, settings):
+    majority = train[1].mean() >= 0.5
+    centre = np.tile(train[0].mean(axis=0), (len(mu), 1))
+    return [(centre, np.full(len(w), 0.02 * majority - 0.01), np.mean(validation[1] == majority), 0.0)] * len(
+        settings
+    )
+
+
+@fake("memberships")
+def uniform_memberships(X, mu, beta):
+    return np.full((len(X), len(mu)), 1 / len(mu))
