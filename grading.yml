@@ -20,3 +20,268 @@ late:
   percent_per_day: 10
   max_percent: 100
 
+assignments:
+  pac:
+    title: ERM and PAC bounds
+    points: 100
+    due: 2027-01-22 23:59
+    data: [spambase]
+    questions:
+      risk:
+        title: Empirical risk and true risk
+        points: 10
+        functions: [empirical_risk, true_risk]
+      bayes:
+        title: The Bayes classifier
+        points: 10
+        functions: [bayes_classifier, bayes_error]
+        depends_on: [risk]
+      erm:
+        title: ERM over a finite class
+        points: 8
+        functions: [erm]
+        depends_on: [risk]
+      memoriser:
+        title: The memoriser
+        points: 6
+        functions: [memorise]
+      rectangles:
+        title: Rectangles on papayas
+        points: 16
+        functions: [fit_rectangle, predict_rectangle, rectangle_error]
+      realisable:
+        title: The realisable bound
+        points: 14
+        functions: [realisable_sample_size, realisable_epsilon, failure_bounds]
+      simulation:
+        title: Testing the bound by simulation
+        points: 12
+        functions: [failure_rate]
+        depends_on: [risk, erm]
+      agnostic:
+        title: The agnostic bound
+        points: 10
+        functions: [uniform_deviation, agnostic_sample_size]
+        depends_on: [realisable]
+      spam:
+        title: Stumps on Spambase
+        points: 14
+        functions: [best_stump, gap_and_bound]
+        depends_on: [risk, erm, agnostic]
+    written:
+      bayes_optimal: {title: No classifier beats Bayes}
+      union_bound: {title: Proving the realisable bound}
+      infinite_classes: {title: Infinitely many rectangles}
+
+  pca:
+    title: Principal components
+    points: 100
+    due: 2027-03-12 23:59
+    data: [digits]
+    questions:
+      covariance:
+        title: The covariance matrix
+        points: 10
+        functions: [covariance]
+        forbidden: [numpy.cov]
+      eigenvectors:
+        title: The top eigenvectors
+        points: 12
+        functions: [top_eigenvectors]
+      components:
+        title: Fitting PCA
+        points: 10
+        functions: [fit_pca]
+        depends_on: [covariance, eigenvectors]
+      codes:
+        title: Codes and reconstructions
+        points: 12
+        functions: [encode, decode]
+      directions:
+        title: Variance and distortion along a line
+        points: 12
+        functions: [projected_variance, distortion]
+        depends_on: [covariance, codes]
+      explained:
+        title: Explained variance and choosing K
+        points: 10
+        functions: [explained_variance, choose_k]
+      factorisation:
+        title: The best rank-K factorisation
+        points: 10
+        functions: [best_factorisation]
+        depends_on: [covariance, eigenvectors, components, codes]
+      wide:
+        title: More features than points
+        points: 12
+        functions: [fit_pca_wide]
+        depends_on: [covariance, eigenvectors, components, codes, factorisation]
+      digits:
+        title: Compressing unseen digits
+        points: 12
+        functions: [held_out_errors]
+        depends_on: [covariance, eigenvectors, components, codes, wide]
+    written:
+      two_views: {title: Least distortion is most variance}
+      uniqueness: {title: What PCA leaves undecided}
+      reading_digits: {title: Reading the digit experiments}
+
+  als:
+    title: Recommenders and alternating least squares
+    points: 100
+    due: 2027-03-26 23:59
+    data: [movielens_ratings, movielens_movies]
+    questions:
+      predictions:
+        title: Predictions and their error
+        points: 8
+        functions: [predict, rmse]
+      loss:
+        title: The regularised loss
+        points: 8
+        functions: [loss]
+        depends_on: [predictions]
+      gradient:
+        title: The gradient
+        points: 12
+        functions: [gradient]
+        depends_on: [predictions, loss]
+      half_step:
+        title: The exact half-step
+        points: 16
+        functions: [half_step]
+        depends_on: [predictions, gradient]
+      alternating:
+        title: Alternating least squares
+        points: 10
+        functions: [fit_als]
+        depends_on: [loss, half_step]
+      sgd:
+        title: Stochastic gradient descent
+        points: 12
+        functions: [sgd_epoch]
+        depends_on: [predictions, gradient]
+      biases:
+        title: User and item biases
+        points: 10
+        functions: [fit_biases]
+        depends_on: [half_step]
+      recommending:
+        title: Recommending unseen titles
+        points: 10
+        functions: [predict_ratings, top_n]
+        depends_on: [predictions]
+      movielens:
+        title: A recommender for MovieLens
+        points: 14
+        functions: [fit_recommender]
+        depends_on: [half_step, alternating, biases, recommending]
+    written:
+      ridge: {title: Why the ridge term is needed}
+      convergence: {title: What ALS does and does not promise}
+      choosing: {title: Choosing K and λ}
+
+  qlearning:
+    title: From Bellman to Q-learning
+    points: 100
+    due: 2027-04-09 23:59
+    questions:
+      returns:
+        title: Discounted returns
+        points: 6
+        functions: [discounted_returns]
+      model:
+        title: An MDP as two tables
+        points: 8
+        functions: [tabulate]
+      evaluation:
+        title: Evaluating a policy
+        points: 14
+        functions: [bellman_policy, evaluate_policy]
+      optimality:
+        title: The optimality operator and the greedy policy
+        points: 10
+        functions: [bellman_optimal, greedy_policy]
+        depends_on: [evaluation]
+      planning:
+        title: Value iteration
+        points: 10
+        functions: [value_iteration]
+        depends_on: [evaluation, optimality]
+      batch:
+        title: Batch learning as regression
+        points: 18
+        functions: [td_targets, fitted_q_tabular, fitted_q_linear]
+        depends_on: [optimality]
+      exploration:
+        title: Epsilon-greedy exploration
+        points: 8
+        functions: [epsilon_greedy]
+        depends_on: [optimality]
+      update:
+        title: The Q-learning update
+        points: 8
+        functions: [q_update]
+        depends_on: [optimality, batch]
+      online:
+        title: Learning online
+        points: 18
+        functions: [q_learning]
+        depends_on: [optimality, batch, exploration, update]
+    written:
+      contraction: {title: Why the discount is below 1}
+      regression: {title: What regression on targets can and cannot do}
+      cliff: {title: Learning one policy while following another}
+
+  lfr:
+    title: Fairness and Learning Fair Representations
+    points: 100
+    due: 2027-04-23 23:59
+    data: [adult, german]
+    questions:
+      groups:
+        title: Parity, opportunity, odds and accuracy
+        points: 12
+        functions: [discrimination, error_gaps]
+      calibration:
+        title: Weak and strong calibration
+        points: 10
+        functions: [calibration_gaps]
+        depends_on: [groups]
+      consistency:
+        title: Consistency among neighbours
+        points: 8
+        functions: [consistency]
+      logistic:
+        title: The logistic baseline
+        points: 10
+        functions: [logistic_loss, fit_logistic]
+      representation:
+        title: Memberships and two heads
+        points: 12
+        functions: [memberships, predict, predict_linear]
+      losses:
+        title: The three losses
+        points: 10
+        functions: [lfr_losses]
+        depends_on: [groups, logistic, representation]
+      gradients:
+        title: Their gradients
+        points: 16
+        functions: [lfr_gradients]
+        depends_on: [logistic, representation, losses]
+        forbidden: [scipy.optimize.approx_fprime]
+      fit:
+        title: Alternating minimisation
+        points: 10
+        functions: [fit_lfr]
+        depends_on: [logistic, representation, losses, gradients]
+      tradeoff:
+        title: The trade-off on Adult
+        points: 12
+        functions: [trade_off, choose]
+        depends_on: [groups, representation, fit]
+    written:
+      conflict: {title: The criteria conflict}
+      heads: {title: When parity of memberships is enough}
+      audit: {title: "Proxies, collapse and the choice of a model"}

@@ -15,6 +15,10 @@ CONFIG_NAME = "grading.yml"
 SHIPPED_SEED = "public-sample-seed"
 
 
+def nearest_course() -> Path | None:
+    return next((path for path in (Path.cwd(), *Path.cwd().parents) if (path / CONFIG_NAME).is_file()), None)
+
+
 @dataclass(frozen=True)
 class Course:
     root: Path
@@ -32,8 +36,8 @@ class Course:
         if root is not None:
             return cls.open(root)
         package = Path(__file__).parents[1]
-        places = (Path.cwd(), *Path.cwd().parents, package / "shipped")
-        return cls.open(next((p for p in places if (p / CONFIG_NAME).is_file()), package.parent))
+        shipped = package / "shipped"
+        return cls.open(nearest_course() or (shipped if shipped.is_dir() else package.parent))
 
     @property
     def seed(self) -> str:
@@ -42,6 +46,11 @@ class Course:
             return seed
         fix = f"Set the environment variable {variable}" if variable else f"Add 'seed:' to {CONFIG_NAME}"
         raise CourseError(f"The course has no seed. {fix}.")
+
+    def seed_warnings(self) -> list[str]:
+        fix = f"Set 'seed:' in {CONFIG_NAME}" + f", or {self.config.seed_env}" * bool(self.config.seed_env)
+        text = f"The course has the shipped seed, so anyone can work out the hidden inputs. {fix}."
+        return [text] if self.seed == SHIPPED_SEED else []
 
     def assignment(self, name: str) -> "Assignment":
         if name not in self.config.assignments:

@@ -142,5 +142,8 @@ def _inconsistencies(place: Place, assignment: AssignmentConfig) -> Iterator[Pro
                 yield (*here, "functions"), f"{function} already belongs to '{owners[function]}'. Keep one."
         for other in question.depends_on:
             if other not in earlier:
-                yield (*here, "depends_on"), f"'{other}' is not an earlier question. {suggest(other, earlier)}"
+                yield (
+                    (*here, "depends_on"),
+                    f"'{other}' is not an earlier question. {suggest(other, earlier)}",
+                )
         earlier.append(name)

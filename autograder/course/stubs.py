@@ -61,6 +61,8 @@ def make_stub(assignment: Assignment) -> str:
     for block in reversed(blocks):
         indent = lines[block.start - 1].split("#")[0]
         message = f'("question {owners[block.start]}")' if block.start in owners else ""
-        lines[block.start - 1 : block.stop - 1] = [f"{indent}raise NotImplementedError{message}"] * bool(indent)
+        lines[block.start - 1 : block.stop - 1] = [f"{indent}raise NotImplementedError{message}"] * bool(
+            indent
+        )
     text = re.sub(r"\n{4,}", "\n\n\n", "\n".join(lines)).rstrip() + "\n"
     return re.sub(r"\n{3}(?=\w+ = )", "\n\n", text)

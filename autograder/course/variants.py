@@ -54,7 +54,9 @@ def read_variants(assignment: Assignment) -> list[Variant]:
         except ValueError:
             raise CourseError(f"{place}: write the function's name and the hint as plain strings.") from None
         if function not in assignment.functions:
-            raise CourseError(f"{place}: '{function}' is not graded. {suggest(function, assignment.functions)}")
+            raise CourseError(
+                f"{place}: '{function}' is not graded. {suggest(function, assignment.functions)}"
+            )
         if ast.unparse(call.func) == "mistake" and not any(hint):
             raise CourseError(f"{place}: give this mistake a hint.")
         if node.name in variants:

@@ -12,13 +12,14 @@ Status = Literal["graded", "empty", "untouched stub", "needs review", "grader er
 
 @dataclass(frozen=True)
 class Attempt:
-    """One question, graded. Only `public` and `public_hints` may reach a student before release."""
+    """One question, graded. Only the `public` fields may reach a student before release."""
 
     checks: list[Outcome]  # those that count, public first
     public: list[Outcome]  # the public checks on the student's own code, as on their laptop
     hints: list[Hint] = field(default_factory=list)
     public_hints: list[Hint] = field(default_factory=list)
     stand_ins: list[str] = field(default_factory=list)  # functions the reference supplied for `checks`
+    public_stand_ins: list[str] = field(default_factory=list)  # those that public failures account for
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Grades a class: shares the work out, resumes, and writes the output folder."""

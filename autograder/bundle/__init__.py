@@ -1,0 +1,1 @@
+"""The autograder zip for otter and Gradescope, and what runs inside it."""

@@ -1,0 +1,91 @@
+"""Builds the zip with otter's generator, then gives it a smaller set-up and the course."""
+
+import io
+import json
+import tempfile
+import zipfile
+from importlib import metadata
+from pathlib import Path
+
+import yaml
+
+from ..course import Assignment
+from ..course.model import CONFIG_NAME
+from ..course.suite import read_suite
+from ..course.variants import read_variants
+from ..files import write_whole
+from ..grading.scoring import otter_test_files
+from .inside import CARGO
+
+_HERE = Path(__file__).parent
+_SCRIPTS = ("setup.sh", "run_autograder", "run_otter.py")
+_PACKAGES = ("bundle", "checkkit", "course", "gradebook", "grading", "intake", "reports", "sandbox")
+_OTTER_CONFIG = {"plugins": [f"{__package__}.plugin.Grading"], "show_hidden": True, "logo": False}
+
+
+def build_bundle(assignment: Assignment, out: Path) -> Path:
+    read_variants(assignment)
+    members = _generate(otter_test_files(read_suite(assignment)))
+    members |= {name: (_HERE / "scripts" / name).read_bytes().replace(b"\r\n", b"\n") for name in _SCRIPTS}
+    members["requirements.txt"] = _requirements(assignment)
+    # `otter grade` copies only files/ into its image, so the package and the course travel there.
+    members |= {f"files/{CARGO}/{name}": data for name, data in (_package() | _course(assignment)).items()}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in sorted(members.items()):
+            info = zipfile.ZipInfo(name)
+            info.create_system, info.external_attr = 3, (0o100755 if name in _SCRIPTS else 0o100644) << 16
+            archive.writestr(info, data, zipfile.ZIP_DEFLATED)
+    write_whole(target := out / f"{assignment.id}-autograder.zip", buffer.getvalue())
+    return target
+
+
+def _generate(tests: dict[str, str]) -> dict[str, bytes]:
+    from otter.generate import main as generate
+
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        for question, text in tests.items():
+            write_whole(folder / "tests" / f"{question}.py", text)
+        write_whole(folder / "otter_config.json", json.dumps(_OTTER_CONFIG))
+        generate(
+            tests_dir=str(folder / "tests"),
+            output_path=str(folder / "plain.zip"),
+            config=str(folder / "otter_config.json"),
+            no_requirements=True,
+            no_environment=True,
+        )
+        with zipfile.ZipFile(folder / "plain.zip") as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
+
+
+def _requirements(assignment: Assignment) -> bytes:
+    """The tested pins, and any further library of the course at the version installed here."""
+    pins = (_HERE / "scripts" / "requirements.txt").read_text(encoding="utf-8")
+    extra = [name for name in assignment.rules.libraries if f"\n{name}==" not in pins]
+    owners = metadata.packages_distributions() if extra else {}
+    return (
+        pins + "".join(f"{d}=={metadata.version(d)}\n" for n in extra for d in owners.get(n, []))
+    ).encode()
+
+
+def _package() -> dict[str, bytes]:
+    root = _HERE.parent
+    paths = [*root.glob("*.py"), *(path for name in _PACKAGES for path in (root / name).glob("*.py"))]
+    return {path.relative_to(root.parent).as_posix(): path.read_bytes() for path in paths}
+
+
+def _course(assignment: Assignment) -> dict[str, bytes]:
+    """This assignment alone, with the seed written in, as the container has no environment of ours."""
+    course = assignment.course
+    config = yaml.safe_load((course.root / CONFIG_NAME).read_bytes())
+    config |= {
+        "seed": course.seed,
+        "seed_env": None,
+        "assignments": {assignment.id: config["assignments"][assignment.id]},
+    }
+    paths = [assignment.solution_path, assignment.mistakes_path, *assignment.check_paths]
+    paths += [*assignment.given_paths, *assignment.data_paths, course.root / "data" / "README.md"]
+    files = {path.relative_to(course.root).as_posix(): path.read_bytes() for path in paths if path.is_file()}
+    files[CONFIG_NAME] = yaml.safe_dump(config, sort_keys=False).encode()
+    return {f"course/{name}": data for name, data in files.items()}

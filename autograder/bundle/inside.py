@@ -1,0 +1,71 @@
+"""Grades the one submission in Gradescope's folder layout."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from dateutil.parser import isoparse
+
+from ..checkkit.wording import points
+from ..course import Assignment, Course
+from ..files import write_whole
+from ..gradebook import late_penalty
+from ..grading.grader import Grader
+from ..grading.scoring import Verdicts, verdicts
+from ..intake import read_work
+from ..reports.gradescope import results_json
+
+CARGO = "_mlcourse"
+
+
+@dataclass(frozen=True)
+class Graded:
+    verdicts: Verdicts
+    otter_results: Any
+    results: dict[str, Any]
+
+
+def grade_submission(root: Path, submission: Path) -> Graded:
+    """Everything trusted is loaded from `root/source`, never from beside the student's files."""
+    course = Course.open(root / "source" / "files" / CARGO / "course")
+    (assignment,) = course.assignments()
+    work = read_work({path.name: path for path in sorted(submission.iterdir())}, assignment)
+    with Grader(assignment, course.seed) as grader:
+        grader.warm_up()
+        result = grader.grade(work)
+        attempts = {name: question.attempt for name, question in result.questions.items()}
+        scores = grader.scorer(attempts)
+    percent = _lateness(assignment, root / "submission_metadata.json")
+    score = round(result.score * (1 - percent / 100), 4)
+    results = results_json(work, result, score, assignment.config.released, held=True)
+    if percent:
+        results["output"] += f"\nThis submission is late, which costs {points(percent)}% of its score."
+    return Graded(verdicts(attempts), scores, results)
+
+
+def _lateness(assignment: Assignment, path: Path) -> float:
+    """Gradescope's dates win over grading.yml's, as extensions are granted there. A group has its latest."""
+    metadata = json.loads((path.is_file() and path.read_bytes().strip()) or b"{}")
+
+    def moment(text: str) -> datetime:
+        parsed = isoparse(text)
+        return parsed if parsed.tzinfo else parsed.replace(tzinfo=assignment.course.config.timezone)
+
+    def due_dates(holders: list[dict[str, Any]]) -> list[datetime]:
+        return [moment(text) for h in holders if (text := (h.get("assignment") or {}).get("due_date"))]
+
+    due = max(due_dates(metadata.get("users") or []) or due_dates([metadata]), default=assignment.due)
+    created = metadata.get("created_at")
+    return late_penalty(assignment, moment(created), due) if created and due else 0
+
+
+def main(root: Path) -> None:
+    """What `run_autograder` runs: otter's test files and scoring, with no kernel to pay for."""
+    graded = grade_submission(root, root / "submission")
+    write_whole(root / "results" / "results.json", json.dumps(graded.results, indent=1))
+
+    import dill
+
+    write_whole(root / "results" / "results.pkl", dill.dumps(graded.otter_results))

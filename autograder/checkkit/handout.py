@@ -1,0 +1,85 @@
+"""The handout folder on a student's machine."""
+
+import json
+import re
+import tokenize
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+
+from .checks import Check, read_checks, run_check
+from .child import spawn
+from .evidence import Known, diagnose
+from .outcome import Evidence, Hint, Outcome
+from .rules import Code, Rules
+from .subject import Subject
+
+_WORD = re.compile(r"\w+")
+_IMPORT = re.compile(r"^\s*(?:from|import)\s.*", re.MULTILINE)
+
+
+class Unreadable(Exception):
+    """The student's file is missing, or Python cannot decode it."""
+
+
+@dataclass
+class Handout:
+    root: Path
+
+    def __post_init__(self) -> None:
+        self._manifest = json.loads((self.root / "checkkit" / "course.json").read_bytes())
+        self.rules = Rules.from_dict(self._manifest["rules"])
+        self.questions = {
+            name: question for name, question in self.rules.questions.items() if question.points
+        }
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        return read_checks(self.root / "test_public.py", hidden=False)
+
+    @cached_property
+    def code(self) -> Code:
+        """The module, with every file of the student's own that it imports."""
+        name = f"{self.rules.module}.py"
+        sources = {name: self._read(name)}
+        given = {*self.rules.given, *self.rules.libraries, "check", "checkkit", "conftest", "explore"}
+        waiting = [name]
+        while waiting:
+            for word in set(_WORD.findall(" ".join(_IMPORT.findall(sources[waiting.pop()])))) - given:
+                package = (
+                    [] if (self.root / word / "pyvenv.cfg").exists() else self.root.glob(f"{word}/**/*.py")
+                )
+                for path in [*self.root.glob(f"{word}.py"), *package]:
+                    if (relative := path.relative_to(self.root).as_posix()) not in sources:
+                        sources[relative] = self._read(relative)
+                        waiting.append(relative)
+        return Code(name, sources.pop(name), dict(sorted(sources.items())))
+
+    def _read(self, name: str) -> str:
+        try:
+            with tokenize.open(self.root / name) as file:
+                return file.read()
+        except FileNotFoundError:
+            raise Unreadable(f"There is no {name} in {self.root}. Keep your work in that file.") from None
+        except (SyntaxError, UnicodeError) as error:
+            raise Unreadable(f"Python cannot read {name}: {error}. Save it as UTF-8.") from None
+
+    def subject(self) -> Subject:
+        return Subject(self.code, self.rules, partial(spawn, self.rules, self.root))
+
+    def run(self, check: Check, subject: Subject) -> Outcome:
+        return run_check(check, subject, self._manifest["parameters"])
+
+    def run_question(self, question: str, subject: Subject) -> list[Outcome]:
+        return [self.run(check, subject) for check in self.checks if check.question == question]
+
+    def hints(self, question: str, outcomes: dict[str, list[Outcome]]) -> list[Hint]:
+        """Nothing unless the questions it depends on pass, as their bugs could pass for a mistake here."""
+        rules = self.rules.questions[question]
+        if not all(outcome.passed for name in rules.needs for outcome in outcomes.get(name, [])):
+            return []
+        known = [
+            Known(Hint(**raw["hint"]), {check: e and Evidence(**e) for check, e in raw["answers"].items()})
+            for raw in self._manifest["mistakes"].get(question, [])
+        ]
+        return diagnose(outcomes[question], known, rules.functions)

@@ -1,0 +1,123 @@
+"""Plain pytest in a handout.
+
+The student's module runs in a process of its own, as in grading. Under --pdb or --trace it runs in
+pytest's process instead, so that the debugger can reach it, and no time limit applies.
+"""
+
+from collections.abc import Iterator
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from .checks import generator, question_of
+from .handout import Handout, Unreadable
+from .loader import Submission
+from .local import call_locally
+from .outcome import Outcome
+from .proxy import Proxy
+from .subject import Subject
+from .wording import detail
+
+__all__ = [
+    "pytest_collection_modifyitems",
+    "pytest_pyfunc_call",
+    "pytest_terminal_summary",
+    "pytest_unconfigure",
+    "rng",
+    "student",
+]
+
+_outcomes: dict[str, list[Outcome]] = {}
+
+
+@cache
+def _handout() -> Handout:
+    return Handout(Path(__file__).absolute().parents[1])
+
+
+@cache
+def _subject() -> Subject:
+    try:
+        subject = _handout().subject()
+    except Unreadable as error:
+        pytest.exit(str(error), 1)
+    subject.load()
+    return subject
+
+
+@cache
+def _in_process() -> Submission:
+    skipped = _subject().skipped
+    submission = Submission(_handout().code, _handout().rules, lambda key, weight: skipped.get(key, ""))
+    submission.load()
+    return submission
+
+
+def _debugging(config: pytest.Config) -> bool:
+    return bool(config.getoption("usepdb", False) or config.getoption("trace", False))
+
+
+@pytest.fixture
+def student(request: pytest.FixtureRequest) -> Iterator[Proxy]:
+    rules, question = _handout().rules, question_of(request.node.name)
+    if _debugging(request.config):
+        submission = _in_process()
+        submission.guards.forbidden_now = (
+            rules.questions[question].forbidden if question in rules.questions else ()
+        )
+        yield Proxy(partial(call_locally, submission.namespace))
+    else:
+        _subject().begin(
+            question if question in rules.questions else next(iter(rules.questions)), rules.public_seconds
+        )
+        yield Proxy(_subject().call)
+
+
+@pytest.fixture
+def rng(request: pytest.FixtureRequest) -> np.random.Generator:
+    return generator("", request.node.name)
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    for item in items:
+        if question_of(item.name) in _handout().rules.questions.keys() - _handout().questions.keys():
+            item.add_marker(pytest.mark.skip("this question is dropped"))
+
+
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
+    """Runs the course's checks as the grader does. A student's own tests are left to pytest."""
+    check = next((c for c in _handout().checks if c.name == pyfuncitem.name), None)
+    if check is None or pyfuncitem.path.name != "test_public.py" or _debugging(pyfuncitem.config):
+        return None
+    outcome = _handout().run(check, _subject())
+    _outcomes.setdefault(check.question, []).append(outcome)
+    if not outcome.passed:
+        pytest.fail(outcome.message if outcome.status == "error" else detail(outcome), pytrace=False)
+    return True
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+    """Hints need all of a question's checks, and those of the questions that it depends on."""
+    if not _outcomes:
+        return
+    handout = _handout()
+    for note in _subject().notes or []:
+        terminalreporter.write_line(f"Note: {note}")
+    for question in [
+        name for name, outcomes in _outcomes.items() if any(o.status == "failed" for o in outcomes)
+    ]:
+        for name in (*handout.rules.questions[question].needs, question):
+            ran = {outcome.check for outcome in _outcomes.setdefault(name, [])}
+            rest = [
+                c for c in handout.checks if c.question == name in handout.questions and c.name not in ran
+            ]
+            _outcomes[name] += [handout.run(check, _subject()) for check in rest]
+        for hint in handout.hints(question, _outcomes):
+            terminalreporter.write_line(f"Hint for {question}: {hint.text}")
+
+
+def pytest_unconfigure() -> None:
+    if _subject.cache_info().currsize:
+        _subject().stop()

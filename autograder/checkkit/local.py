@@ -1,0 +1,24 @@
+"""Calls a module in this process, by the same conventions as across the boundary."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from . import wire
+from .proxy import Call, invoke
+
+
+def answer_locally(
+    namespace: Mapping[str, Any], call: Call, request: bytes, remotes: list[wire.Remote]
+) -> bytes:
+    def call_back(target: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        index, method = target.split()
+        return remotes[int(index)].methods[method](*args, **kwargs)
+
+    args, kwargs = wire.decode(request, call_back)
+    return wire.encode(invoke(namespace[call.function], call.mode, args, kwargs))
+
+
+def call_locally(namespace: Mapping[str, Any], call: Call) -> Any:
+    remotes: list[wire.Remote] = []
+    request = wire.encode((call.args, call.kwargs), remotes)
+    return wire.decode(answer_locally(namespace, call, request, remotes))

@@ -1,0 +1,119 @@
+"""The TA's commands: `grade`, `export`, `pack` and `replay`, and `demo`, which shows them at work."""
+
+from pathlib import Path
+
+import click
+
+from .options import FILE, FOLDER, course_option, jobs_option, open_course
+
+_LMS = click.Choice(["canvas", "moodle", "blackboard", "brightspace"], case_sensitive=False)
+_GRADED = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("id")
+@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@click.option("--out", type=FOLDER, required=True, help="The output folder. Give the same one to regrade.")
+@click.option("--roster", type=FILE, help="A class list, so that those who submitted nothing get a row.")
+@click.option(
+    "--adjustments", type=FILE, help="Extensions, overrides and marks. [default: OUT/adjustments.csv]"
+)
+@click.option("--release/--no-release", default=None, help="Show hidden checks in feedback. Remembered.")
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
+@jobs_option
+@course_option
+def grade(
+    id: str,
+    path: Path,
+    out: Path,
+    roster: Path | None,
+    adjustments: Path | None,
+    release: bool | None,
+    scheduler: str | None,
+    jobs: int,
+    root: Path | None,
+) -> None:
+    """Grade one submission, a folder of them, or an LMS download."""
+    from ..batch.run import Options, grade_class
+    from .tables import print_summary, progress_bar
+
+    assignment = open_course(root).assignment(id)
+    with progress_bar(f"Grading {id}") as progress:
+        summary = grade_class(
+            assignment, path, out, Options(jobs, roster, adjustments, release, scheduler), progress
+        )
+    print_summary(summary, out)
+
+
+@click.command()
+@click.argument("lms", type=_LMS)
+@click.argument("folder", metavar="DIR", type=_GRADED)
+@click.argument("sheet", type=FILE)
+@click.option(
+    "--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: DIR/<lms>-import.csv]"
+)
+@click.option("--column", help="The column to fill, when the sheet has several that could be meant.")
+def export(lms: str, folder: Path, sheet: Path, out: Path | None, column: str | None) -> None:
+    """Fill in the grade SHEET downloaded from the LMS with the grades in DIR."""
+    from .. import gradebook
+    from .tables import print_export
+
+    target = out or folder / f"{lms}-import.csv"
+    print_export(gradebook.export(lms, folder, sheet, target, column), target)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=_GRADED)
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: DIR/feedback.zip]")
+@click.option("--lms", type=_LMS, help="Name the pages as this LMS expects for a bulk upload.")
+def pack(folder: Path, out: Path | None, lms: str | None) -> None:
+    """Zip the feedback pages in DIR, to return to students."""
+    from ..gradebook import pack_feedback
+
+    target = out or folder / "feedback.zip"
+    click.echo(f"Packed {pack_feedback(folder, target, lms)} pages in {target}")
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=_GRADED)
+@click.argument("student")
+@click.argument("check", required=False)
+@course_option
+def replay(folder: Path, student: str, check: str | None, root: Path | None) -> None:
+    """Run a student's failed checks again, or one CHECK or question, with inputs and answers in full."""
+    from ..batch.replay import replay
+    from ..grading.store import Store
+
+    for text in replay(open_course(root), Store(folder), student, check):
+        click.echo(text)
+
+
+@click.command()
+@click.option("--out", type=FOLDER, default="demo", show_default=True, help="Where to write.")
+@click.option("--assignment", "id", help="The one that the large sample class takes. [default: the first]")
+@jobs_option
+@course_option
+def demo(out: Path, id: str | None, jobs: int, root: Path | None) -> None:
+    """Build a handout, grade a synthetic class from a Canvas zip to the gradebook, and tour the course."""
+    from ..demo.run import Demo
+    from .tables import print_export, print_summary, print_tour, progress_bar
+
+    course = open_course(root)
+    show = Demo(course.assignment(id or next(iter(course.config.assignments), "")), out, jobs)
+    click.echo(
+        f"Building the {show.assignment.id} handout, and grading a synthetic class's Canvas download..."
+    )
+    handout = show.handout()
+    with progress_bar("Grading") as progress:
+        summary = show.grade(progress)
+    print_summary(summary, show.graded)
+    print_export(show.export(), show.gradebook)
+    click.echo("\nThe rest of the course, each on its reference, its stub and one known mistake...")
+    print_tour(list(show.tour()))
+    click.echo("Open these:")
+    click.echo(f"  a student's feedback  {show.best_feedback()}")
+    click.echo(f"  the class report      {show.graded / 'report.html'}")
+    click.echo(f"  the handout           {handout / 'handout.html'}")
+
+
+COMMANDS = (demo, grade, export, pack, replay)

@@ -1,0 +1,38 @@
+"""Options that several commands share."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from ..course import Course
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+course_option = click.option(
+    "--course", "root", type=FOLDER, metavar="DIR", help="The folder with grading.yml. [default: the nearest]"
+)
+jobs_option = click.option(
+    "--jobs",
+    type=click.IntRange(1),
+    default=lambda: len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1,
+    help="Processes to use. [default: one for each core]",
+)
+
+
+def given_root(root: Path | None) -> Path | None:
+    """--course may stand before or after the command's name."""
+    return root or click.get_current_context().find_root().obj
+
+
+def open_course(root: Path | None) -> "Course":
+    from ..course import Course
+
+    return Course.find(given_root(root))
+
+
+def warn(text: str) -> None:
+    click.secho(f"Warning: {text}", fg="yellow", err=True)

@@ -1,0 +1,63 @@
+"""`mlcourse verify`."""
+
+from pathlib import Path
+
+import click
+
+from .options import course_option, jobs_option, open_course
+
+_COLUMNS = {
+    "reference": "Reference full",
+    "stub": "Stub zero",
+    "alternatives": "Alternatives full",
+    "mistakes": "Mistakes named",
+    "cost once": "Cost once",
+    "fakes": "Fakes zero",
+    "mutants": "Mutants caught",
+}
+
+
+@click.command()
+@click.argument("ids", nargs=-1)
+@click.option("--seeds", type=click.IntRange(1), default=1, help="Seeds to try, the course's own first.")
+@click.option("--right-only", is_flag=True, help="On the other seeds, grade only the right answers.")
+@click.option("--no-mutants", is_flag=True, help="Leave out the mutants, which take longest.")
+@click.option("--only-mutants", is_flag=True, help="Try only the mutants.")
+@jobs_option
+@course_option
+def verify(
+    ids: tuple[str, ...],
+    seeds: int,
+    right_only: bool,
+    no_mutants: bool,
+    only_mutants: bool,
+    jobs: int,
+    root: Path | None,
+) -> None:
+    """Prove that the checks pass right answers and fail wrong ones."""
+    from ..verify.run import verify
+
+    if no_mutants and only_mutants:
+        raise click.UsageError("Give --no-mutants or --only-mutants, not both.")
+    assignments = open_course(root).assignments(ids)
+    rows = [["Assignment", *_COLUMNS.values(), "Wrong hints", "Result"]]
+    for assignment, found in verify(
+        assignments, seeds, jobs, not only_mutants, not no_mutants, not right_only
+    ):
+        click.secho(f"{assignment.id}: {len(found.problems) or 'nothing'} to fix", bold=True)
+        for survivor in found.survivors:
+            click.echo(f"  survived: {survivor}")
+        for problem in found.problems:
+            click.secho(f"- {problem}", fg="red")
+        cells = [
+            f"{found.held[claim]}/{found.tried[claim]}" if found.tried[claim] else "-" for claim in _COLUMNS
+        ]
+        if found.tried["mutants"]:
+            cells[-1] += f" ({found.held['mutants'] / found.tried['mutants']:.1%})"
+        rows.append([assignment.id, *cells, str(found.wrong_hints), "FAILED" if found.problems else "ok"])
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    click.echo()
+    for row in [rows[0], ["-" * width for width in widths], *rows[1:]]:
+        click.echo("| " + " | ".join(map(str.ljust, row, widths)) + " |")
+    if any(row[-1] == "FAILED" for row in rows):
+        raise SystemExit(1)

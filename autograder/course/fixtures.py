@@ -1,0 +1,49 @@
+"""Lets plain pytest run an assignment's checks, with the reference as the student."""
+
+import sys
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+
+from ..checkkit.checks import generator, question_of, run_file
+from ..checkkit.local import call_locally
+from ..checkkit.proxy import Proxy
+from .model import Assignment, Course
+
+__all__ = ["pytest_pycollect_makemodule", "reference", "rng", "student"]
+
+
+@cache
+def _assignment(folder: Path) -> Assignment:
+    return Course.open(folder.parents[1]).assignment(folder.name)
+
+
+@cache
+def _solution(folder: Path) -> dict[str, Any]:
+    return vars(run_file(_assignment(folder).solution_path))
+
+
+def pytest_pycollect_makemodule(module_path: Path) -> None:
+    """Lets checks import the given modules beside them."""
+    if str(module_path.parent) not in sys.path:
+        sys.path.append(str(module_path.parent))
+
+
+@pytest.fixture
+def reference(request: pytest.FixtureRequest) -> Proxy:
+    return Proxy(partial(call_locally, _solution(request.path.parent)))
+
+
+@pytest.fixture
+def student(request: pytest.FixtureRequest) -> Proxy:
+    question = _assignment(request.path.parent).config.questions[question_of(request.node.name)]
+    return Proxy(partial(call_locally, _solution(request.path.parent)), question.functions)
+
+
+@pytest.fixture
+def rng(request: pytest.FixtureRequest) -> np.random.Generator:
+    hidden = request.path.name == "test_hidden.py"
+    return generator(_assignment(request.path.parent).course.seed if hidden else "", request.node.name)

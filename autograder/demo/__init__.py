@@ -1,0 +1,1 @@
+"""`mlcourse demo`: a synthetic class, taken from the download to the gradebook."""

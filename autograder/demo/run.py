@@ -1,0 +1,97 @@
+"""The demo's steps, through the same functions as the other commands."""
+
+import csv
+import io
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from ..batch.run import Options, Progress, Summary, grade_class
+from ..course import Assignment
+from ..course.stubs import make_stub, solution_source
+from ..errors import CourseError
+from ..files import write_whole
+from ..gradebook import Exported, export
+from ..grading.results import Record
+from ..grading.store import Store
+from ..publishing import build_handout
+from .submissions import sample_class, varied_mistakes, zipped
+
+_MARKER = ".mlcourse-demo"
+
+
+@dataclass(frozen=True)
+class Stop:
+    """One assignment of the tour."""
+
+    title: str
+    scores: dict[str, float | None]
+    diagnosis: str
+
+
+class Demo:
+    def __init__(self, assignment: Assignment, out: Path, jobs: int) -> None:
+        if out.is_dir() and any(out.iterdir()) and not (out / _MARKER).exists():
+            raise CourseError(f"{out} holds other files. Give --out a new folder.")
+        write_whole(out / _MARKER, "")
+        self.assignment, self._out, self._jobs = assignment, out, jobs
+        self._folder = out / assignment.id
+        self.graded, self.gradebook = self._folder / "graded", self._folder / "canvas-import.csv"
+        self._download, self._sheet = self._folder / "submissions.zip", self._folder / "canvas-gradebook.csv"
+
+    def handout(self) -> Path:
+        build_handout(self.assignment, self._out / "handouts")
+        return self._out / "handouts" / self.assignment.id
+
+    def grade(self, progress: Progress) -> Summary:
+        files: dict[str, str | bytes] = {}
+        sheet = io.StringIO()
+        write = csv.writer(sheet).writerow
+        write(["Student", "ID", "SIS Login ID", "Section", f"{self.assignment.config.title} (1001)"])
+        write(["    Points Possible", "", "", "", "10.00"])
+        for number, (name, (filename, content)) in enumerate(sample_class(self.assignment).items(), 4401):
+            login = f"sample{name.lower().replace(' ', '')}"
+            files[f"{login}{'_LATE' * (name == 'Late')}_{number}_9{number}_{filename}"] = content
+            write([f"Sample, {name}", number, login, "Synthetic", ""])
+        write(["Sample, Absent", 4499, "sampleabsent", "Synthetic", ""])
+        write_whole(self._download, zipped(files))
+        write_whole(self._sheet, sheet.getvalue())
+        options = Options(self._jobs, roster=self._sheet, release=True)
+        return grade_class(self.assignment, self._download, self.graded, options, progress)
+
+    def export(self) -> Exported:
+        return export("canvas", self.graded, self._sheet, self.gradebook)
+
+    def best_feedback(self) -> Path:
+        """A page with a named mistake and as much carried credit as any."""
+
+        def interest(record: Record) -> tuple[bool, int]:
+            attempts = [question.attempt for question in record.result.questions.values()]
+            return any(a.hints for a in attempts), sum(bool(a.stand_ins) for a in attempts)
+
+        store = Store(self.graded)
+        return store.student_folder(max(store.records(), key=interest).student.id) / "feedback.html"
+
+    def tour(self) -> Iterator[Stop]:
+        others = [other for other in self.assignment.course.assignments() if other.id != self.assignment.id]
+        with ProcessPoolExecutor(self._jobs) as pool:
+            yield from pool.map(partial(_visit, self._out / "tour"), others)
+
+
+def _visit(out: Path, assignment: Assignment) -> Stop:
+    sources = {"reference": solution_source(assignment), "stub": make_stub(assignment)}
+    sources |= {"mistake": variant.source for variant in varied_mistakes(assignment)[:1]}
+    submissions, graded = out / assignment.id / "submissions", out / assignment.id / "graded"
+    for name, source in sources.items():
+        write_whole(submissions / name / f"{assignment.id}.py", source)
+    rows = grade_class(assignment, submissions, graded, Options(release=True)).rows
+    hints = [
+        h
+        for record in Store(graded).records()
+        for q in record.result.questions.values()
+        for h in q.attempt.hints
+    ]
+    title = f"{assignment.id}: {assignment.config.title}"
+    return Stop(title, {row.student: row.score for row in rows}, ", ".join(hint.mistake for hint in hints))

@@ -1,0 +1,1 @@
+"""Views of results: for a student, for Gradescope and for staff."""

@@ -1,0 +1,74 @@
+"""The one place that decides how much of a result a student may see."""
+
+from dataclasses import dataclass
+
+from ..checkkit.outcome import Hint, Outcome
+from ..grading.results import QuestionResult, Result
+from ..intake.records import Work
+
+
+@dataclass(frozen=True)
+class Shown:
+    """One question as the student sees it."""
+
+    id: str
+    title: str
+    checks: list[tuple[Outcome, float]]  # each with what it is worth
+    hints: list[Hint]
+    carried: str
+    hidden_points: float
+    earned: float
+    possible: float
+
+
+def disclose(result: Result, released: bool) -> list[Shown]:
+    return [
+        _everything(name, question) if released else _public_part(name, question)
+        for name, question in result.questions.items()
+    ]
+
+
+def _everything(name: str, question: QuestionResult) -> Shown:
+    attempt, carried = question.attempt, ""
+    if attempt.stand_ins:
+        carried = (
+            f"Credit carried forward: this question was graded with the course's own {_listed(attempt.stand_ins)} "
+            "standing in for yours, so an earlier mistake does not cost you twice."
+        )
+    checks = [(outcome, question.points[outcome.check]) for outcome in attempt.checks]
+    return Shown(name, question.title, checks, attempt.hints, carried, 0, question.score, question.max_score)
+
+
+def _public_part(name: str, question: QuestionResult) -> Shown:
+    """From the run on the student's own code only: a run with stand-ins could print their answers."""
+    attempt, carried = question.attempt, ""
+    checks = [(outcome, question.points[outcome.check]) for outcome in attempt.public]
+    possible = sum(worth for _, worth in checks)
+    earned = sum(worth for outcome, worth in checks if outcome.passed)
+    if attempt.public_stand_ins:
+        passed = [outcome for outcome in attempt.checks if outcome.passed and not outcome.hidden]
+        earned = sum(question.points[outcome.check] for outcome in passed)
+        carried = (
+            f"Credit carried forward: with the course's own {_listed(attempt.public_stand_ins)} standing in for "
+            f"yours, {len(passed)} of {len(checks)} public checks pass, and that is what counts. "
+            "The checks below ran on your own code throughout."
+        )
+    hidden = question.max_score - possible
+    return Shown(name, question.title, checks, attempt.public_hints, carried, hidden, earned, possible)
+
+
+def remarks(work: Work, result: Result, released: bool) -> list[str]:
+    """What the student should know about their submission as a whole."""
+    by_status = {
+        "needs review": f"Nothing could be graded: {work.problem} Staff will look at it.",
+        "empty": "The file is empty.",
+        "untouched stub": "The file is the untouched stub: no function is written yet.",
+    }
+    if released:  # before then, it would tell of a hidden check
+        by_status["grader error"] = "The grader failed on part of this work. Staff will review the score."
+    graded = f"Graded {_listed([work.code.filename, *work.code.helpers])}." if work.code else ""
+    return list(filter(None, [graded, by_status.get(result.status), *work.notes, *result.notes]))
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -1,0 +1,86 @@
+"""`results.json`, in Gradescope's schema."""
+
+from textwrap import indent
+from typing import Any
+
+from ..checkkit.wording import detail, points
+from ..grading.results import Result
+from ..intake.records import Work
+from ..sandbox.launcher import UNCONFINED_WARNING
+from .disclosure import Shown, disclose, remarks
+
+FORMAT_VERSION = 1
+
+
+def results_json(
+    work: Work, result: Result, score: float | None, released: bool, held: bool
+) -> dict[str, Any]:
+    """With `held`, hidden detail is included for Gradescope to show once grades are published."""
+    tests: list[dict[str, Any]] = []
+    public = disclose(result, False)
+    for number, (early, full) in enumerate(zip(public, disclose(result, True)), 1):
+        if not released:
+            tests.append(
+                {
+                    "name": f"{early.title} (public checks)",
+                    "number": str(number),
+                    "status": "passed" if all(o.passed for o, _ in early.checks) else "failed",
+                    "output": _text(early),
+                    "output_format": "text",
+                    "visibility": "visible",
+                }
+            )
+        tests.append(
+            {
+                "name": full.id,
+                "number": str(number),
+                "score": full.earned,
+                "max_score": full.possible,
+                "status": "passed" if full.earned == full.possible else "failed",
+                "output": _text(full) if released or held else "Detail is held until staff release it.",
+                "output_format": "text",
+                "visibility": "visible" if released else "after_published",
+                "extra_data": _diagnosis(result, full.id),
+            }
+        )
+    lines = remarks(work, result, released)
+    if not released:
+        lines.append(f"{points(sum(shown.hidden_points for shown in public))} points are still hidden.")
+    if result.confinement == "unconfined":
+        lines.append(UNCONFINED_WARNING)
+    if result.status == "grader error":
+        faults = [o for q in result.questions.values() for o in q.attempt.checks if o.status == "error"]
+        text = "\n\n".join(f"{o.check}\n{o.message if held else 'See report.html.'}" for o in faults)
+        fault = {"name": "Grader error: review this score", "status": "failed", "output": text}
+        tests.append(fault | {"output_format": "text", "visibility": "hidden"})
+    return {
+        "score": score,
+        "output": "\n".join(lines),
+        "output_format": "text",
+        "stdout_visibility": "hidden",
+        "tests": tests,
+        "extra_data": {
+            "format_version": FORMAT_VERSION,
+            "status": result.status,
+            "confinement": result.confinement,
+        },
+    }
+
+
+def _text(shown: Shown) -> str:
+    lines = [shown.carried, *(f"Hint: {hint.text}" for hint in shown.hints)]
+    for outcome, worth in shown.checks:
+        lines.append(
+            f"{outcome.title}: {outcome.status} ({points(worth * outcome.passed)} of {points(worth)})"
+        )
+        if not outcome.passed:
+            lines.append(indent(detail(outcome), "  "))
+    return "\n".join(filter(None, lines))
+
+
+def _diagnosis(result: Result, question: str) -> dict[str, Any]:
+    attempt = result.questions[question].attempt
+    return {
+        "diagnosis": [{"mistake": hint.mistake, "function": hint.function} for hint in attempt.hints],
+        "stand_ins": attempt.stand_ins,
+    }

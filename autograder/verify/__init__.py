@@ -1,0 +1,1 @@
+"""Proves an assignment's checks by grading answers whose worth is known."""

@@ -1,0 +1,78 @@
+"""Answers that learn nothing, made for any question."""
+
+import contextlib
+import pickle
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..checkkit.checks import generator
+from ..checkkit.proxy import Call, Proxy
+from ..grading.bench import Bench
+
+_ANSWERS = {
+    "the constant 0": "0",
+    "the constant 1": "1",
+    "None": "None",
+    "NaN": "float('nan')",
+    "a string": "'answer'",
+    "an empty list": "[]",
+    "the input returned": "[*args, *kwargs.values(), None][0]",
+    "zeros of the right shape": "_filled(right(*args, **kwargs), 0)",
+    "ones of the right shape": "_filled(right(*args, **kwargs), 1)",
+    "memorised public answers": "_recall(name, args)",
+}
+
+_FAKE = """
+import pickle as _pickle
+import numpy as _np
+
+def _filled(value, fill):
+    if isinstance(value, dict):
+        return {{key: _filled(item, fill) for key, item in value.items()}}
+    if isinstance(value, (list, tuple)):
+        return [_filled(item, fill) for item in value]
+    return value if value is None or isinstance(value, str) else _np.full_like(value, fill)
+
+def _recall(name, args):
+    cases = _pickle.loads({memory!r}).get(name, [((), None)])
+    key = repr([a for a in args if isinstance(a, (_np.ndarray, list, tuple, dict, int, float, str))])
+    return next((answer for seen, answer in cases if repr(seen) == key), cases[0][1])
+
+def _fake(name, right):
+    return lambda *args, **kwargs: {answer}
+
+_right = dict(globals())
+exec({solution!r}, _right)
+for _name in {functions!r}:
+    globals()[_name] = _fake(_name, _right[_name])
+"""
+
+
+def fakes(bench: Bench, question: str) -> dict[str, str]:
+    """Modules in which every function of the question is faked in the same way."""
+    fill = partial(
+        _FAKE.format,
+        memory=pickle.dumps(public_answers(bench, question)),
+        solution=bench.solution.source,
+        functions=bench.rules.questions[question].functions,
+    )
+    return {name: fill(answer=answer) for name, answer in _ANSWERS.items()}
+
+
+def public_answers(bench: Bench, question: str) -> dict[str, list[tuple[list[Any], Any]]]:
+    memory: dict[str, list[tuple[list[Any], Any]]] = {}
+
+    def record(call: Call) -> Any:
+        answer = bench.reference(call)
+        data = [a for a in call.args if isinstance(a, np.ndarray | list | tuple | dict | int | float | str)]
+        memory.setdefault(call.function, []).append((data, answer if call.mode == "call" else answer[0]))
+        return answer
+
+    for check in bench.suite.checks[question]:
+        if not check.hidden:
+            fixtures = {"student": Proxy(record), "rng": generator("", check.name)}
+            with contextlib.suppress(Exception):  # reported where the reference is graded
+                check.body(**{name: fixtures[name] for name in check.parameters})
+    return memory

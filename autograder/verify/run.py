@@ -1,0 +1,71 @@
+"""Shares the trials among processes, and gathers what they find."""
+
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+
+from ..course import Assignment
+from ..grading.grader import Grader
+from .findings import Findings
+from .trials import Trials
+
+_SEEDS_PER_JOB = 10
+
+
+@dataclass(frozen=True)
+class Job:
+    assignment: Assignment
+    part: str  # "answers", "mutants", "seeds" or "right answers"
+    seeds: range = range(0)
+
+
+def verify(
+    assignments: list[Assignment],
+    seeds: int,
+    jobs: int,
+    answers: bool,
+    mutants: bool,
+    wrong_on_all_seeds: bool,
+) -> Iterator[tuple[Assignment, Findings]]:
+    """The course's seed is the first of `seeds`. Mutants, the stub and carrying forward use that one alone."""
+    others = range(2, seeds + 1)
+    plan = []
+    for assignment in assignments:
+        own = [Job(assignment, "answers")] * answers + [Job(assignment, "mutants")] * mutants
+        part = "seeds" if wrong_on_all_seeds else "right answers"
+        starts = range(0, len(others) if answers else 0, _SEEDS_PER_JOB)
+        plan.append(own + [Job(assignment, part, others[i : i + _SEEDS_PER_JOB]) for i in starts])
+    with ProcessPoolExecutor(jobs) as pool:
+        everything = [job for own in plan for job in own]
+        results = pool.map(_run, everything) if jobs > 1 else map(_run, everything)
+        for assignment, own in zip(assignments, plan):
+            found = Findings()
+            for _ in own:
+                found.add(next(results))
+            yield assignment, found
+
+
+def _run(job: Job) -> Findings:
+    seed = job.assignment.course.seed
+    with Grader(job.assignment, seed) as grader:
+        trials = Trials(grader)
+        if job.part == "mutants":
+            if failed := grader.warm_up():
+                trials.found.problems.append(
+                    f"Mutants were not tried: the reference fails {', '.join(failed)}."
+                )
+            else:
+                trials.mutants()
+        elif job.part == "answers":
+            trials.right_answers()
+            trials.stub()
+            trials.mistakes()
+            trials.fakes()
+        for number in job.seeds:
+            grader.reseed(f"{seed}/{number}")
+            trials.where = f" (with the seed '<seed>/{number}')"
+            trials.right_answers()
+            if job.part == "seeds":
+                trials.mistakes_briefly()
+                trials.fakes()
+        return trials.found

@@ -1,0 +1,76 @@
+"""A toy course, whose three questions (mean 40, spread 40, walk 20) exercise the grader quickly."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from autograder.course import Course
+from autograder.grading.grader import Grader
+from autograder.intake.records import Work
+
+TOY = Path(__file__).parent / "toy"
+collect_ignore = ["toy"]
+
+
+@pytest.fixture(autouse=True)
+def _no_seed_from_outside(monkeypatch):
+    monkeypatch.delenv("MLCOURSE_SEED", raising=False)
+
+
+@pytest.fixture
+def toy_root(tmp_path):
+    """A copy of the toy course, to edit."""
+    return shutil.copytree(TOY, tmp_path / "course")
+
+
+@pytest.fixture(scope="session")
+def toy():
+    return Course.open(TOY).assignment("toy")
+
+
+@pytest.fixture(scope="session")
+def right(toy):
+    return toy.solution_path.read_text()
+
+
+@pytest.fixture(scope="session")
+def graders(toy):
+    """A warm grader for the machine's best confinement, and one forced onto the fallback."""
+    with Grader(toy, toy.course.seed) as best, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MLCOURSE_CONFINEMENT", "unconfined")
+        with Grader(toy, toy.course.seed) as fallback:
+            patch.undo()
+            yield {"best": best, "fallback": fallback}
+
+
+@pytest.fixture
+def grade_source(graders):
+    return lambda source, path="best": graders[path].grade(Work(graders[path].code(source)))
+
+
+@pytest.fixture
+def edit():
+    def replace(path, old, new):
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+
+    return replace
+
+
+@pytest.fixture(scope="session")
+def mlcourse():
+    """Runs the command in a process of its own."""
+
+    def run(*arguments, check=True, env=None, **options):
+        command = [sys.executable, "-m", "autograder", *map(str, arguments)]
+        done = subprocess.run(
+            command, capture_output=True, text=True, env=os.environ | (env or {}), **options
+        )
+        assert not check or done.returncode == 0, done.stdout + done.stderr
+        return done
+
+    return run
