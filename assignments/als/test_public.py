@@ -19,8 +19,8 @@ def test_predictions__three_pairs(student):
 
 
 def test_predictions__rmse(student):
-    """measures the errors 1, -2 and 2"""
-    close(student.rmse(U, Z, USERS, ITEMS, RATINGS), 3**0.5)
+    """measures the errors 1, -2 and 5"""
+    close(student.rmse(U, Z, USERS, ITEMS, np.array([5.0, 0.0, 4.0])), 10**0.5)
 
 
 def test_loss__by_hand(student):

@@ -42,6 +42,18 @@ def test_calibration__edges(student):
     close(student.calibration_gaps(y, t, s, 2), (1.0, 1.0))
 
 
+def test_calibration__four_bins(student):
+    """keeps four bins apart"""
+    y, t, s = np.array([0.1, 0.1, 0.3, 0.6, 0.9]), np.array([0, 0, 1, 1, 1]), np.array([0, 1, 0, 1, 0])
+    close(student.calibration_gaps(y, t, s, 4), (0.0, 0.7))  # only the first bin holds both groups
+
+
+def test_consistency__twins_on_a_line(student):
+    """counts someone with the same features as a neighbour"""
+    # The nearest others predict 0, 1, 1/2, 1/4 and 1/2, so the differences are 1, 1, 1/4, 1/4 and 1/2.
+    close(student.consistency(column(0, 0, 5, 6, 8), np.array([1.0, 0.0, 0.25, 0.5, 1.0]), 1), 0.4)
+
+
 def test_consistency__on_a_line(student):
     """compares each person with the mean of two others"""
     # The neighbours' means are 1/2, 1, 1/2 and 1/2, so the differences are 1/2, 1, 1/2 and 1/4.
@@ -58,10 +70,8 @@ def test_logistic__loss(student):
 
 def test_logistic__confident(student):
     """charges 1000 for a wrong score of 1000, and nothing for a right one"""
-    close(
-        student.logistic_loss(column(1, -1), np.array([0, 0]), np.array([1000.0]), 0.0),
-        (500.0, np.array([0.5])),
-    )
+    X, t = column(1, 1, -1, -1), np.array([0, 1, 0, 0])
+    close(student.logistic_loss(X, t, np.array([1000.0]), 0.0), (250.0, np.array([0.25])))
 
 
 def test_logistic__fit(student):
@@ -102,6 +112,13 @@ def test_losses__three_people(student):
     close(student.lfr_losses(X, t, s, mu, w, LOG3), expected)
 
 
+def test_losses__halfway(student):
+    """gives the three losses when one person is halfway between the prototypes"""
+    X, t, s = column(0, 1, 0.5), np.array([0, 1, 1]), np.array([0, 1, 1])
+    # The groups' mean memberships are (3/4, 1/4) and (3/8, 5/8). The third person is reconstructed exactly.
+    close(student.lfr_losses(X, t, s, column(0, 1), np.zeros(2), LOG3), (1 / 24, np.log(2), 3 / 8))
+
+
 def two_people(student, w, lambdas):
     """People and prototypes at 0 and 1, so R = [[3/4, 1/4], [1/4, 3/4]] and each r(1 - r) is 3/16."""
     return student.lfr_gradients(
@@ -134,6 +151,7 @@ def fit_two_clusters(student, t):
     answer = keeps_arguments(student.fit_lfr, X, t, s, column(1, 3), np.zeros(2), 1.0, (1.0, 1.0, 0.0))
     mu, w = parts(answer, "mu", "w")
     mu, w = array(mu, (2, 1), "mu")[:, 0], array(w, (2,), "w")
+    require(w.any(), "The weights have not moved from their start.", got="w unchanged")
     order = np.argsort(mu)
     near = np.mean((mu[order] - [0, 4]) ** 2) <= 0.4
     require(near, "The prototypes should end near 0 and 4.", got=mu[order])
@@ -166,5 +184,5 @@ def test_tradeoff__figures(student):
 def test_tradeoff__choose(student):
     """chooses the most accurate model within the limit, or else the fairest"""
     accuracies, gaps = np.array([0.85, 0.75, 0.81, 0.79]), np.array([0.2, 0.01, 0.05, 0.03])
-    chosen = [number(student.choose(accuracies, gaps, limit), "the index") for limit in (0.05, 0.04, 0.001)]
-    equal(chosen, [2, 3, 1], "the choices for limits of 0.05, 0.04 and 0.001")
+    chosen = [number(student.choose(accuracies, gaps, limit), "the index") for limit in (0.5, 0.05, 0.04, 0)]
+    equal(chosen, [0, 2, 3, 1], "the choices for limits of 0.5, 0.05, 0.04 and 0")

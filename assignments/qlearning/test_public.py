@@ -14,7 +14,7 @@ Q = np.array([[4.0, 8.0], [-2.0, -6.0], [10.0, 20.0]])
 BATCH = (
     np.array([0, 0, 1, 1]),  # states
     np.array([0, 0, 0, 1]),  # actions
-    np.array([1.0, 2.0, 4.0, -2.0]),  # rewards
+    np.array([1.0, 3.0, 4.0, -2.0]),  # rewards
     np.array([1, 0, 0, 0]),  # next states
     np.array([False, False, True, False]),  # terminated
 )
@@ -76,8 +76,8 @@ def test_batch__targets(student):
 
 def test_batch__two_tabular_rounds(student):
     """makes two rounds with a table"""
-    # The first round gives [[1.5, 0], [4, -2]], so the second round's targets are 3, 2.75, 4 and -1.25.
-    close(student.fitted_q_tabular(BATCH, 2, 2, 0.5, 2), [[2.875, 0.0], [4.0, -1.25]])
+    # The first round gives [[2, 0], [4, -2]], so the second round's targets are 3, 4, 4 and -1.
+    close(student.fitted_q_tabular(BATCH, 2, 2, 0.5, 2), [[3.5, 0.0], [4.0, -1.0]])
 
 
 def test_batch__two_linear_rounds(student):
