@@ -72,8 +72,8 @@ def _accept(order: Order) -> Worker:
     assignment = Course.find(Path(root) if root else None).assignment(order.assignment)
     if changed := differences(course_inputs(assignment, order.seed), order.inputs):
         raise CourseError(
-            f"A worker refused the work: its course at {assignment.course.root} differs in {', '.join(changed)}. "
-            "Give every worker the same course and release."
+            f"A worker refused the work: its course at {assignment.course.root} differs in "
+            f"{', '.join(changed)}. Give every worker the same course and release."
         )
     worker = Worker(assignment, order.seed)
     if (level := worker.warm_up()) not in ("confined", order.confinement):

@@ -159,7 +159,8 @@ class _Batch:
         level = worker.warm_up()
         if worker.faulty:
             self._summary.warnings.append(
-                f"The reference itself fails {', '.join(worker.faulty)}. Run `mlcourse verify {self._assignment.id}`."
+                f"The reference itself fails {', '.join(worker.faulty)}. "
+                f"Run `mlcourse verify {self._assignment.id}`."
             )
         if address := self._options.scheduler:
             results = grade_on_cluster(

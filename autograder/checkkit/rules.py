@@ -30,7 +30,8 @@ class Rules:
 
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> "Rules":
-        return cls(**raw | {"questions": {name: QuestionRules(**q) for name, q in raw["questions"].items()}})
+        fields: dict[str, Any] = {"questions": {n: QuestionRules(**q) for n, q in raw["questions"].items()}}
+        return cls(**raw | fields)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ MAX_JSON_BYTES = 8 << 20
 MAX_DEPTH = 150
 
 _LENGTH = struct.Struct("<I")
-_NUMERIC = {np.dtype(code).str: np.dtype(code) for code in "?bhiqBHIQefdFD"}
+_NUMERIC = {np.dtype(code).str: np.dtype(np.dtype(code).str) for code in "?bhiqBHIQefdFD"}
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 

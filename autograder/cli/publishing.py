@@ -50,7 +50,7 @@ def bundle(ids: tuple[str, ...], out: Path, root: Path | None) -> None:
 def new(id: str, root: Path | None) -> None:
     """Start an assignment that already passes verify, and a course if there is none here."""
     from ..course.model import nearest_course
-    from ..publishing import new_assignment
+    from ..publishing.new import new_assignment
 
     for path in new_assignment(given_root(root) or nearest_course() or Path.cwd(), id):
         click.echo(f"Wrote {path}")

@@ -1,10 +1,11 @@
-"""What `grade` and `demo` print."""
+"""What `grade`, `export` and `demo` print."""
 
 import contextlib
 import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 from rich import box
@@ -16,7 +17,11 @@ from rich.text import Text
 from ..batch import run
 from ..checkkit.display import tidy
 from ..checkkit.wording import points
+from ..gradebook import Exported
 from .options import warn
+
+if TYPE_CHECKING:
+    from ..demo.run import Stop
 
 _MOST_ROWS = 60
 
@@ -66,3 +71,27 @@ def print_summary(summary: run.Summary, out: Path) -> None:
         click.echo("Feedback shows public checks only. Run again with --release to show the rest.")
     for warning in summary.warnings:
         warn(warning)
+
+
+def print_export(exported: Exported, target: Path) -> None:
+    column = f"'{tidy(exported.column)}', out of {points(exported.maximum)}"
+    click.echo(f"Filled in {exported.filled} grades under {column}. Import {target}")
+    for names, problem in [
+        (exported.unmatched_in_sheet, "In the sheet but not graded, so left as they were"),
+        (exported.unmatched_in_grades, "Graded but not in the sheet, so not exported"),
+    ]:
+        if names:
+            warn(f"{problem}: {', '.join(map(tidy, names))}")
+    for warning in exported.warnings:
+        warn(warning)
+
+
+def print_tour(stops: list["Stop"]) -> None:
+    kinds = ("reference", "stub", "mistake")
+    table = Table("assignment", *kinds, "diagnosed as", box=box.SIMPLE_HEAD)
+    for column in table.columns[1:4]:
+        column.justify = "right"
+    for stop in stops:
+        scores = ("" if (score := stop.scores.get(kind)) is None else points(score) for kind in kinds)
+        table.add_row(*map(Text, (stop.title, *scores, stop.diagnosis)))
+    Console().print(table)

@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9]*(_[a-z0-9]+)*$")]
+NAME_PATTERN = r"^[a-z][a-z0-9]*(_[a-z0-9]+)*$"
+Name = Annotated[str, Field(pattern=NAME_PATTERN)]
 DottedName = Annotated[str, Field(pattern=r"^\w+(\.\w+)+$")]
 
 

@@ -46,7 +46,7 @@ def make_stub(assignment: Assignment) -> str:
     lines = source.split("\n")
     blocks = solution_blocks(assignment)
     definitions = {node.name: node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)}
-    owners = {}
+    owners: dict[int, str] = {}
     for function, question in assignment.functions.items():
         if function not in definitions:
             raise CourseError(f"{path} does not define {function}, which question '{question}' lists.")
@@ -61,8 +61,7 @@ def make_stub(assignment: Assignment) -> str:
     for block in reversed(blocks):
         indent = lines[block.start - 1].split("#")[0]
         message = f'("question {owners[block.start]}")' if block.start in owners else ""
-        lines[block.start - 1 : block.stop - 1] = [f"{indent}raise NotImplementedError{message}"] * bool(
-            indent
-        )
+        body = [f"{indent}raise NotImplementedError{message}"] if indent else []
+        lines[block.start - 1 : block.stop - 1] = body
     text = re.sub(r"\n{4,}", "\n\n\n", "\n".join(lines)).rstrip() + "\n"
     return re.sub(r"\n{3}(?=\w+ = )", "\n\n", text)

@@ -30,7 +30,7 @@ def read_suite(assignment: Assignment) -> Suite:
                 check = replace(check, name=f"{check.name}_hidden")
             found[check.name] = check
     checks = {name: [c for c in found.values() if c.question == name] for name in assignment.questions}
-    share, points = assignment.rules.hidden_share, {}
+    share, points = assignment.rules.hidden_share, dict[str, float]()
     place = ("assignments", assignment.id)
     problems: list[Problem] = [
         ((*place, "data"), f"{path} is missing. Add the file, or remove its name.")

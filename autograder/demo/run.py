@@ -82,7 +82,8 @@ class Demo:
 
 def _visit(out: Path, assignment: Assignment) -> Stop:
     sources = {"reference": solution_source(assignment), "stub": make_stub(assignment)}
-    sources |= {"mistake": variant.source for variant in varied_mistakes(assignment)[:1]}
+    if mistakes := varied_mistakes(assignment):
+        sources["mistake"] = mistakes[0].source
     submissions, graded = out / assignment.id / "submissions", out / assignment.id / "graded"
     for name, source in sources.items():
         write_whole(submissions / name / f"{assignment.id}.py", source)

@@ -14,8 +14,9 @@ def otter_test_files(suite: Suite) -> dict[str, str]:
     for question, checks in suite.checks.items():
         parts = [f"from otter.test_files import test_case\n\nOK_FORMAT = False\nname = {question!r}\n"]
         for check in checks:
+            points = suite.points[check.name]
             parts.append(
-                f"\n@test_case(name={check.title!r}, points={suite.points[check.name]!r}, hidden={check.hidden})\n"
+                f"\n@test_case(name={check.title!r}, points={points!r}, hidden={check.hidden})\n"
                 f"def {check.name}(verdicts):\n"
                 f"    failure = verdicts[{check.name!r}]\n"
                 "    assert failure is None, failure\n"

@@ -32,8 +32,8 @@ def _everything(name: str, question: QuestionResult) -> Shown:
     attempt, carried = question.attempt, ""
     if attempt.stand_ins:
         carried = (
-            f"Credit carried forward: this question was graded with the course's own {_listed(attempt.stand_ins)} "
-            "standing in for yours, so an earlier mistake does not cost you twice."
+            f"Credit carried forward: this question was graded with the course's own "
+            f"{_listed(attempt.stand_ins)} standing in for yours, so that one mistake costs you once."
         )
     checks = [(outcome, question.points[outcome.check]) for outcome in attempt.checks]
     return Shown(name, question.title, checks, attempt.hints, carried, 0, question.score, question.max_score)
@@ -49,8 +49,8 @@ def _public_part(name: str, question: QuestionResult) -> Shown:
         passed = [outcome for outcome in attempt.checks if outcome.passed and not outcome.hidden]
         earned = sum(question.points[outcome.check] for outcome in passed)
         carried = (
-            f"Credit carried forward: with the course's own {_listed(attempt.public_stand_ins)} standing in for "
-            f"yours, {len(passed)} of {len(checks)} public checks pass, and that is what counts. "
+            f"Credit carried forward: with the course's own {_listed(attempt.public_stand_ins)} standing "
+            f"in for yours, {len(passed)} of {len(checks)} public checks pass, and that is what counts. "
             "The checks below ran on your own code throughout."
         )
     hidden = question.max_score - possible

@@ -67,7 +67,7 @@ class Sandbox:
         with theirs:
             self._zygote = subprocess.Popen(
                 python_command(f"{__package__}.zygote", self._given, json.dumps(settings)),
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 cwd="/",
                 env=environment(),

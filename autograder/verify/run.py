@@ -27,7 +27,7 @@ def verify(
     mutants: bool,
     wrong_on_all_seeds: bool,
 ) -> Iterator[tuple[Assignment, Findings]]:
-    """The course's seed is the first of `seeds`. Mutants, the stub and carrying forward use that one alone."""
+    """The course's seed is the first of `seeds`. Mutants, the stub and carrying forward use only it."""
     others = range(2, seeds + 1)
     plan = []
     for assignment in assignments:

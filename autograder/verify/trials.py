@@ -21,7 +21,7 @@ class Trials:
         self._faulty: set[str] = set()
 
     def right_answers(self) -> None:
-        paths = {path: "alternatives" for path in self.assignment.alternative_paths}
+        paths = dict.fromkeys(self.assignment.alternative_paths, "alternatives")
         if not paths:
             self.found.problems.append(
                 f"Add a right answer under solutions/alternatives/{self.assignment.id}/."
@@ -80,8 +80,8 @@ class Trials:
     def _judge(self, variant: Variant, caught: bool, hints: list[Hint]) -> None:
         if caught:
             problem = (
-                f"{_label(variant)} does not draw its hint{self.where}. It answers as another mistake does, or "
-                "differently on each run. Add an input that tells them apart, or merge them."
+                f"{_label(variant)} does not draw its hint{self.where}. It answers as another mistake "
+                "does, or differently on each run. Add an input that tells them apart, or merge them."
             )
         else:
             problem = (
@@ -101,8 +101,8 @@ class Trials:
                     outcomes = self.grader.run_question(question, subject, hidden=True)
                 self._watch_for_faults(f"the fake '{name}'", outcomes)
                 passed = [o.check for o in outcomes if o.passed and set(o.functions) & set(functions)]
-                problem = f"The fake '{name}' passes {', '.join(passed)}{self.where}. Add a case that it gets wrong."
-                self.found.claim("fakes", not passed, problem)
+                problem = f"The fake '{name}' passes {', '.join(passed)}{self.where}."
+                self.found.claim("fakes", not passed, f"{problem} Add a case that it gets wrong.")
 
     def mutants(self) -> None:
         for mutant in mutants(self.assignment):
@@ -128,8 +128,8 @@ class Trials:
         self._watch_for_faults(f"the mutant {label}", outcomes)
         for hint in set(early) - set(grader.mistakes.hints(question, outcomes) if early else []):
             self.found.wrong_hint(
-                f"The mutant {label} draws the hint of {hint.mistake} from the public checks, but differs from "
-                "that mistake on the hidden ones. Add a public input on which they differ."
+                f"The mutant {label} draws the hint of {hint.mistake} from the public checks, but differs "
+                "from that mistake on the hidden ones. Add a public input on which they differ."
             )
         return any(outcome.status in ("failed", "not started") for outcome in outcomes)
 
@@ -144,8 +144,8 @@ class Trials:
             if outcome.status == "error" and outcome.check not in self._faulty:
                 self._faulty.add(outcome.check)
                 self.found.problems.append(
-                    f"{outcome.check} itself breaks on {name}{self.where}. Pass answers through number, array, "
-                    f"integers or parts before using them.\n    {_indented(outcome.message)}"
+                    f"{outcome.check} itself breaks on {name}{self.where}. Pass answers through number, "
+                    f"array, integers or parts before using them.\n    {_indented(outcome.message)}"
                 )
 
 

@@ -1,7 +1,7 @@
 import numpy as np
+from solutions.toy import variance
 
 from autograder.course import mistake
-from solutions.toy import variance
 
 
 @mistake("mean", "Your result matches the sum.")

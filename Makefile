@@ -1,0 +1,33 @@
+# Each target makes the environment in .venv first.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint verify benchmark
+
+demo: .venv/.installed
+	$(BIN)/mlcourse demo --out demo
+
+test: .venv/.installed-dev
+	$(BIN)/pytest -n auto --dist loadgroup $(ARGS)
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+verify: .venv/.installed
+	$(BIN)/mlcourse verify $(ARGS)
+
+benchmark: .venv/.installed
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+.venv/.installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@ .venv/.installed
