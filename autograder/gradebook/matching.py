@@ -1,0 +1,84 @@
+"""Decides which submission is whose, and never guesses between two people."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import product
+
+
+@dataclass(frozen=True)
+class Person:
+    ids: list[str]  # in a sheet, one for each id column, blank or not
+    name: str
+
+
+@dataclass(frozen=True)
+class Matches:
+    pairs: dict[int, int]  # a student's position, and their position in the sheet
+    by_name: bool
+    column: int  # the sheet's id column that fits the students best
+
+
+def id_key(text: str) -> str:
+    return unicodedata.normalize("NFC", text).strip().lstrip("#'").casefold()
+
+
+def without_zeros(text: str) -> str:
+    """What is left of an id once a spreadsheet has taken it for a number."""
+    return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", id_key(text))
+
+
+def words(name: str) -> list[str]:
+    plain = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
+    return re.findall(r"[^\W_]+", re.sub("['’]", "", plain))
+
+
+def alike(one: str, other: str) -> bool:
+    """Whether two names have a word in common. Canvas runs the words together."""
+    a, b = words(one), words(other)
+    return any(len(word) > 1 and word in "".join(rest) for own, rest in ((a, b), (b, a)) for word in own)
+
+
+def clash(one: str, other: str) -> bool:
+    return bool(words(one) and words(other)) and words(one) != words(other) and not alike(one, other)
+
+
+def match(students: list[Person], listed: list[Person]) -> Matches:
+    """By id, then by other ids. By name only if the two sides have no kind of id in common."""
+    keys = {without_zeros(student.ids[0]) for student in students}
+    hits = Counter(c for person in listed for c, text in enumerate(person.ids) if without_zeros(text) in keys)
+    columns = sorted(range(len(listed[0].ids) if listed else 1), key=lambda column: -hits[column])
+    pairs: dict[int, int] = {}
+    for own, column, key in product((slice(1), slice(1, None)), columns, (id_key, without_zeros)):
+        mine = _index((student.ids[own] for student in students), key)
+        taken = set(pairs.values())
+        for s, p in _unique_pairs(mine, _index(([person.ids[column]] for person in listed), key)):
+            chance = column != columns[0] and clash(students[s].name, listed[p].name)
+            if s not in pairs and p not in taken and not chance:
+                pairs[s] = p
+                taken.add(p)
+    if all(clash(students[s].name, listed[p].name) for s, p in pairs.items()):  # equal numbers, by chance
+        sides = (_index(([person.name] for person in side), _name_key) for side in (students, listed))
+        if len(named := dict(_unique_pairs(*sides))) >= max(len(pairs), 1):
+            return Matches(named, True, 0)
+    return Matches(pairs, False, columns[0])
+
+
+def _name_key(name: str) -> str:
+    return " ".join(sorted(words(name)))
+
+
+def _index(texts: Iterable[list[str]], key: Callable[[str], str]) -> dict[str, set[int]]:
+    index = defaultdict(set)
+    for position, own in enumerate(texts):
+        for text in filter(None, map(key, own)):
+            index[text].add(position)
+    return index
+
+
+def _unique_pairs(left: dict[str, set[int]], right: dict[str, set[int]]) -> list[tuple[int, int]]:
+    return [
+        (min(own), min(right[key])) for key, own in left.items() if len(own) == len(right.get(key, ())) == 1
+    ]

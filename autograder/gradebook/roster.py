@@ -1,0 +1,75 @@
+"""The people in a class list, or in an LMS's grade sheet."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import CourseError
+from .matching import Person, id_key
+from .sheets import Sheet, heading, read_sheet
+
+_IDS = (
+    *("identifier", "id", "orgdefinedid", "username", "studentid", "studentnumber", "studentno", "sid"),
+    *("idnumber", "userid", "sisuserid", "sisloginid", "integrationid", "loginid", "login", "netid"),
+    *("email", "emailaddress"),
+)
+_NAMES = ("name", "fullname", "studentname")
+_FIRST, _LAST = ("firstname", "givenname", "first"), ("lastname", "surname", "familyname", "last")
+_GROUPS = ("group", "groupname", "team")
+_TITLES = {"student", *_IDS, *_NAMES, *_FIRST, *_LAST, *_GROUPS}
+WANTED = "a column such as id, username or email"
+
+
+@dataclass(frozen=True)
+class Member:
+    person: Person
+    group: str
+
+
+def is_title(title: str) -> bool:
+    return heading(title) in _TITLES
+
+
+def read_roster(path: Path) -> list[Member]:
+    sheet = read_sheet(path, is_title, WANTED)
+    group = sheet.column(*_GROUPS)
+    members: dict[tuple[str, ...], Member] = {}
+    for line, person in people(sheet).items():
+        member = Member(person, "" if group is None else sheet.rows[line][group].strip())
+        if not any(person.ids):
+            raise sheet.error(line, f"'{person.name}' has no id. Give one, or delete the row.")
+        earlier = members.setdefault(tuple(map(id_key, person.ids)), member).person
+        if earlier.name != person.name:
+            raise sheet.error(line, f"'{person.name}' has the same id as '{earlier.name}'.")
+    if not members:
+        raise CourseError(f"{path} lists no students.")
+    return list(members.values())
+
+
+def people(sheet: Sheet) -> dict[int, Person]:
+    """Each student's row, by its line. `student` holds the name in Canvas, and the id in grades.csv."""
+    ids = [column for title in _IDS if (column := sheet.column(title)) is not None]
+    first, last, student = sheet.column(*_FIRST), sheet.column(*_LAST), sheet.column("student")
+    names = [first, last] if None not in (first, last) else [sheet.column(*_NAMES)]
+    if student is not None and ids and names == [None] and sheet.column("id", "sisuserid") is not None:
+        names = [student]
+    elif student is not None:
+        ids.insert(0, student)
+    if not ids:
+        raise CourseError(f"{sheet.path} has no ids. It needs {WANTED}.")
+    found = {}
+    for line, cells in sheet.rows.items():
+        name = " ".join(" ".join(cells[column] for column in names if column is not None).split())
+        person = Person([_id(sheet, line, column) for column in ids], name)
+        if any(person.ids) or heading(name) not in ("", "pointspossible"):
+            found[line] = person
+    return found
+
+
+def _id(sheet: Sheet, line: int, column: int) -> str:
+    text = sheet.rows[line][column].strip().lstrip("#'")
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", text):
+        raise sheet.error(line, f"a spreadsheet has rounded an id to {text}. Format the column as text.")
+    if heading(sheet.header[column]) == "identifier":  # Moodle's "Participant 7", in the site's language
+        return re.sub(r"^(\D+ |\D{8,})(?=\d+$)", "", text)
+    return text
