@@ -1,0 +1,109 @@
+"""`report.html`: the class at a glance, for staff."""
+
+from base64 import b64encode
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from hashlib import sha256
+from importlib.resources import files
+from statistics import fmean, quantiles
+
+from ..course import Assignment
+from ..course.stubs import make_stub
+from ..files import write_whole
+from ..gradebook import Row
+from ..grading.store import Store
+from .fingerprints import Handout
+from .item_analysis import FEWEST, ItemAnalysis
+from .similarity import MOST_LEADS, SimilaritySearch
+from .staff_pages import StaffPages, address, render
+
+_BINS = 10
+_URGENCY = {"grader error": 0, "needs review": 1}
+
+
+@dataclass(frozen=True)
+class Distribution:
+    counts: list[int]  # in equal bins from 0 to the maximum; the last holds the maximum
+    mean: float
+    quartiles: list[float]
+
+
+def write_report(assignment: Assignment, store: Store, rows: list[Row]) -> None:
+    """Writes report.html and the staff pages that it links to, in one pass over the records."""
+    given = [path.read_text(encoding="utf-8-sig") for path in assignment.given_paths]
+    handout = Handout([make_stub(assignment), *given])
+    analysis, search = ItemAnalysis(), SimilaritySearch(handout)
+    pages = StaffPages(assignment, store, handout)
+    by_id = {row.student: row for row in rows}
+    groups: dict[str, str] = {}  # of everyone who has a page
+    for record in store.records():
+        groups[record.student.id] = record.student.group
+        pages.student(record, by_id[record.student.id])
+        analysis.add(record)
+        if record.work.code:
+            search.add(record.student, record.work.code)
+    similar = search.findings()
+    for number, lead in enumerate(similar.leads, 1):
+        pages.pair(f"similar-{number}", list(lead.students), lead.shared, lead=lead, typical=similar.typical)
+    for number, students in enumerate(similar.same_code[:MOST_LEADS], 1):
+        pages.pair(f"same-{number}", students[:2], None, lead=None, others=len(students) - 2)
+    columns = [*assignment.questions, *(name for name, w in assignment.config.written.items() if w.points)]
+    scores = [row.score for row in rows if row.score is not None and row.student in groups]
+    script = files(__package__).joinpath("templates/report.js").read_text(encoding="utf-8")
+    page = render(
+        "report.html",
+        assignment,
+        run=store.run(),
+        rows=by_id,
+        has_page=groups,
+        statuses=Counter(row.status for row in rows).most_common(),
+        attention=_attention(rows),
+        needing=sum(bool(row.attention) for row in rows),
+        max_score=assignment.max_score,
+        scores=distribution(scores, assignment.max_score),
+        analysis=analysis,
+        fewest=FEWEST,
+        similar=similar,
+        most_leads=MOST_LEADS,
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        columns=columns,
+        table=[_table_row(row, columns, groups) for row in rows],
+    )
+    write_whole(store.root / "report.html", page)
+    pages.remove_stale()
+
+
+def distribution(scores: list[float], max_score: float) -> Distribution | None:
+    if not scores:
+        return None
+    bins = Counter(min(max(int(round(_BINS * score / max_score, 6)), 0), _BINS - 1) for score in scores)
+    quartiles = quantiles(scores, method="inclusive") if len(scores) > 1 else scores * 3
+    return Distribution([bins[number] for number in range(_BINS)], fmean(scores), quartiles)
+
+
+def _attention(rows: list[Row]) -> list[tuple[str, list[str]]]:
+    """Each reason with its students: work without a sound grade first, then the rarer reasons."""
+    students: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        for reason in row.attention:
+            students[reason].append(row)
+
+    def urgency(reason: str) -> tuple[int, int]:
+        return max(_URGENCY.get(row.status, 2) for row in students[reason]), len(students[reason])
+
+    return [(reason, [row.student for row in students[reason]]) for reason in sorted(students, key=urgency)]
+
+
+def _table_row(row: Row, columns: list[str], groups: dict[str, str]) -> list[object]:
+    """In the order that report.js reads."""
+    numbers = [row.score, row.penalty or None, *(row.questions.get(name) for name in columns)]
+    return [
+        address(row.student) if row.student in groups else None,
+        bool(row.attention),
+        " ".join(dict.fromkeys(filter(None, [groups.get(row.student), *row.attention, *row.notes]))),
+        row.name or row.student,
+        row.student,
+        row.status,
+        *(None if number is None else round(number, 2) for number in numbers),
+    ]

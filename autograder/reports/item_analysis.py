@@ -1,0 +1,141 @@
+"""How the class did on each question and check, and which mistakes it made."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from math import sqrt
+
+from ..checkkit.outcome import Hint, Outcome
+from ..grading.results import QuestionResult, Record
+
+FEWEST = 10  # submissions, below which a correlation or a pass rate says nothing
+
+
+@dataclass
+class Item:
+    """Running sums of the share earned here (x), and of the score on the other questions (y)."""
+
+    n: int = 0
+    x: float = 0
+    y: float = 0
+    xx: float = 0
+    yy: float = 0
+    xy: float = 0
+
+    def add(self, x: float, y: float) -> None:
+        self.n += 1
+        self.x += x
+        self.y += y
+        self.xx += x * x
+        self.yy += y * y
+        self.xy += x * y
+
+    @property
+    def mean(self) -> float:
+        return self.x / self.n
+
+    @property
+    def discrimination(self) -> float | None:
+        """Pearson's correlation of x and y, where both vary."""
+        spread_x, spread_y = self.xx - self.x**2 / self.n, self.yy - self.y**2 / self.n
+        if self.n < FEWEST or min(spread_x, spread_y) < 1e-9 * self.n:
+            return None
+        return (self.xy - self.x * self.y / self.n) / sqrt(spread_x * spread_y)
+
+
+@dataclass
+class CheckStatistics:
+    name: str
+    title: str
+    hidden: bool
+    passes: Item = field(default_factory=Item)
+    timed_out: int = 0
+    otherwise_right: int = 0  # submissions that pass the question's other checks
+    lone_failures: int = 0  # those of them that fail this one, with no known mistake to explain it
+
+    @property
+    def doubts(self) -> list[str]:
+        """Why the fault may lie with the check or the handout."""
+        n, r, doubts = self.passes.n, self.passes.discrimination, []
+        if n < FEWEST:
+            return []
+        if self.passes.mean < 0.2:
+            doubts.append(f"Only {self.passes.x:.0f} of {n} pass.")
+        if r is not None and r < -max(0.1, 2 / sqrt(n)):
+            doubts.append("Students who do well elsewhere fail it more often than the rest.")
+        if self.lone_failures >= max(3, 0.3 * self.otherwise_right):
+            doubts.append(
+                f"{self.lone_failures} of the {self.otherwise_right} who pass the question's other checks "
+                "fail it, and match no known mistake."
+            )
+        if self.timed_out >= max(3, 0.15 * n):
+            doubts.append(f"{self.timed_out} of {n} run out of time.")
+        return doubts
+
+
+@dataclass
+class QuestionStatistics:
+    title: str
+    points: float
+    shares: Item = field(default_factory=Item)
+    full_marks: int = 0
+    checks: dict[str, CheckStatistics] = field(default_factory=dict)
+
+    def add(self, question: QuestionResult, rest: float) -> None:
+        outcomes = question.attempt.checks
+        failures = sum(not outcome.passed for outcome in outcomes)
+        self.shares.add(question.score / question.max_score, rest)
+        self.full_marks += not failures
+        for outcome in outcomes:
+            if outcome.check not in self.checks:
+                self.checks[outcome.check] = CheckStatistics(outcome.check, outcome.title, outcome.hidden)
+            check = self.checks[outcome.check]
+            check.passes.add(outcome.passed, rest)
+            check.timed_out += outcome.timed_out
+            alone = failures == 1 and not outcome.passed
+            check.otherwise_right += alone or not failures
+            check.lone_failures += alone and not question.attempt.hints
+
+
+@dataclass
+class GraderError:
+    example: Outcome
+    students: list[str] = field(default_factory=list)
+
+
+class ItemAnalysis:
+    def __init__(self) -> None:
+        self.counted = 0
+        self.questions: dict[str, QuestionStatistics] = {}
+        self.errors: dict[str, GraderError] = {}  # by check
+        self._mistakes: dict[Hint, list[str]] = defaultdict(list)
+        self._groups: set[str] = set()
+
+    def add(self, record: Record) -> None:
+        student, result = record.student, record.result
+        for question in result.questions.values():
+            attempt = question.attempt
+            for hint in attempt.hints:
+                self._mistakes[hint].append(student.id)
+            errors = {o.check: o for o in [*attempt.public, *attempt.checks] if o.status == "error"}
+            for check, outcome in errors.items():
+                self.errors.setdefault(check, GraderError(outcome)).students.append(student.id)
+        if result.status != "graded" or student.group in self._groups:
+            return  # blank work fails everything, which would make every question look discriminating
+        if student.group:
+            self._groups.add(student.group)
+        self.counted += 1
+        total = result.score
+        for name, question in result.questions.items():
+            if question.max_score:
+                if name not in self.questions:
+                    self.questions[name] = QuestionStatistics(question.title, question.max_score)
+                self.questions[name].add(question, total - question.score)
+
+    @property
+    def mistakes(self) -> list[tuple[Hint, list[str]]]:
+        """Each named mistake with those who made it, commonest first."""
+        return sorted(self._mistakes.items(), key=lambda item: (-len(item[1]), item[0].mistake))
+
+    @property
+    def suspects(self) -> list[CheckStatistics]:
+        return [check for q in self.questions.values() for check in q.checks.values() if check.doubts]

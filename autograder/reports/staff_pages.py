@@ -1,0 +1,86 @@
+"""The pages behind the class report: one for each student, and one for each similar pair."""
+
+from functools import cache
+from typing import Any
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ..checkkit.wording import points
+from ..course import Assignment
+from ..files import write_whole
+from ..gradebook import Row
+from ..grading.results import Record
+from ..grading.store import Store, folder_name
+from .disclosure import disclose, remarks
+from .fingerprints import Handout, Hashes, files_of
+
+
+def address(student: str) -> str:
+    return quote(folder_name(student), safe="")
+
+
+def _line_numbers(text: str) -> str:
+    return "\n".join(map(str, range(1, text.rstrip().count("\n") + 2)))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(points=points, address=address, percent="{:.0%}".format)
+    environment.globals.update(line_numbers=_line_numbers)
+    return environment
+
+
+def render(template: str, assignment: Assignment, **values: Any) -> str:
+    course, title = assignment.course.config.course, assignment.config.title
+    return _environment().get_template(template).render(course=course, title=title, **values)
+
+
+class StaffPages:
+    def __init__(self, assignment: Assignment, store: Store, handout: Handout) -> None:
+        self._assignment, self._store, self._handout = assignment, store, handout
+        self._folder = store.root / "staff"
+        self._written: set[str] = set()
+
+    def student(self, record: Record, row: Row) -> None:
+        self._write(
+            f"pages/{folder_name(record.student.id)}.html",
+            "staff_student.html",
+            record=record,
+            row=row,
+            zone=self._assignment.course.config.timezone,
+            written=self._assignment.config.written,
+            questions=disclose(record.result, released=True),
+            remarks=remarks(record.work, record.result, released=True),
+            files=files_of(record.work.code) if record.work.code else [],
+        )
+
+    def pair(self, name: str, students: list[str], shared: Hashes | None, **values: Any) -> None:
+        """Marks the lines in the `shared` fingerprints or, without any, all that are the students' own."""
+        sides = []
+        for student in students:
+            record = self._store.record(student)
+            assert record and record.work.code
+            own = self._handout.own_code(record.work.code)
+            marked = set(own.lines) if shared is None else own.lines_with(shared)
+            sides.append((record.student, files_of(record.work.code), marked))
+        self._write(f"pairs/{name}.html", "staff_pair.html", sides=sides, **values)
+
+    def remove_stale(self) -> None:
+        """A lead that no longer holds must not stay on disk under two students' names."""
+        for folder in ("pages", "pairs"):
+            for path in (self._folder / folder).glob("*.html"):
+                if f"{folder}/{path.name}" not in self._written:
+                    path.unlink()
+
+    def _write(self, path: str, template: str, **values: Any) -> None:
+        write_whole(self._folder / path, render(template, self._assignment, **values))
+        self._written.add(path)
