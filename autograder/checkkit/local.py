@@ -7,14 +7,20 @@ from . import wire
 from .proxy import Call, invoke
 
 
-def answer_locally(
-    namespace: Mapping[str, Any], call: Call, request: bytes, remotes: list[wire.Remote]
-) -> bytes:
+def unpack(request: bytes, remotes: list[wire.Remote]) -> Any:
+    """A call's arguments and keyword arguments, as the function receives them."""
+
     def call_back(target: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         index, method = target.split()
         return remotes[int(index)].methods[method](*args, **kwargs)
 
-    args, kwargs = wire.decode(request, call_back)
+    return wire.decode(request, call_back)
+
+
+def answer_locally(
+    namespace: Mapping[str, Any], call: Call, request: bytes, remotes: list[wire.Remote]
+) -> bytes:
+    args, kwargs = unpack(request, remotes)
     return wire.encode(invoke(namespace[call.function], call.mode, args, kwargs))
 
 

@@ -1,0 +1,49 @@
+"""Synthetic classes in which no two files are the same, and `mlcourse grade` to run on them."""
+
+import ast
+import random
+import sys
+from pathlib import Path
+
+from autograder.course import Assignment
+from autograder.course.stubs import solution_source
+from autograder.course.variants import read_variants
+from autograder.files import write_whole
+
+# Of every twenty students. Stock otter has no time limits, so nobody here loops for ever.
+_MIX = ["right"] * 11 + ["mistake"] * 7 + ["unfinished"] * 2
+
+
+def write_class(assignment: Assignment, size: int, folder: Path) -> list[Path]:
+    """Right answers take turns among the reference and the alternatives, plain loops included."""
+    draw = random.Random(assignment.id)
+    right = [solution_source(assignment), *(p.read_text("utf-8") for p in assignment.alternative_paths)]
+    mistakes = [variant.source for variant in read_variants(assignment) if variant.hint]
+    kinds = [kind for _ in range(0, size, len(_MIX)) for kind in draw.sample(_MIX, len(_MIX))]
+    paths: list[Path] = []
+    turn = 0
+    for number, kind in enumerate(kinds[:size]):
+        if kind == "mistake":
+            source = draw.choice(mistakes)
+        else:
+            source, turn = right[turn % len(right)], turn + 1
+        if kind == "unfinished":
+            for function in draw.sample(list(assignment.functions), 2):
+                source += f"\n\ndef {function}(*args, **kwargs):\n    raise NotImplementedError\n"
+        paths.append(folder / f"sample{number:05}" / f"{assignment.id}.py")
+        write_whole(paths[-1], _made_distinct(source, number))
+    return paths
+
+
+def _made_distinct(source: str, number: int) -> str:
+    """Gives every function a line of this student's own, so that neither text nor bytecode repeats."""
+    tree = ast.parse(source)
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef):
+            node.body.insert(bool(ast.get_docstring(node)), ast.parse(f"_mine = {number}").body[0])
+    return ast.unparse(tree) + "\n"
+
+
+def grade_command(assignment: Assignment, submissions: Path, out: Path, jobs: int) -> list[str]:
+    arguments = ["--course", assignment.course.root, "grade", assignment.id, submissions, "--out", out]
+    return [sys.executable, "-m", "autograder", *map(str, arguments), "--jobs", str(jobs)]
