@@ -1,0 +1,121 @@
+"""One student's files as a flat list, with folders and zips opened."""
+
+import io
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from zipfile import ZipFile, ZipInfo
+
+from . import limits, names
+from .archives import check_member, member_path, open_zip, read_member
+from .limits import MB, Refusal
+
+Reader = Callable[[], bytes]  # may raise Refusal
+
+
+class Contents:
+    """`files` has paths such as `work.zip/src/hw.py`; `faults` says what could not be opened."""
+
+    def __init__(self, handed_in: dict[str, Path]) -> None:
+        self.files: dict[str, Reader] = {}
+        self.faults: dict[str, str] = {}
+        self._seen = self._bytes = self._archives = 0
+        waiting = [(names.storable(name), path) for name, path in sorted(handed_in.items(), reverse=True)]
+        while waiting:
+            name, path = waiting.pop()
+            if names.is_clutter(name) and not names.escapes(name):
+                continue
+            self._seen += 1
+            if self._seen > limits.FILES:
+                raise Refusal(f"has more than the limit of {limits.FILES:,} files")
+            try:
+                waiting += self._visit(name, path)
+            except Refusal as refusal:
+                self.refuse(name, refusal)
+            except OSError as error:
+                self.refuse(name, Refusal(f"could not be read ({error.strerror})"))
+
+    def refuse(self, path: str, refusal: Refusal) -> None:
+        self.faults[path] = f"{path[: limits.PATH_LENGTH]} {refusal}."
+
+    def _visit(self, name: str, path: Path) -> list[tuple[str, Path]]:
+        """Adds a file, or returns what a folder holds."""
+        _check_path(name)
+        if path.is_symlink():
+            raise Refusal("is a link, and links are not followed")
+        if not path.is_dir():
+            self._add(name, partial(self._read_file, name, path), 0)
+            return []
+        children = set(os.listdir(path))
+        if "conda-meta" in children:
+            return []
+        if names.ENVIRONMENT_MARK in children:
+            children -= set(names.ENVIRONMENT_FOLDERS)
+        return [(f"{name}/{names.storable(child)}", path / child) for child in sorted(children, reverse=True)]
+
+    def _add(self, name: str, read: Reader, depth: int) -> None:
+        if names.kind(name) != "archive":
+            self.files[names.unused(name, self.files)] = read
+            return
+        try:
+            archive, members = self._open(read, depth)
+        except Refusal as refusal:
+            self.refuse(name, refusal)
+            return
+        for path, info in members:
+            self._add(f"{name}/{path}", partial(_read_member, path, archive, info), depth + 1)
+
+    def _open(self, read: Reader, depth: int) -> tuple[ZipFile, list[tuple[str, ZipInfo]]]:
+        """An archive is taken whole or refused whole, from its index alone."""
+        self._archives += 1
+        if depth >= limits.NESTING:
+            raise Refusal(f"is nested past the limit of {limits.NESTING} zips deep")
+        if self._archives > limits.ARCHIVES:
+            raise Refusal(f"is past the limit of {limits.ARCHIVES} zips")
+        data = read()
+        if data.count(b"PK\x01\x02") > limits.ARCHIVE_MEMBERS:  # index records, counted before parsing them
+            raise Refusal(f"has more than the limit of {limits.ARCHIVE_MEMBERS:,} entries")
+        archive = open_zip(io.BytesIO(data))
+        members = [(member_path(info), info) for info in archive.infolist()]
+        wanted = names.without_clutter([path for path, _ in members if names.base(path)])
+        for path, info in members:
+            try:
+                _check_path(path)
+                if path in wanted:
+                    check_member(info)
+            except Refusal as refusal:
+                raise Refusal(f"was not opened: {path[:100]} {refusal}") from None
+        members = [(path, info) for path, info in members if path in wanted]
+        if self._seen + len(members) > limits.FILES:
+            raise Refusal(f"has more than the limit of {limits.FILES:,} files")
+        self._spend(sum(info.file_size for _, info in members))
+        self._seen += len(members)
+        return archive, sorted(members, key=lambda member: member[0])
+
+    def _spend(self, size: int) -> None:
+        if self._bytes + size > limits.UNPACKED_BYTES:
+            raise Refusal(f"takes the submission past the limit of {limits.UNPACKED_BYTES // MB} MB unpacked")
+        self._bytes += size
+
+    def _read_file(self, name: str, path: Path) -> bytes:
+        try:
+            if not path.is_file():
+                raise Refusal("could not be read as a file")
+            limits.check_size(name, size := path.stat().st_size)
+            self._spend(size)
+            return path.read_bytes()
+        except OSError as error:
+            raise Refusal(f"could not be read ({error.strerror})") from None
+
+
+def _check_path(path: str) -> None:
+    if names.escapes(path):
+        raise Refusal("is a path that leaves its folder")
+    if len(path) > limits.PATH_LENGTH:
+        raise Refusal(f"has a path longer than the limit of {limits.PATH_LENGTH:,} characters")
+
+
+def _read_member(path: str, archive: ZipFile, info: ZipInfo) -> bytes:
+    limits.check_size(path, info.file_size)
+    return read_member(archive, info)

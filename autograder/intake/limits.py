@@ -1,0 +1,24 @@
+"""How much one student may hand in."""
+
+from .names import Kind, kind
+
+MB = 2**20
+FILE_BYTES: dict[Kind, int] = {"module": MB, "answers": MB, "notebook": 50 * MB, "archive": 100 * MB}
+UNPACKED_BYTES = 250 * MB
+CODE_BYTES = 4 * MB  # every module and code cell together
+FILES = 2_000  # apart from clutter
+ARCHIVE_MEMBERS = 50_000  # clutter included
+ARCHIVES = 20
+CANDIDATES = 20  # files that could be the module
+NESTING = 3
+PATH_LENGTH = 1_000
+
+
+class Refusal(Exception):
+    """Why something was not read: the rest of a sentence that starts with its name."""
+
+
+def check_size(name: str, size: int) -> None:
+    limit = FILE_BYTES.get(kind(name), MB)
+    if size > limit:
+        raise Refusal(f"is larger than the limit of {limit // MB} MB")
