@@ -41,7 +41,9 @@ def _table(questions: list[str], rows: list[Row]) -> bytes:
     write([*_BEFORE, *(f"{q} (question)" if q in _BEFORE + _AFTER else q for q in questions), *_AFTER])
     for row in rows:
         numbers = [*map(row.questions.get, questions), row.raw_score, row.penalty, row.score, row.max_score]
-        notes = " ".join([*row.attention, *row.notes])
+        notes = " ".join(
+            note if note.endswith((".", "?", "!")) else f"{note}." for note in row.attention + row.notes
+        )
         write([_inert(row.student), _inert(row.name), *map(decimal, numbers), row.status, _inert(notes)])
     return text.getvalue().encode("utf-8", "replace")
 

@@ -35,10 +35,11 @@ class Policy:
         roster: Path | None,
         sheet: Path | None,
     ) -> "Policy":
-        """Reads the roster and the sheet, or those last given for `out`, and remembers them if they are sound."""
+        """Reads the roster and the sheet, or those last given for `out`, and remembers them."""
         earlier, warnings = state.load(out, state.Sources) or state.Sources(), list[str]()
         default, copy = out / state.Sources.sheet, out / "staff" / "roster.csv"
-        if sheet is None and not (sheet := out / earlier.sheet).exists() and sheet != default:
+        given, sheet = sheet, sheet or out / earlier.sheet
+        if not given and sheet != default and not sheet.exists():
             raise CourseError(f"{sheet}, the adjustments of the last run, is gone. Give --adjustments again.")
         if roster is None and earlier.roster and not (roster := out / earlier.roster).exists():
             warnings.append(f"{roster} is gone, so its copy {copy} is the roster.")
@@ -100,9 +101,8 @@ class Policy:
         own = self.adjustments.get(seat.id, Adjustment())
         group = self.adjustments.get(seat.shares, Adjustment())
         given = {name: value for name, value in vars(own).items() if value not in (None, [])}
-        return replace(
-            group, **given | {"excused": own.excused, "questions": group.questions | own.questions}
-        )
+        given |= {"excused": own.excused, "questions": group.questions | own.questions}
+        return replace(group, **given)
 
     def _marks(self, record: Record | None) -> dict[str, float | None]:
         graded = record.result.questions if record else {}

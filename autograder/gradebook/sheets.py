@@ -26,6 +26,7 @@ class Sheet:
     rows: dict[int, list[str]]  # by line number; none is blank, and each is as wide as the header
     separator: str
     encoding: str
+    quoted: bool  # every cell, needed or not
 
     def column(self, *headings: str) -> int | None:
         """The position of the first of `headings` that the sheet has."""
@@ -49,7 +50,7 @@ def read_sheet(path: Path, known: Callable[[str], bool], wanted: str) -> Sheet:
     if not found:
         raise CourseError(f"{path} has no header row in its first {_HEADER_WITHIN} lines. It needs {wanted}.")
     (_, header), *body = _records(path, text, start, separator)
-    sheet = Sheet(path, header, {}, separator, encoding)
+    sheet = Sheet(path, header, {}, separator, encoding, top[start].count('"') >= 2 * len(header))
     for number, cells in body:
         if any(cell.strip() for cell in cells[len(header) :]):
             fix = f"Put quotes around a cell that holds {separator!r}."

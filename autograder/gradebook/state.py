@@ -51,6 +51,20 @@ def save(out: Path, state: State) -> None:
     write_whole(_path(out, type(state)), TypeAdapter(type(state)).dump_json(state, indent=1))
 
 
+def graded_book(out: Path) -> Book:
+    if (book := load(out, Book)) is None:
+        raise CourseError(f"{out} holds no grades. Give the --out folder of a finished `mlcourse grade`.")
+    return book
+
+
+def protect(out: Path, target: Path, *inputs: Path) -> None:
+    """Refuses a `target` that would overwrite staff's own work."""
+    sources = graded_book(out).sources
+    own = [out / name for name in ("grades.csv", Sources.sheet, sources.sheet, sources.roster) if name]
+    if target.resolve() in [path.resolve() for path in (*own, *inputs)]:
+        raise CourseError(f"Writing {target} would overwrite one of your sheets. Give --out another name.")
+
+
 def digest(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
 
