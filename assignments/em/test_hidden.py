@@ -1,0 +1,383 @@
+"""Checks against the reference, on seeded inputs.
+
+Rounding can change a label only if two distances agree to about 1e-13. A run of these checks compares
+some 1e4 pairs of continuous distances, so the false-alarm rate is near 1e-9. Deliberate ties are between
+whole numbers, and either side is accepted. Each test of frequencies adds at most another 1e-9.
+"""
+
+from functools import cache
+from itertools import combinations, permutations
+
+import numpy as np
+from em_odds import count_sets, expect_odds
+from em_tools import adjusted_rand_index, load_penguins
+
+from autograder.checkkit import (
+    array,
+    at_least,
+    close,
+    equal,
+    integers,
+    keeps_arguments,
+    parts,
+    require,
+    same_steps,
+)
+
+PARTS = "weights", "means", "covariances"
+
+
+def rotation(rng, d):
+    return np.linalg.qr(rng.normal(size=(d, d)))[0]
+
+
+def covariance(rng, d):
+    Q = rotation(rng, d)
+    S = Q * rng.uniform(0.4, 4, d) @ Q.T
+    return (S + S.T) / 2
+
+
+def mixture(rng, K, d):
+    """Off-centre, overlapping components of unequal weights and shapes."""
+    weights = rng.permutation(np.cumsum(rng.uniform(0.5, 1.5, K)))
+    covariances = np.array([covariance(rng, d) for _ in range(K)])
+    return weights / weights.sum(), rng.normal(3, 1.2, size=(K, d)), covariances
+
+
+def points(rng, n, d):
+    return rng.normal(3, 2, size=(n, d))
+
+
+def uneven_labels(rng, K):
+    """Each class occurs, the last only once, and the first row is not of class 0."""
+    return np.append(1, rng.permutation(np.repeat(np.arange(K), [*range(4, 2 * K + 2, 2), 1])))
+
+
+def same_model(model, expected):
+    for got, right, name in zip(parts(model, *PARTS), expected, PARTS):
+        close(got, right, f"the {name}")
+
+
+def test_steps__distances(student, reference, rng):
+    """measures and assigns in any shape, with one point, centre or feature too"""
+    for n, d, K in [(30, 5, 4), (4, 4, 4), (1, 3, 5), (6, 1, 2), (5, 2, 1)]:
+        X, centres = points(rng, n, d), points(rng, K, d)
+        distances = keeps_arguments(student.squared_distances, X, centres)
+        close(distances, reference.squared_distances(X, centres), "the squared distances")
+        equal(keeps_arguments(student.assign, X, centres), reference.assign(X, centres), "the labels")
+
+
+def test_steps__ties(student, reference, rng):
+    """picks a nearest centre on a grid of integers that is full of ties"""
+    shift = rng.integers(-5, 6, 2)
+    X = rng.permutation([[x, y] for x in range(5) for y in range(5)]) + shift
+    centres = rng.permutation([[0, 0], [4, 0], [0, 4], [4, 4]]) + shift
+    labels = integers(student.assign(X, centres), (25,), "the labels", below=4)
+    distances = reference.squared_distances(X, centres)
+    equal(distances[np.arange(25), labels], distances.min(axis=1), "the squared distance to each centre")
+
+
+def test_steps__refit(student, reference, rng):
+    """refits unequal clusters, and leaves its arguments as they were"""
+    for d, K in [(4, 3), (2, 2), (1, 4)]:
+        labels = uneven_labels(rng, K)
+        X, centres = points(rng, len(labels), d), points(rng, K, d)
+        close(keeps_arguments(student.refit, X, labels, centres), reference.refit(X, labels, centres))
+
+
+def test_steps__empty_and_integer(student, reference, rng):
+    """keeps the centres of empty clusters, first and last, and does not round integer data"""
+    labels = rng.permutation([1, 1, 3, 3, 3, 3, 3])
+    X, centres = 2 * rng.integers(-20, 20, size=(7, 3)), rng.integers(1, 20, size=(5, 3))
+    X[np.argmin(labels)] += 1  # so the mean of cluster 1 ends in a half
+    close(student.refit(X, labels, centres), reference.refit(X, labels, centres))
+
+
+def test_kmeans__cost(student, reference, rng):
+    """costs labels that are not the nearest, with an empty cluster"""
+    for n, d, K in [(20, 3, 4), (4, 4, 4), (1, 1, 2)]:
+        X, labels, centres = points(rng, n, d), rng.integers(1, K, n), points(rng, K, d)
+        close(keeps_arguments(student.cost, X, labels, centres), reference.cost(X, labels, centres))
+
+
+def slow_start(rng, n, d, K):
+    """A long cloud, and centres bunched at one end that take many steps to spread."""
+    X = rng.uniform(1, 2, size=(n, d))
+    X[:, 0] = np.arange(n) + rng.uniform(0, 0.9, n)
+    return rng.permutation(X), rng.permutation(X[:K])
+
+
+def same_run(answer, expected):
+    centres, labels = parts(answer, "centres", "labels")
+    close(centres, expected[0], "the centres")
+    equal(labels, expected[1], "the labels")
+
+
+def test_kmeans__step_by_step(student, reference, rng):
+    """agrees after 0, 1, 2 and 3 steps"""
+    X, start = slow_start(rng, 40, 2, 3)
+    runs = [parts(student.kmeans(X, start, t), "centres", "labels") for t in range(4)]
+    same_steps(runs, [reference.kmeans(X, start, t) for t in range(4)], "(centres, labels) by max_steps")
+
+
+def test_kmeans__to_the_end(student, reference, rng):
+    """runs until no label changes, with a cluster that stays empty, and with integers"""
+    X, start = slow_start(rng, 50, 3, 4)
+    start = np.insert(start, 1, rng.uniform(500, 600, 3), axis=0)
+    same_run(keeps_arguments(student.kmeans, X, start, 100), reference.kmeans(X, start, 100))
+    X = rng.permutation([[0], [1], [3], [20], [23]]) + rng.integers(1, 50)
+    start = np.sort(X, axis=0)[:2]
+    same_run(student.kmeans(X, start, 100), reference.kmeans(X, start, 100))
+
+
+def seeding_odds(places, copies, sets, weigh, first):
+    """The exact chance of each set of places, summed over the orders in which it can be drawn."""
+    distances = np.sum((places[:, None] - places) ** 2, axis=2)
+
+    def chance(order):
+        total = first[order[0]] / first.sum()
+        for drawn in range(1, len(order)):
+            weights = weigh(distances[list(order[:drawn])].min(axis=0), copies)
+            total *= weights[order[drawn]] / weights.sum()
+        return total
+
+    return [sum(map(chance, permutations(chosen))) for chosen in sets]
+
+
+def same_odds(student, rng, places, copies, K, draws):
+    """X holds each place that many times. Whole numbers keep every way of taking a distance exact."""
+    places, copies = np.array(places) + rng.integers(-9, 10, len(places[0])), np.array(copies)
+    X = rng.permutation(np.repeat(places, copies, axis=0))
+    sets = list(combinations(range(len(places)), K))
+    counts = count_sets(student.kmeans_plus_plus.repeat(draws, X, K, rng), places, sets)
+    rules = {
+        "right": (lambda d, n: n * d, copies),
+        "uniform": (lambda d, n: n * (d > 0), copies),
+        "unsquared": (lambda d, n: n * np.sqrt(d), copies),
+        "farthest": (lambda d, n: n * (d == d.max()), copies),
+        "first row": (lambda d, n: n * d, (places == X[0]).all(axis=1)),
+    }
+    odds = {name: seeding_odds(places, copies, sets, *rule) for name, rule in rules.items()}
+    expect_odds(counts, odds.pop("right"), odds, f"the possible sets of {K}")
+
+
+def test_restarts__odds(student, rng):
+    """draws one centre uniformly, and three by squared distance to the nearest"""
+    same_odds(student, rng, [[0, 0], [1, 4], [9, 2]], [1, 1, 2], 1, 150)
+    same_odds(student, rng, [[0, 0], [1, 0], [9, 1], [11, 4]], [1, 1, 1, 1], 3, 700)
+
+
+def test_restarts__repeated_rows(student, rng):
+    """draws each different row once when K is their number, and leaves X as it was"""
+    places = rng.permutation(60).reshape(5, 12).astype(float)
+    X = rng.permutation(np.repeat(places, [9, 1, 4, 1, 2], axis=0))
+    draws = [keeps_arguments(student.kmeans_plus_plus, X, 5, rng) for _ in range(8)]
+    count_sets(draws, places, [(0, 1, 2, 3, 4)])
+
+
+def same_best(student, reference, X, starts, max_steps):
+    centres, labels = parts(keeps_arguments(student.best_kmeans, X, starts, max_steps), "centres", "labels")
+    _, K, d = starts.shape
+    own = array(centres, (K, d), "the centres")[integers(labels, (len(X),), "the labels", below=K)]
+    best_centres, best_labels = reference.best_kmeans(X, starts, max_steps)
+    close(own, best_centres[best_labels], "the centre of each point")
+
+
+def test_restarts__local_minima(student, reference, rng):
+    """finds the one good start wherever it is listed"""
+    blobs = np.repeat([[0, 0], [10, 0], [30, 0]], [5, 7, 6], axis=0)
+    X = rng.permutation(blobs + rng.uniform(-1, 1, size=(18, 2)))
+    # The good start begins at the highest cost. Each bad one puts two centres in a single blob.
+    good = [[0, 20], [10, 20], [30, 20]]
+    bad = [[[5, 0], [29.5, 0], [30.5, 0]], [[-0.5, 0], [0.5, 0], [18, 0]]]
+    Q, shift = rotation(rng, 2), rng.normal(3, 2, 2)
+    for place in range(3):
+        same_best(student, reference, X @ Q + shift, np.insert(bad, place, good, axis=0) @ Q + shift, 100)
+
+
+def test_restarts__any_starts(student, reference, rng):
+    """handles random starts and a single one, and passes max_steps on"""
+    X = points(rng, 25, 3)
+    same_best(student, reference, X, np.array([rng.permutation(X)[:4] for _ in range(5)]), 100)
+    X, start = slow_start(rng, 30, 2, 3)
+    same_best(student, reference, X, start[None], 2)
+
+
+def same_density(student, reference, X, mean, S):
+    close(keeps_arguments(student.log_gaussian, X, mean, S), reference.log_gaussian(X, mean, S))
+
+
+def test_density__correlated(student, reference, rng):
+    """matches for correlated features in 2, 3 and 6 dimensions"""
+    for n, d in [(7, 2), (3, 3), (4, 6)]:
+        same_density(student, reference, points(rng, n, d), rng.normal(2, 1, d), covariance(rng, d))
+
+
+def test_density__thin(student, reference, rng):
+    """handles one point, and one feature"""
+    for n, d in [(1, 4), (5, 1), (1, 1)]:
+        same_density(student, reference, points(rng, n, d), rng.normal(2, 1, d), covariance(rng, d))
+
+
+def test_density__extremes(student, reference, rng):
+    """handles far points, and a determinant too small for a float"""
+    X = points(rng, 4, 3) * [[1], [300], [1], [-80]]
+    same_density(student, reference, X, rng.normal(2, 1, 3), covariance(rng, 3))
+    mean = rng.normal(2, 1, 50)
+    same_density(student, reference, rng.normal(mean, 1e-4, (2, 50)), mean, 1e-8 * covariance(rng, 50))
+
+
+def test_e_step__log_joint(student, reference, rng):
+    """gives the log joint in any shape"""
+    for n, d, K in [(8, 3, 4), (3, 3, 3), (1, 2, 2), (4, 1, 1)]:
+        X, model = points(rng, n, d), mixture(rng, K, d)
+        close(keeps_arguments(student.log_joint, X, model), reference.log_joint(X, model))
+
+
+def same_for_any_shape(function, right, rng):
+    for n, d, K in [(12, 3, 4), (3, 3, 3), (1, 2, 2), (4, 1, 1)]:
+        X, model = points(rng, n, d), mixture(rng, K, d)
+        close(keeps_arguments(function, X, model), right(X, model))
+
+
+def far_case(rng):
+    """Near and far points. The components agree on the last feature, so even the far points are shared."""
+    weights, means, covariances = mixture(rng, 3, 3)
+    means[:, 2], covariances[:, 2], covariances[:, :, 2] = 3, [0, 0, 1], [0, 0, 1]
+    X = points(rng, 6, 3)
+    X[[1, 4], 2] = rng.uniform(60, 90), -rng.uniform(120, 150)
+    return X, (weights, means, covariances)
+
+
+def test_e_step__responsibilities(student, reference, rng):
+    """gives the responsibilities in any shape"""
+    same_for_any_shape(student.responsibilities, reference.responsibilities, rng)
+
+
+def test_e_step__far_responsibilities(student, reference, rng):
+    """shares far points among the components, beside near ones"""
+    X, model = far_case(rng)
+    close(student.responsibilities(X, model), reference.responsibilities(X, model))
+
+
+def test_e_step__log_likelihood(student, reference, rng):
+    """gives the log-likelihood in any shape"""
+    same_for_any_shape(student.log_likelihood, reference.log_likelihood, rng)
+
+
+def test_e_step__far_log_likelihood(student, reference, rng):
+    """counts far points in the log-likelihood, beside near ones"""
+    X, model = far_case(rng)
+    close(student.log_likelihood(X, model), reference.log_likelihood(X, model))
+
+
+def same_m_step(student, reference, X, R, floor):
+    same_model(keeps_arguments(student.m_step, X, R, floor), reference.m_step(X, R, floor))
+
+
+def test_m_step__soft(student, reference, rng):
+    """fits soft responsibilities with no floor"""
+    for n, d, K in [(15, 3, 2), (9, 2, 4)]:
+        same_m_step(student, reference, points(rng, n, d), rng.dirichlet(np.arange(1, K + 1), n), 0.0)
+
+
+def test_m_step__any_shape(student, reference, rng):
+    """adds the floor when N = D = K, and with one feature or one component"""
+    for n, d, K in [(4, 4, 4), (6, 1, 3), (5, 3, 1)]:
+        R = rng.dirichlet(np.arange(2, K + 2), n)
+        same_m_step(student, reference, points(rng, n, d), R, rng.uniform(0.1, 0.5))
+
+
+def test_m_step__small_components(student, reference, rng):
+    """handles a component that holds one point, and one that holds less than a point in all"""
+    R = np.zeros((10, 3))
+    R[1:, 1] = rng.uniform(0.01, 0.08, 9)
+    R[1:, 0], R[0, 2] = 1 - R[1:, 1], 1
+    same_m_step(student, reference, points(rng, 10, 3), rng.permutation(R), 1e-3)
+
+
+def same_fit(student, reference, X, start, steps, floor):
+    model, history = parts(keeps_arguments(student.fit_mixture, X, start, steps, floor), "model", "history")
+    expected_model, expected_history = reference.fit_mixture(X, start, steps, floor)
+    same_steps(history, expected_history, "the history")
+    same_model(model, expected_model)
+
+
+def test_mixture__step_by_step(student, reference, rng):
+    """agrees at each of six steps, and leaves the start as it was"""
+    same_fit(student, reference, points(rng, 40, 2), mixture(rng, 3, 2), 6, 0.05)
+
+
+def test_mixture__few_steps(student, reference, rng):
+    """takes one step, and none"""
+    for steps in (1, 0):
+        same_fit(student, reference, points(rng, 15, 4), mixture(rng, 2, 4), steps, 0.2)
+
+
+def test_mixture__outlier(student, reference, rng):
+    """copes with a far point, and goes on after one component has converged"""
+    X, start = far_case(rng)
+    same_fit(student, reference, np.vstack([X, points(rng, 14, 3)]), start, 2, 0.5)
+    same_fit(student, reference, points(rng, 8, 2), mixture(rng, 1, 2), 4, 0.1)
+
+
+def test_gda__fit(student, reference, rng):
+    """fits unequal classes in any order, one of a single point"""
+    for d, K in [(3, 3), (2, 4), (1, 2)]:
+        labels = uneven_labels(rng, K)
+        X, floor = points(rng, len(labels), d) + labels[:, None], rng.uniform(0.01, 0.2)
+        model = keeps_arguments(student.fit_gda, X, labels, K, floor)
+        same_model(model, reference.fit_gda(X, labels, K, floor))
+
+
+def test_gda__classify(student, reference, rng):
+    """classifies near and far points among overlapping classes"""
+    for d, K in [(2, 4), (3, 3)]:
+        weights, means, covariances = mixture(rng, K, d)
+        means += 6 * (np.arange(K) == 0)[:, None]  # class 0 stands apart, so no one label is right for all
+        X = np.vstack([points(rng, 60, d), means, 200 * rng.normal(size=(8, d))])
+        model = weights, means, covariances
+        equal(keeps_arguments(student.classify, X, model), reference.classify(X, model))
+
+
+@cache
+def penguins():
+    return load_penguins()
+
+
+def disguised(rng, X):
+    """Turned, scaled and moved, so that no answer can be looked up. k-means and EM move with the data."""
+    return X @ rotation(rng, 4) * rng.uniform(0.5, 2) + rng.normal(3, 2, 4)
+
+
+def as_good_a_fit(student, reference, X, starts, steps):
+    """The mark is set by the handout's recipe on the same input, so following it always passes."""
+    _, K, d = starts.shape
+    answer = parts(keeps_arguments(student.cluster, X, starts, steps, 1e-6), *PARTS)
+    model = tuple(array(a, s, f"the {name}") for a, s, name in zip(answer, [(K,), (K, d), (K, d, d)], PARTS))
+    weights, _, covariances = model
+    require(weights.min() > 0 and abs(weights.sum() - 1) < 1e-6, "The weights must be positive and sum to 1.")
+    close(covariances, covariances.swapaxes(1, 2), "the covariances, against their transposes")
+    spectra = np.linalg.eigvalsh(covariances)
+    require((spectra[:, 0] > 1e-13 * spectra[:, -1]).all(), "Each covariance must be positive definite.")
+    mark = reference.log_likelihood(X, reference.cluster(X, starts, steps, 1e-6)) / len(X) - 0.01
+    at_least(reference.log_likelihood(X, model) / len(X), mark, "the log-likelihood per penguin")
+    return model
+
+
+def test_penguins__three_species(student, reference, rng):
+    """finds the three species, from starts of which only one is good"""
+    X, species = penguins()
+    X, order = disguised(rng, X), rng.permutation(len(X))
+    # The first and last starts split the Gentoos. The disguise cannot change that, so no seed can.
+    starts = X[[[0, 151, 152], [100, 200, 330], [5, 170, 171]]]
+    model = as_good_a_fit(student, reference, X[order], starts, 20)
+    agreement = adjusted_rand_index(species, reference.classify(X, model))
+    at_least(agreement, 0.9, "the adjusted Rand index against the species")
+
+
+def test_penguins__two_alike(student, reference, rng):
+    """fits two components to a random sample of the two species that are most alike"""
+    X, species = penguins()
+    X = disguised(rng, rng.permutation(X[species < 2])[:120])
+    as_good_a_fit(student, reference, X, X[:4].reshape(2, 2, 4), 10)
