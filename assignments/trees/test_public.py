@@ -1,0 +1,271 @@
+"""Checks that you can work by hand.
+
+Features are whole numbers, so a threshold is shown rounded down: 3 stands for anything from 3 to below 4.
+The checks of random functions fail a right answer less than once in a million runs.
+"""
+
+import math
+
+import numpy as np
+from trees_tools import (
+    expect_fresh_samples,
+    features_used,
+    is_leaf,
+    nodes,
+    outline,
+    read_ensemble,
+    read_sample,
+    read_split,
+    read_tree,
+    restaurant,
+)
+
+from autograder.checkkit import close, equal, keeps_arguments, parts, require
+
+
+def columns(*features):
+    return np.array(features, dtype=float).T
+
+
+def leaf(label):
+    return {"label": label}
+
+
+def node(feature, threshold, left, right):
+    return {"feature": feature, "threshold": threshold, "left": left, "right": right}
+
+
+def test_entropy__halves_and_quarters(student):
+    """gives 1.5 bits for shares of 1/2, 1/4 and 1/4"""
+    close(keeps_arguments(student.entropy, np.array([2, 1, 0, 2])), 1.5)
+
+
+def test_entropy__two_coins(student):
+    """gives 0.503 bits for 8/9 and 1/9, and 0.991 for 4/9 and 5/9"""
+    close(student.entropy(np.array([0] * 8 + [1])), 0.5032583348)
+    close(student.entropy(np.array([0] * 4 + [1] * 5)), 0.9910760598)
+
+
+def test_entropy__absent_labels(student):
+    """ignores labels that do not occur, and gives 0 for one class or none"""
+    close(student.entropy(np.array([3, 0, 0, 3])), 1.0)
+    close(student.entropy(np.array([1, 1, 1])), 0.0)
+    close(student.entropy(np.array([], dtype=int)), 0.0)
+
+
+def test_gain__unequal_groups(student):
+    """weights each group's entropy by its size"""
+    x, y = np.array([0, 0, 0, 0, 1, 1, 2, 2]), np.array([0, 0, 1, 2, 0, 1, 1, 1])
+    close(student.conditional_entropy(x, y), 4 / 8 * 1.5 + 2 / 8 * 1 + 2 / 8 * 0)
+
+
+def test_gain__restaurant(student):
+    """finds that Patrons tells 0.541 bits and Type tells none"""
+    attributes, waited = restaurant()
+    close(student.information_gain(attributes["Patrons"], waited), 0.5408520830)
+    close(student.information_gain(attributes["Type"], waited), 0.0)
+
+
+def test_gain__yes_or_no(student):
+    """takes the answers to a test as its attribute"""
+    x, y = np.array([1, 2, 3, 4]) <= 3, np.array([0, 1, 1, 2])
+    close(student.information_gain(x, y), 0.8112781245)
+
+
+def expect_split(answer, X, expected):
+    split = read_split(answer, X.shape[1])
+    got = f"x{split[0]} <= {math.floor(split[1])}" if split else None
+    require(got == expected, f"expected {expected}, got {got}. Thresholds are shown rounded down.", got)
+
+
+def test_split__clean_cut(student):
+    """separates two classes, from rows in any order"""
+    X, y = columns([5, 1, 8, 3, 2, 6, 4, 7], [1, 2, 1, 2, 1, 2, 1, 2]), np.array([0, 0, 1, 0, 0, 0, 0, 1])
+    expect_split(keeps_arguments(student.best_split, X, y, [0, 1]), X, "x0 <= 6")
+
+
+def test_split__most_gain(student):
+    """takes the most information gain when no cut is clean"""
+    X = columns([1, 2, 3, 4, 5, 6, 7])
+    expect_split(student.best_split(X, np.array([0, 0, 0, 1, 0, 2, 1]), [0]), X, "x0 <= 5")
+
+
+def test_split__given_features(student):
+    """searches only the given features, and returns a column number of X"""
+    X = columns([1, 1, 1, 2, 2], [1, 2, 1, 2, 1], [1, 1, 2, 2, 2], [1, 2, 2, 2, 2])
+    expect_split(student.best_split(X, np.array([0, 0, 0, 1, 1]), [3, 2, 1]), X, "x2 <= 1")
+
+
+def test_split__repeated_values(student):
+    """keeps equal values on the same side"""
+    X = columns([1, 1, 2, 2, 2, 3])
+    expect_split(student.best_split(X, np.array([0, 0, 0, 1, 1, 1]), [0]), X, "x0 <= 1")
+
+
+def test_split__no_gain_or_no_split(student):
+    """returns a split of gain 0, and None only when the features are constant"""
+    X, y = columns([7, 7, 7, 7], [1, 1, 2, 2]), np.array([0, 1, 0, 1])
+    expect_split(student.best_split(X, y, [0, 1]), X, "x1 <= 1")
+    expect_split(student.best_split(X, y, [0]), X, None)
+
+
+def staircase():
+    """Each value of x1 has a label of its own, so the best split is always the most even one."""
+    x1 = [1, 2, 2, 3, 3, 3, 4, 4, 4, 4, 5, 5]
+    y = [2, 7, 7, 1, 1, 1, 3, 3, 3, 3, 0, 0]
+    return columns([9] * 12, x1), np.array(y)
+
+
+TWO_LEVELS = "(if x1 <= 3: (if x1 <= 2: 7, else 1), else (if x1 <= 4: 3, else 0))"
+
+
+def expect_tree(answer, X, expected):
+    got = outline(read_tree(answer, X.shape[1]))
+    require(got == expected, f"expected {expected}\ngot      {got}\nThresholds are shown rounded down.", got)
+
+
+def test_tree__depth_limit(student):
+    """stops every branch at depth 2, and gives one leaf at depth 0"""
+    X, y = staircase()
+    expect_tree(keeps_arguments(student.grow_tree, X, y, 2), X, TWO_LEVELS)
+    expect_tree(student.grow_tree(X, y, 0), X, "3")
+
+
+def test_tree__pure_nodes(student):
+    """stops where the labels agree"""
+    X = columns([1, 2, 3, 4])
+    expect_tree(student.grow_tree(X, np.array([1, 1, 0, 0]), None), X, "(if x0 <= 2: 1, else 0)")
+
+
+def test_tree__no_gain_or_no_split(student):
+    """splits when the gain is 0, and stops at identical rows that disagree"""
+    X = columns([1, 1, 1, 2, 2, 2])
+    expect_tree(student.grow_tree(X, np.array([0, 1, 1, 1, 0, 1]), None), X, "(if x0 <= 1: 1, else 1)")
+
+
+def test_tree__predict(student):
+    """follows each row to its leaf, going left at equality"""
+    tree = node(1, 2.0, leaf(4), node(0, 5.0, leaf(0), leaf(7)))
+    X = np.array([[9.0, 3.0], [9.0, 1.0], [1.0, 3.0], [9.0, 2.0], [5.0, 8.0]])
+    equal(keeps_arguments(student.predict_tree, tree, X), np.array([7, 4, 0, 4, 0]))
+    equal(student.predict_tree(leaf(3), X), np.full(5, 3))
+
+
+def test_bagging__three_rows(student, rng):
+    """can draw each of the ten possible samples of three rows"""
+    samples = {tuple(sorted(read_sample(rows, 3))) for rows in student.bootstrap.repeat(600, 3, rng)}
+    require(len(samples) == 10, f"600 calls gave {len(samples)} of the 10 samples.", len(samples))
+
+
+def test_bagging__repeatable(student):
+    """draws from rng alone, so that equal generators give equal samples"""
+    first, second = (read_sample(student.bootstrap(30, np.random.default_rng(1)), 30) for _ in range(2))
+    require(np.array_equal(first, second), "Two generators with one seed gave different samples.", "differ")
+
+
+def numbered_rows():
+    """Row i has the label i, so the leaves of a full tree show which rows it was grown on."""
+    return columns(range(25), range(25)), np.arange(25)
+
+
+def expect_own_samples(answer, n_trees):
+    trees, samples = read_ensemble(answer, n_trees, 25, 2)
+    expect_fresh_samples(samples)
+    for tree, rows in zip(trees, samples):
+        labels = {part["label"] for part in nodes(tree) if is_leaf(part)}
+        require(len(labels) < 25, "A tree has a leaf for every row, even those not in its sample.", "all")
+        message = f"A tree's leaves hold {sorted(labels)}, but its sample holds {np.unique(rows).tolist()}."
+        require(labels == set(rows), message, "others")
+
+
+def expect_stumps(trees):
+    sizes = {len(list(nodes(tree))) for tree in trees}
+    require(sizes == {3}, "With max_depth 1, each of these trees has one split and two leaves.", "depth")
+
+
+def test_bagging__own_samples(student, rng):
+    """grows each tree on a sample of its own"""
+    expect_own_samples(student.bag_trees(*numbered_rows(), 3, None, rng), 3)
+
+
+def test_bagging__depth_limit(student, rng):
+    """passes max_depth on to every tree"""
+    expect_stumps(read_ensemble(student.bag_trees(*numbered_rows(), 2, 1, rng), 2, 25, 2)[0])
+
+
+def test_votes__commonest_label(student):
+    """takes the commonest vote for each row"""
+    trees = [
+        node(0, 1.5, leaf(0), leaf(5)),
+        node(0, 2.5, leaf(9), leaf(1)),
+        node(0, 1.5, leaf(9), leaf(1)),
+        node(0, 2.5, leaf(2), leaf(8)),
+        node(0, 1.5, leaf(3), leaf(9)),
+    ]
+    equal(student.predict_ensemble(trees, columns([1, 2, 3])), np.array([9, 9, 1]))
+
+
+def test_votes__out_of_bag(student):
+    """lets only the trees that missed a row vote on it, and leaves out a row that none missed"""
+    # Row 0 has no vote. The others get the votes 0 | 1 | 0, 1, 1 | 1 | 1, 1 | 0 | 0.
+    samples = np.array([[0, 0, 0, 0, 2, 2, 4, 5], [0, 0, 1, 1, 4, 4, 6, 7], [0, 1, 1, 2, 6, 6, 7, 7]])
+    y = np.array([1, 0, 1, 0, 1, 1, 0, 1])
+    close(student.oob_error([leaf(0), leaf(1), leaf(1)], samples, columns(range(8)), y), 2 / 7)
+
+
+def test_forest__two_of_three(student, rng):
+    """with two features of three, sometimes misses the best and never takes the worst"""
+    X, y = columns([0, 1, 0, 1], [0, 1, 1, 1], [0, 0, 1, 1]), np.array([0, 0, 1, 1])
+    trees = [read_tree(tree, 3) for tree in student.grow_random_tree.repeat(150, X, y, 1, 2, rng)]
+    used = sorted(set().union(*map(features_used, trees)))
+    require(used == [1, 2], f"150 stumps should split on the features [1, 2], and split on {used}.", used)
+
+
+def expect_mixed_features(trees):
+    mixed = any(len(features_used(tree)) > 1 for tree in trees)
+    require(mixed, f"Of {len(trees)} trees with n_features 1, none splits on two features.", "unmixed")
+
+
+def test_forest__fresh_draws(student, rng):
+    """draws features afresh at each node"""
+    X, y = columns(range(4), range(4)), np.arange(4)
+    trees = [read_tree(tree, 2) for tree in student.grow_random_tree.repeat(30, X, y, 2, 1, rng)]
+    expect_mixed_features(trees)
+
+
+def test_forest__all_features(student, rng):
+    """is an ordinary tree when it draws every feature"""
+    X, y = staircase()
+    expect_tree(student.grow_random_tree(X, y, 2, 2, rng), X, TWO_LEVELS)
+
+
+def test_forest__own_samples(student, rng):
+    """grows each tree of a forest on a sample of its own, with features drawn at each node"""
+    answer = student.random_forest(*numbered_rows(), 3, None, 1, rng)
+    expect_own_samples(answer, 3)
+    expect_mixed_features(read_ensemble(answer, 3, 25, 2)[0])
+
+
+def test_forest__different_roots(student, rng):
+    """gives the stumps of a forest different features"""
+    trees, _ = read_ensemble(student.random_forest(*numbered_rows(), 28, 1, 1, rng), 28, 25, 2)
+    expect_stumps(trees)
+    require(len({tree["feature"] for tree in trees}) == 2, "All 28 stumps split on one feature.", "alike")
+
+
+def test_variance__three_training_sets(student):
+    """averages the squared bias and the variance over two test points"""
+    predictions, truth = np.array([[0.0, 4.0], [3.0, 4.0], [6.0, 7.0]]), np.array([1.0, 9.0])
+    close(parts(student.bias_variance(predictions, truth), "squared_bias", "variance"), (10.0, 4.0))
+
+
+def test_spam__unseen_labels(student, rng):
+    """scores each fold with a forest that has not seen it"""
+    # The label is the feature. Only fold 1 has the label 3, and only fold 0 the label 2.
+    y = np.repeat([0, 1, 3, 0, 1, 2], [20, 20, 10, 18, 18, 12])
+    folds = np.repeat([1, 0], [50, 48])
+    answer = student.cross_validate(columns(y), y, folds, 3, None, 1, rng)
+    accuracies, forests = parts(answer, "accuracies", "forests")
+    close(accuracies, np.array([36 / 48, 40 / 50]), "the accuracies")
+    for forest, n_train in zip(parts(forests, "the forest of fold 0", "that of fold 1"), (50, 48)):
+        read_ensemble(forest, 3, n_train, 1)
