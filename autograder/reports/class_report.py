@@ -33,12 +33,12 @@ def write_report(assignment: Assignment, store: Store, rows: list[Row]) -> None:
     given = [path.read_text(encoding="utf-8-sig") for path in assignment.given_paths]
     handout = Handout([make_stub(assignment), *given])
     analysis, search = ItemAnalysis(), SimilaritySearch(handout)
-    pages = StaffPages(assignment, store, handout)
     by_id = {row.student: row for row in rows}
+    pages = StaffPages(assignment, store, handout, by_id)
     groups: dict[str, str] = {}  # of everyone who has a page
     for record in store.records():
         groups[record.student.id] = record.student.group
-        pages.student(record, by_id[record.student.id])
+        pages.student(record)
         analysis.add(record)
         if record.work.code:
             search.add(record.student, record.work.code)
@@ -48,14 +48,15 @@ def write_report(assignment: Assignment, store: Store, rows: list[Row]) -> None:
     for number, students in enumerate(similar.same_code[:MOST_LEADS], 1):
         pages.pair(f"same-{number}", students[:2], None, lead=None, others=len(students) - 2)
     columns = [*assignment.questions, *(name for name, w in assignment.config.written.items() if w.points)]
-    scores = [row.score for row in rows if row.score is not None and row.student in groups]
+    scores = [row.score for row in rows if row.score is not None and row.status != "missing" and not row.held]
+    page_of = {row.student: address(id) for row in rows if (id := row.shares or row.student) in groups}
     script = files(__package__).joinpath("templates/report.js").read_text(encoding="utf-8")
     page = render(
         "report.html",
         assignment,
         run=store.run(),
         rows=by_id,
-        has_page=groups,
+        pages=page_of,
         statuses=Counter(row.status for row in rows).most_common(),
         attention=_attention(rows),
         needing=sum(bool(row.attention) for row in rows),
@@ -68,7 +69,9 @@ def write_report(assignment: Assignment, store: Store, rows: list[Row]) -> None:
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         columns=columns,
-        table=[_table_row(row, columns, groups) for row in rows],
+        table=[
+            _table_row(row, columns, page_of.get(row.student), groups.get(row.student, "")) for row in rows
+        ],
     )
     write_whole(store.root / "report.html", page)
     pages.remove_stale()
@@ -95,15 +98,15 @@ def _attention(rows: list[Row]) -> list[tuple[str, list[str]]]:
     return [(reason, [row.student for row in students[reason]]) for reason in sorted(students, key=urgency)]
 
 
-def _table_row(row: Row, columns: list[str], groups: dict[str, str]) -> list[object]:
+def _table_row(row: Row, columns: list[str], page: str | None, group: str) -> list[object]:
     """In the order that report.js reads."""
     numbers = [row.score, row.penalty or None, *(row.questions.get(name) for name in columns)]
     return [
-        address(row.student) if row.student in groups else None,
+        page,
         bool(row.attention),
-        " ".join(dict.fromkeys(filter(None, [groups.get(row.student), *row.attention, *row.notes]))),
+        " ".join(filter(None, [group, *row.other_ids, *row.attention, *row.notes])),
         row.name or row.student,
         row.student,
-        row.status,
+        row.status + ", held" * row.held,
         *(None if number is None else round(number, 2) for number in numbers),
     ]

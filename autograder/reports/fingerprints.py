@@ -1,9 +1,11 @@
 """Fingerprints of the code that a student wrote, blind to names, comments and layout."""
 
+import builtins
+import keyword
 import re
 import sys
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec, module_from_spec
@@ -21,7 +23,10 @@ PASSAGE = 25  # characters of filtered code in a fingerprint, as in copydetect
 WINDOW = 6  # any shared run of PASSAGE + WINDOW - 1 characters gives a shared fingerprint
 MOST_LINES = 2000
 LONGEST_LINE = 300
-_COMMENT_OR_DOCSTRING = re.compile(r"""#[^\n]*|\"{3}.*?\"{3}|'{3}.*?'{3}|("[^"\n]*"|'[^'\n]*')""", re.DOTALL)
+_STRING = r"""'[^'\n]*'|"[^"\n]*\""""
+_COMMENT_OR_DOCSTRING = re.compile(r"""#[^\n]*|\"{3}.*?\"{3}|'{3}.*?'{3}|""" + f"({_STRING})", re.DOTALL)
+_TOKEN = re.compile(rf"({_STRING})|([^\W\d]\w*)|(\S)")
+_LANGUAGE = {*keyword.kwlist, *dir(builtins)}
 
 
 @cache
@@ -35,9 +40,12 @@ def _copydetect() -> ModuleType:
     return import_module(f"{bare.name}.utils")
 
 
-@lru_cache(maxsize=8192)
 def _filtered(line: str) -> str:
-    return str(_copydetect().filter_code(line, "", "python")[0])
+    """Names become V and strings S, as in copydetect, whose own lexer would take 30 ms a file."""
+    return "".join(
+        "S" if string else name if name in _LANGUAGE else "V" if name else other
+        for string, name, other in _TOKEN.findall(line)
+    )
 
 
 def files_of(code: Code) -> list[tuple[str, str]]:

@@ -49,8 +49,9 @@ class CheckStatistics:
     hidden: bool
     passes: Item = field(default_factory=Item)
     timed_out: int = 0
+    unexplained: int = 0  # failures of written code that matches no known mistake
     otherwise_right: int = 0  # submissions that pass the question's other checks
-    lone_failures: int = 0  # those of them that fail this one, with no known mistake to explain it
+    lone_failures: int = 0  # those of them that fail this one, unexplained
 
     @property
     def doubts(self) -> list[str]:
@@ -60,7 +61,8 @@ class CheckStatistics:
             return []
         if self.passes.mean < 0.2:
             doubts.append(f"Only {self.passes.x:.0f} of {n} pass.")
-        if r is not None and r < -max(0.1, 2 / sqrt(n)):
+        mostly_unexplained = self.unexplained >= max(5, (n - self.passes.x) / 2)
+        if mostly_unexplained and r is not None and r < -max(0.1, 2 / sqrt(n)):
             doubts.append("Students who do well elsewhere fail it more often than the rest.")
         if self.lone_failures >= max(3, 0.3 * self.otherwise_right):
             doubts.append(
@@ -86,6 +88,8 @@ class QuestionStatistics:
         self.shares.add(question.score / question.max_score, rest)
         self.full_marks += not failures
         for outcome in outcomes:
+            if outcome.status == "not started":
+                continue  # an unwritten function says nothing about its checks
             if outcome.check not in self.checks:
                 self.checks[outcome.check] = CheckStatistics(outcome.check, outcome.title, outcome.hidden)
             check = self.checks[outcome.check]
@@ -93,7 +97,9 @@ class QuestionStatistics:
             check.timed_out += outcome.timed_out
             alone = failures == 1 and not outcome.passed
             check.otherwise_right += alone or not failures
-            check.lone_failures += alone and not question.attempt.hints
+            if not outcome.passed and not question.attempt.hints:
+                check.unexplained += 1
+                check.lone_failures += alone
 
 
 @dataclass

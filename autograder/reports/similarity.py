@@ -2,6 +2,7 @@
 
 import hashlib
 import heapq
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,8 +12,8 @@ from ..intake.records import Student
 from .fingerprints import Handout, Hashes
 
 FEWEST_FINGERPRINTS = 30  # about four lines; less is shared by chance
-MOST_HOLDERS = 20  # a passage in more submissions is common knowledge; the cap also keeps the search linear
-MOST_LEADS = 50
+MOST_HOLDERS = 50  # a passage in more submissions is common knowledge; the cap also keeps the search linear
+MOST_LEADS = 50  # or one for every 20 submissions, if that is more
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Findings:
     compared: int = 0  # distinct submissions
     typical: float = 0  # the median submission's overlap with its closest match
     leads: list[Lead] = field(default_factory=list)
-    unlisted: int = 0  # leads past MOST_LEADS
+    unlisted: int = 0  # leads past the limit
     same_code: list[list[str]] = field(default_factory=list)  # sets of students, one from each group
 
 
@@ -55,17 +56,20 @@ class SimilaritySearch:
         if not submissions:
             return Findings()
         index = _Index([s.fingerprints for s in submissions])
-        closest, candidates = [], []
+        closest, candidates = [], {}
         for a, submission in enumerate(submissions):
-            matches = [m for m in index.matches(a) if _strangers(submission, submissions[m[1]])]
-            closest.append(matches[0][0] if matches else 0)
-            candidates += [(overlap, min(a, b), max(a, b)) for overlap, b in matches[:3]]
+            matches = (m for m in index.matches(a) if _strangers(submission, submissions[m[1]]))
+            overlap, b, count = next(matches, (0.0, a, 0))
+            closest.append(overlap)
+            if count >= FEWEST_FINGERPRINTS:
+                candidates[min(a, b), max(a, b)] = overlap
         typical = float(np.median(closest))
-        bar = min(max(2 * typical, 0.2), 0.6)
-        standing_out = {(a, b): overlap for overlap, a, b in candidates if overlap >= bar}
+        bar = min(max(2 * typical, 0.25), 0.6)
+        standing_out = {pair: overlap for pair, overlap in candidates.items() if overlap >= bar}
+        most = max(MOST_LEADS, len(submissions) // 20)
         leads = [
             Lead(_strangers(submissions[a], submissions[b])[0], standing_out[a, b], index.shared(a, b))
-            for a, b in heapq.nlargest(MOST_LEADS, standing_out, key=standing_out.__getitem__)
+            for a, b in heapq.nlargest(most, standing_out, key=standing_out.__getitem__)
         ]
         same = sorted((list(s.authors.values()) for s in submissions if len(s.authors) > 1), key=len)
         return Findings(len(submissions), typical, leads, len(standing_out) - len(leads), same)
@@ -85,7 +89,7 @@ class _Index:
 
     def __init__(self, fingerprints: list[Hashes]) -> None:
         self._fingerprints, size = fingerprints, len(fingerprints)
-        self._rare = min(max(size // 10, 4), MOST_HOLDERS)
+        self._rare = min(max(size // 3, 4), MOST_HOLDERS)
         # One sorted array of (fingerprint, submission) is the whole index.
         self._entries = np.empty(sum(map(len, fingerprints)), np.uint64)
         end = 0
@@ -101,10 +105,10 @@ class _Index:
         return starts, self._entries.searchsorted(keys | 0xFFFFFFFF) - starts
 
     def _weights(self, holders: np.ndarray) -> np.ndarray:
-        return np.asarray(np.log((len(self._fingerprints) + 1) / np.maximum(holders, 2)))
+        return np.asarray(np.log((len(self._fingerprints) + 2) / np.maximum(holders, 2)))
 
-    def matches(self, number: int) -> list[tuple[float, int]]:
-        """The overlap with each of the closest other submissions, largest first."""
+    def matches(self, number: int) -> Iterator[tuple[float, int, int]]:
+        """The overlap, the other submission and the count of shared fingerprints, closest first."""
         starts, holders = self._find(self._fingerprints[number])
         rare = holders <= self._rare
         starts, holders = starts[rare], holders[rare]
@@ -114,9 +118,9 @@ class _Index:
         )
         weight = np.bincount(which, np.repeat(self._weights(holders), holders))
         overlaps = weight / np.minimum(self._totals[others], self._totals[number])
-        order = np.argsort(-overlaps, kind="stable")
-        order = order[(others[order] != number) & (counts[order] >= FEWEST_FINGERPRINTS)]
-        return [(float(overlaps[i]), int(others[i])) for i in order[:MOST_HOLDERS]]
+        for i in np.argsort(-overlaps, kind="stable"):
+            if others[i] != number:
+                yield float(overlaps[i]), int(others[i]), int(counts[i])
 
     def shared(self, a: int, b: int) -> Hashes:
         both = np.intersect1d(self._fingerprints[a], self._fingerprints[b])

@@ -45,17 +45,17 @@ def render(template: str, assignment: Assignment, **values: Any) -> str:
 
 
 class StaffPages:
-    def __init__(self, assignment: Assignment, store: Store, handout: Handout) -> None:
+    def __init__(self, assignment: Assignment, store: Store, handout: Handout, rows: dict[str, Row]) -> None:
         self._assignment, self._store, self._handout = assignment, store, handout
-        self._folder = store.root / "staff"
+        self._rows, self._folder = rows, store.root / "staff"
         self._written: set[str] = set()
 
-    def student(self, record: Record, row: Row) -> None:
+    def student(self, record: Record) -> None:
         self._write(
             f"pages/{folder_name(record.student.id)}.html",
             "staff_student.html",
             record=record,
-            row=row,
+            row=self._rows[record.student.id],
             zone=self._assignment.course.config.timezone,
             written=self._assignment.config.written,
             questions=disclose(record.result, released=True),
@@ -71,7 +71,7 @@ class StaffPages:
             assert record and record.work.code
             own = self._handout.own_code(record.work.code)
             marked = set(own.lines) if shared is None else own.lines_with(shared)
-            sides.append((record.student, files_of(record.work.code), marked))
+            sides.append((self._rows[student], files_of(record.work.code), marked))
         self._write(f"pairs/{name}.html", "staff_pair.html", sides=sides, **values)
 
     def remove_stale(self) -> None:

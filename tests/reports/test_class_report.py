@@ -1,0 +1,193 @@
+"""The report and the staff pages, in a real browser."""
+
+import shutil
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from autograder.checkkit.outcome import Hint, Outcome
+from autograder.checkkit.rules import Code
+from autograder.files import write_whole
+from autograder.gradebook import Row
+from autograder.grading.results import Attempt, EarlierScore, QuestionResult, Record, Result
+from autograder.grading.store import Run, Store
+from autograder.intake.records import Student, Work
+from autograder.reports.class_report import write_report
+from autograder.reports.feedback import feedback_page
+
+HOSTILE = "</script></pre></title><img src=x onerror=alert(1)>\"'&amp;{{ 7 * 7 }}<!--"
+HOSTILE_ID = "../a#b?c%41 <i>"
+LONG = "".join(f"y = {n} * x[{n}:] - len(x) / {n + 1} + max(x, {3 * n})\n" for n in range(30))
+NOW = datetime(2030, 1, 2, 3, 4, tzinfo=UTC)
+
+
+def person(id, name, score, source="pass", outcome=None, hints=(), status="graded", written="", **row):
+    outcome = outcome or Outcome("test_mean__a", "adds up", True, "passed")
+    question = QuestionResult(
+        "The mean", score, 100, {outcome.check: 100}, Attempt([outcome], [], list(hints))
+    )
+    result = Result(status, {"mean": question}, [], "confined")
+    history = [EarlierScore(NOW, 12.5, {}, ["checks"])]
+    record = Record(
+        Student(id, name), Work(Code("toy.py", source), written=written), result, NOW, {}, history
+    )
+    return record, Row(id, name, {"mean": score}, score, 0, score, 100, status, **row)
+
+
+def publish(toy, root, people, absent=(), **run):
+    store = Store(root)
+    for record, row in people:
+        store.save(record)
+        write_whole(
+            store.student_folder(row.student) / "feedback.html", feedback_page(toy, record, row, False)
+        )
+    store.save_run(Run("toy", "canvas", [row.student for _, row in people], **run))
+    write_report(toy, store, [*(row for _, row in people), *absent])
+    return root / "report.html"
+
+
+@pytest.fixture(scope="module")
+def report(toy, tmp_path_factory):
+    failed = Outcome("test_mean__a", "adds up", True, "failed", HOSTILE, HOSTILE, printed=HOSTILE)
+    error = replace(failed, status="error", message="KeyError: 'rows'")
+    slip = Hint("wrong_axis", "mean", "You average the columns.")
+    people = [
+        person(
+            "007", "Zoë Sample", 9, LONG, failed, [slip], attention=["Late."], other_ids=["z@example.org"]
+        ),
+        person("10", "adam Sample", 100, LONG + "print(x)\n"),
+        person("9", "Broken Sample", 0, "pass", error, [], "grader error", attention=["Error."], held=True),
+        person(HOSTILE_ID, HOSTILE, 80, f"# {HOSTILE}\n{LONG}", failed, written=HOSTILE, notes=[HOSTILE]),
+    ]
+    absent = [
+        Row("m", "Missing Sample", {}, 0, 0, 0, 100, "missing"),
+        Row("e", "Excused Sample", {}, 0, 0, None, 100, "excused"),
+        replace(people[1][1], student="p", name="Partner Sample", shares="10"),
+    ]
+    root = tmp_path_factory.mktemp("graded")
+    return publish(toy, root, people, absent, warnings=[HOSTILE], set_aside={HOSTILE: HOSTILE})
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser, report):
+    """Fails the test on a script error, a blocked script, or a request for anything but a local page."""
+    page, faults = browser.new_page(), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("request", lambda r: r.url.startswith("file:") and r.is_navigation_request() or faults.append(r))
+    page.goto(report.as_uri())
+    yield page
+    page.close()
+    assert faults == []
+
+
+def column(page, number):
+    return page.locator(f"#students td:nth-child({number})").all_text_contents()
+
+
+def test_those_who_need_a_human_come_first_with_the_graders_message(page):
+    first = page.locator("section").first
+    expect(first.locator(".alarm")).to_contain_text("KeyError: 'rows'")
+    expect(first.locator("div.item")).to_have_text(["Error. Broken Sample", "Late. Zoë Sample"])
+    first.get_by_role("link", name="Broken Sample").first.click()
+    expect(page.get_by_text("KeyError: 'rows'")).to_be_visible()
+
+
+def test_scores_leave_out_the_missing_the_excused_and_the_held(page):
+    expect(page.locator("#scores")).to_contain_text("Mean 72.25 and median 90 of 100")
+    expect(page.get_by_role("img", name="90 to 100 points: 2 students")).to_be_visible()
+    expect(page.locator("#mistakes")).to_contain_text("mean: wrong axis")
+
+
+def test_sorting_is_by_number_with_blanks_last(page):
+    assert column(page, 1)[1:3] == ["adam Sample", "Broken Sample"]
+    page.get_by_role("button", name="Score").click()
+    assert column(page, 5) == ["0", "0", "9", "80", "100", "100", ""]
+    page.get_by_role("button", name="Score").press("Enter")
+    assert column(page, 5) == ["100", "100", "80", "9", "0", "0", ""]
+
+
+def test_search_ignores_case_accents_and_word_order(page):
+    for text, ids in {"SAMPLE zoe": ["007"], "z@example": ["007"], "held": ["9"], ".*": []}.items():
+        page.get_by_role("searchbox").fill(text)
+        assert column(page, 2) == ids
+    page.get_by_role("searchbox").clear()
+    page.get_by_role("checkbox").check()
+    assert column(page, 2) == ["9", "007"]
+
+
+def test_the_table_leads_to_feedback_code_and_earlier_scores(page):
+    expect(page.get_by_role("row", name="Missing Sample").get_by_role("link")).to_have_count(0)
+    page.get_by_role("row", name="Partner Sample").get_by_role("link", name="feedback").click()
+    expect(page).to_have_title("Means and spreads: feedback for adam Sample")
+    page.go_back()
+    page.get_by_role("row", name="Zoë").get_by_role("link", name="code").click()
+    expect(page.locator("#code")).to_contain_text(LONG)
+    expect(page.locator("#history")).to_contain_text("12.5")
+
+
+def test_hostile_text_stays_text_on_every_page(page):
+    def intact(selector):
+        expect(page.locator(selector).first).to_contain_text(HOSTILE)
+        expect(page.locator("img, i")).to_have_count(0)
+
+    for selector in ("#attention .hint", "#attention li", "#similar", "#students td"):
+        intact(selector)
+    page.locator("#similar").get_by_role("link", name="Compare").first.click()
+    intact(".sides section:last-child ol")
+    page.get_by_role("link", name=HOSTILE).click()
+    for selector in ("h1", "#code", "#written", "details pre"):
+        intact(selector)
+    page.get_by_role("link", name="What the student sees").click()
+    intact("header")
+
+
+def test_a_pair_is_shown_side_by_side_as_a_lead(page):
+    page.locator("#similar").get_by_role("link", name="Compare").last.click()
+    expect(page.get_by_text("A lead, not a verdict.")).to_be_visible()
+    left, right = (side.bounding_box() for side in page.locator("section").all())
+    assert left["y"] == right["y"] and left["x"] < right["x"]
+    page.get_by_role("checkbox").check()
+    expect(page.locator("li:visible")).to_have_count(60)
+
+
+def test_no_page_is_wider_than_a_phone(page, report):
+    page.set_viewport_size({"width": 360, "height": 700})
+    for path in [report, *report.parent.glob("staff/*/*.html")]:
+        page.goto(path.as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+
+
+def test_a_large_class_is_drawn_a_page_at_a_time_and_searched_whole(page, toy, tmp_path):
+    absent = [Row(str(n), f"Sample {n}", {}, 0, 0, 0, 100, "missing") for n in range(3000)]
+    page.goto(publish(toy, tmp_path, [], absent).as_uri())
+    expect(page.get_by_role("status")).to_have_text("Showing 100 of 3000")
+    page.locator("#more").click()
+    assert len(column(page, 1)) == 600
+    page.locator("#search").fill("2999")
+    assert column(page, 1) == ["Sample 2999"]
+
+
+def test_nothing_for_staff_goes_in_the_students_folders(report):
+    assert {path.name for path in report.parent.glob("students/*/*")} == {"feedback.html"}
+
+
+def test_a_lead_that_no_longer_holds_is_removed(toy, tmp_path):
+    publish(toy, tmp_path, [person("a", "A", 1, LONG), person("b", "B", 1, LONG)])
+    assert len(list(tmp_path.glob("staff/pairs/*"))) == 1
+    publish(toy, tmp_path, [person("a", "A", 1, LONG), person("b", "B", 1)])
+    assert list(tmp_path.glob("staff/pairs/*")) == []
+
+
+def test_an_empty_class_has_a_report(toy, tmp_path):
+    assert "There are no scores yet." in publish(toy, tmp_path, []).read_text(encoding="utf-8")
