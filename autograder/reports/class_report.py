@@ -68,6 +68,7 @@ def write_report(assignment: Assignment, store: Store, rows: list[Row]) -> None:
         most_leads=MOST_LEADS,
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        written=assignment.config.written,
         columns=columns,
         table=[
             _table_row(row, columns, page_of.get(row.student), groups.get(row.student, "")) for row in rows

@@ -9,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from autograder.checkkit.outcome import Hint, Outcome
 from autograder.checkkit.rules import Code
+from autograder.course import Course
 from autograder.files import write_whole
 from autograder.gradebook import Row
 from autograder.grading.results import Attempt, EarlierScore, QuestionResult, Record, Result
@@ -134,6 +135,14 @@ def test_the_table_leads_to_feedback_code_and_earlier_scores(page):
     page.get_by_role("row", name="Zoë").get_by_role("link", name="code").click()
     expect(page.locator("#code")).to_contain_text(LONG)
     expect(page.locator("#history")).to_contain_text("12.5")
+
+
+def test_the_table_leads_to_written_answers_where_the_assignment_has_them(page, tmp_path):
+    expect(page.get_by_role("link", name="written")).to_have_count(0)
+    assignment = next(one for one in Course.find().assignments() if one.config.written)
+    page.goto(publish(assignment, tmp_path, [person("a", "A", 1, written="Because.")]).as_uri())
+    page.get_by_role("link", name="written").click()
+    expect(page.locator(":target")).to_contain_text("Because.")
 
 
 def test_hostile_text_stays_text_on_every_page(page):

@@ -2,6 +2,7 @@
 const PAGE = 100;
 const TEXT_COLUMNS = 3;
 const byId = (id) => document.getElementById(id);
+const HAS_WRITTEN = byId("rows").hasAttribute("data-written");
 const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 const alphabet = new Intl.Collator(undefined, { numeric: true });
 const students = JSON.parse(byId("rows").textContent).map(([address, flagged, notes, ...cells]) => ({
@@ -24,6 +25,7 @@ function tableRow({ address, flagged, notes, cells }) {
     const page = `staff/pages/${address}.html`;
     row.cells[0].replaceChildren(link(cells[0], page));
     links.append(link("feedback", `students/${address}/feedback.html`), link("code", `${page}#code`));
+    if (HAS_WRITTEN) links.append(link("written", `${page}#written`));
   }
   return row;
 }
