@@ -73,6 +73,171 @@ assignments:
       union_bound: {title: Proving the realisable bound}
       infinite_classes: {title: Infinitely many rectangles}
 
+  svm:
+    title: Margins and duality
+    points: 100
+    due: 2027-02-05 23:59
+    data: [breast_cancer]
+    questions:
+      losses:
+        title: Predictions and losses
+        points: 8
+        functions: [predict, zero_one_losses, hinge_losses]
+      margins:
+        title: Margins and the hard-margin problem
+        points: 10
+        functions: [algebraic_margin, geometric_margin, canonical]
+        depends_on: [losses]
+      primal:
+        title: The soft-margin objective
+        points: 8
+        functions: [primal_objective, hinge_objective]
+        depends_on: [losses]
+      descent:
+        title: Subgradient descent
+        points: 12
+        functions: [subgradient, fit_primal]
+        depends_on: [losses, primal]
+      kernels:
+        title: Kernels
+        points: 10
+        functions: [linear_kernel, polynomial_kernel, rbf_kernel]
+      duality:
+        title: The dual, the gap and the KKT conditions
+        points: 12
+        functions: [dual_objective, duality_gap, kkt_residuals]
+        depends_on: [losses]
+      recovery:
+        title: From multipliers to a classifier
+        points: 12
+        functions: [weights, intercept, decision_values]
+        depends_on: [losses, duality]
+      smo:
+        title: Solving the dual
+        points: 18
+        functions: [smo_step, solve_dual]
+        depends_on: [losses, duality, recovery]
+      cancer:
+        title: Diagnosing breast cancer
+        points: 10
+        functions: [fit_and_score]
+        depends_on: [losses, kernels, duality, recovery, smo]
+    written:
+      hard_margin: {title: When the soft margin is hard}
+      support_vectors: {title: What the support vectors know}
+      reading_cancer: {title: Reading the cancer experiments}
+
+  trees:
+    title: Information, trees and ensembles
+    points: 100
+    due: 2027-02-19 23:59
+    data: [spambase]
+    questions:
+      entropy:
+        title: Entropy
+        points: 8
+        functions: [entropy]
+        forbidden: [scipy.stats.entropy]
+      gain:
+        title: Conditional entropy and information gain
+        points: 10
+        functions: [conditional_entropy, information_gain]
+        depends_on: [entropy]
+      split:
+        title: The best split
+        points: 14
+        functions: [best_split]
+        depends_on: [entropy, gain]
+      tree:
+        title: Growing and predicting
+        points: 18
+        functions: [grow_tree, predict_tree]
+        depends_on: [entropy, gain, split]
+      bagging:
+        title: The bootstrap and bagging
+        points: 10
+        functions: [bootstrap, bag_trees]
+        depends_on: [entropy, gain, split, tree]
+      votes:
+        title: Voting and out-of-bag error
+        points: 12
+        functions: [predict_ensemble, oob_error]
+        depends_on: [tree]
+      forest:
+        title: Random forests
+        points: 12
+        functions: [grow_random_tree, random_forest]
+        depends_on: [entropy, gain, split, tree, bagging]
+      variance:
+        title: Bias and variance
+        points: 6
+        functions: [bias_variance]
+      spam:
+        title: Cross-validating a spam filter
+        points: 10
+        functions: [cross_validate]
+        depends_on: [entropy, gain, split, tree, bagging, votes, forest]
+    written:
+      greedy: {title: What information gain can and cannot see}
+      averaging: {title: Why averaging helps}
+      reading_spam: {title: Reading the spam experiments}
+
+  em:
+    title: k-means and EM
+    points: 100
+    due: 2027-02-26 23:59
+    data: [penguins]
+    questions:
+      steps:
+        title: Assigning and refitting
+        points: 14
+        functions: [squared_distances, assign, refit]
+        forbidden: [scipy.cluster.vq.vq, scipy.cluster.vq.kmeans, scipy.cluster.vq.kmeans2]
+      kmeans:
+        title: The cost and the k-means loop
+        points: 12
+        functions: [cost, kmeans]
+        depends_on: [steps]
+        forbidden: [scipy.cluster.vq.kmeans, scipy.cluster.vq.kmeans2]
+      restarts:
+        title: k-means++ and restarts
+        points: 12
+        functions: [kmeans_plus_plus, best_kmeans]
+        depends_on: [steps, kmeans]
+      density:
+        title: The Gaussian log density
+        points: 10
+        functions: [log_gaussian]
+        forbidden: [scipy.stats.multivariate_normal]
+      e_step:
+        title: Responsibilities and the log-likelihood
+        points: 14
+        functions: [log_joint, responsibilities, log_likelihood]
+        depends_on: [density]
+      m_step:
+        title: The M-step
+        points: 10
+        functions: [m_step]
+      mixture:
+        title: The EM loop
+        points: 10
+        functions: [fit_mixture]
+        depends_on: [density, e_step, m_step]
+      gda:
+        title: Gaussian discriminant analysis
+        points: 8
+        functions: [fit_gda, classify]
+        depends_on: [density, e_step, m_step]
+      penguins:
+        title: Clustering the penguins
+        points: 10
+        functions: [cluster]
+        depends_on: [steps, kmeans, restarts, density, e_step, m_step, mixture, gda]
+    written:
+      monotone: {title: Why both algorithms make progress}
+      limits: {title: Two ways to shrink a covariance}
+      reading_clusters: {title: Reading the experiments}
+
   pca:
     title: Principal components
     points: 100

@@ -104,7 +104,7 @@ def kmeans_plus_plus(X: Array, K: int, rng: np.random.Generator) -> Array:
     array([[1., 5.]])
     """
     # BEGIN SOLUTION
-    chosen = [rng.integers(len(X))]
+    chosen = [rng.choice(len(X))]
     while len(chosen) < K:
         nearest = squared_distances(X, X[chosen]).min(axis=1)
         chosen.append(rng.choice(len(X), p=nearest / nearest.sum()))

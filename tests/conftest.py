@@ -1,5 +1,6 @@
 """A toy course, whose three questions (mean 40, spread 40, walk 20) exercise the grader quickly."""
 
+import csv
 import os
 import shutil
 import subprocess
@@ -74,3 +75,39 @@ def mlcourse():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def toy_class(right):
+    """Sources by student, and the score that each deserves."""
+
+    def changed(function, body):
+        return f"{right}\n\ndef {function}(*args):\n    {body}\n"
+
+    return {
+        "right": (right, 100),
+        "sums": (changed("mean", "return args[0].sum(axis=0)"), 60),
+        "loops": (changed("walk", "while True: pass"), 80),
+        "exits": (changed("variance", "import os; os._exit(3)"), 60),
+        "empty": ("", 0),
+    }
+
+
+@pytest.fixture
+def submissions(tmp_path, toy_class):
+    folder = tmp_path / "submissions"
+    for student, (source, _) in toy_class.items():
+        (folder / student).mkdir(parents=True)
+        (folder / student / "toy.py").write_text(source)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def grades():
+    """Reads grades.csv as rows by student."""
+
+    def read(out):
+        with (out / "grades.csv").open(encoding="utf-8-sig") as file:
+            return {row["student"]: row for row in csv.DictReader(file)}
+
+    return read

@@ -153,8 +153,8 @@ def test_tree__predict(student):
 
 def test_bagging__three_rows(student, rng):
     """can draw each of the ten possible samples of three rows"""
-    samples = {tuple(sorted(read_sample(rows, 3))) for rows in student.bootstrap.repeat(600, 3, rng)}
-    require(len(samples) == 10, f"600 calls gave {len(samples)} of the 10 samples.", len(samples))
+    samples = {tuple(sorted(read_sample(rows, 3).tolist())) for rows in student.bootstrap.repeat(600, 3, rng)}
+    require(len(samples) == 10, f"600 calls gave only the samples {sorted(samples)}.", sorted(samples))
 
 
 def test_bagging__repeatable(student):
@@ -218,7 +218,10 @@ def test_forest__two_of_three(student, rng):
     X, y = columns([0, 1, 0, 1], [0, 1, 1, 1], [0, 0, 1, 1]), np.array([0, 0, 1, 1])
     trees = [read_tree(tree, 3) for tree in student.grow_random_tree.repeat(150, X, y, 1, 2, rng)]
     used = sorted(set().union(*map(features_used, trees)))
-    require(used == [1, 2], f"150 stumps should split on the features [1, 2], and split on {used}.", used)
+    # The worst feature wins a ninth of the time with replacement, and a third if only one is drawn.
+    often = sum(0 in features_used(tree) for tree in trees) > 30
+    message = f"150 stumps should split on the features [1, 2], and split on {used}."
+    require(used == [1, 2], message, (used, often))
 
 
 def expect_mixed_features(trees):
@@ -236,7 +239,9 @@ def test_forest__fresh_draws(student, rng):
 def test_forest__all_features(student, rng):
     """is an ordinary tree when it draws every feature"""
     X, y = staircase()
-    expect_tree(student.grow_random_tree(X, y, 2, 2, rng), X, TWO_LEVELS)
+    for tree in student.grow_random_tree.repeat(12, X, y, 2, 2, rng):
+        got = outline(read_tree(tree, 2))
+        require(got == TWO_LEVELS, f"expected {TWO_LEVELS}\ngot      {got}", "another tree")
 
 
 def test_forest__own_samples(student, rng):

@@ -36,7 +36,7 @@ def grade_on_cluster(
         from distributed import Client, wait
     except ImportError:
         raise CourseError("--scheduler needs Dask. Install this package with its 'cluster' extra.") from None
-    with Client(address, timeout=20, set_as_default=False) as client:
+    with Client(address, timeout=20) as client:
         running: dict[Any, T] = {}
         while True:
             try:

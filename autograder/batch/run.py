@@ -1,14 +1,11 @@
 """One run of `mlcourse grade`."""
 
 import contextlib
-import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from ..course import Assignment
 from ..course.suite import read_suite
@@ -24,6 +21,7 @@ from .inputs import course_inputs, differences, submission_input
 from .outputs import write_outputs
 from .pool import grade_locally
 from .worker import Worker
+from .workspace import Workspace, workspace
 
 
 @dataclass(frozen=True)
@@ -70,34 +68,16 @@ def grade_class(
         raise CourseError(f"{path} does not exist.")
     if path.resolve().is_relative_to(out.resolve()):
         raise CourseError("The submissions are inside the output folder. Give --out a folder of its own.")
-    with _sole_use(out) as scratch:
-        return _Batch(assignment, Store(out), options, progress, scratch).run(path)
-
-
-@contextlib.contextmanager
-def _sole_use(out: Path) -> Iterator[Path]:
-    """Locks the folder, and lends scratch space that the next run clears if this one is killed."""
-    scratch = out / "staff" / ".scratch"
-    scratch.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(scratch.parent / ".lock", timeout=2).acquire()
-    except Timeout:
-        raise CourseError(f"Another run is writing to {out}. Wait for it, or choose another --out.") from None
-    with lock:
-        shutil.rmtree(scratch, ignore_errors=True)
-        scratch.mkdir()
-        try:
-            yield scratch
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+    with workspace(out) as space:
+        return _Batch(assignment, Store(out), options, progress, space).run(path)
 
 
 class _Batch:
     def __init__(
-        self, assignment: Assignment, store: Store, options: Options, progress: Progress, scratch: Path
+        self, assignment: Assignment, store: Store, options: Options, progress: Progress, space: Workspace
     ):
         self._assignment, self._store, self._options = assignment, store, options
-        self._progress, self._scratch = progress, scratch
+        self._progress, self._space = progress, space
         self._inputs = course_inputs(assignment, assignment.course.seed)
         self._summary = Summary(warnings=assignment.course.seed_warnings())
 
@@ -106,7 +86,7 @@ class _Batch:
         earlier = store.run()
         if earlier and earlier.assignment != assignment.id:
             raise CourseError(f"{store.root} holds grades for {earlier.assignment}. Choose another --out.")
-        download = discover(path, assignment, self._scratch, ignore=store.root)
+        download = discover(path, assignment, self._space.private, ignore=store.root)
         entries = {entry.student.id: entry for entry in download.entries}
         kept = [
             r.student
@@ -154,8 +134,8 @@ class _Batch:
         if (first := next(tasks, None)) is None:
             return
         tasks = chain([first], tasks)
-        (memo := self._scratch / "mistakes").mkdir()
-        worker = Worker(self._assignment, self._assignment.course.seed, memo)
+        (memo := self._space.private / "mistakes").mkdir()
+        worker = Worker(self._assignment, self._assignment.course.seed, memo, self._space.temporary)
         level = worker.warm_up()
         if worker.faulty:
             self._summary.warnings.append(

@@ -16,13 +16,14 @@ class Worker:
     assignment: Assignment
     seed: str
     memo: Path | None = None
+    temporary: Path | None = None
     answers: dict[bytes, bytes] = field(default_factory=dict)
     faulty: dict[str, str] = field(default_factory=dict)
     _grader: Grader | None = None
 
     def warm_up(self) -> str:
         """Computes the reference's answers for the whole class, and returns the level of confinement."""
-        with Grader(self.assignment, self.seed) as grader:
+        with Grader(self.assignment, self.seed, temporary=self.temporary) as grader:
             _ = grader.scorer  # imports otter while the zygote starts, and before workers are forked
             self.faulty, self.answers = grader.warm_up(), grader.reference.answers
             return grader.sandbox.level
@@ -36,7 +37,7 @@ class Worker:
 
     def start(self) -> Grader:
         if self._grader is None:
-            self._grader = Grader(self.assignment, self.seed, self.answers, self.memo)
+            self._grader = Grader(self.assignment, self.seed, self.answers, self.memo, self.temporary)
             self._grader.faulty, self._grader.reference.learning = self.faulty, False
         return self._grader
 

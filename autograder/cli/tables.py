@@ -17,11 +17,11 @@ from rich.text import Text
 from ..batch import run
 from ..checkkit.display import tidy
 from ..checkkit.wording import points
-from ..gradebook import Exported
 from .options import warn
 
 if TYPE_CHECKING:
     from ..demo.run import Stop
+    from ..gradebook import Exported
 
 _MOST_ROWS = 60
 
@@ -73,7 +73,7 @@ def print_summary(summary: run.Summary, out: Path) -> None:
         warn(warning)
 
 
-def print_export(exported: Exported, target: Path) -> None:
+def print_export(exported: "Exported", target: Path) -> None:
     column = f"'{tidy(exported.column)}', out of {points(exported.maximum)}"
     click.echo(f"Filled in {exported.filled} grades under {column}. Import {target}")
     for names, problem in [

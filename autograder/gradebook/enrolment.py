@@ -37,13 +37,15 @@ def enrol(students: list[Student], roster: Path | None, warnings: list[str]) -> 
             "give a roster with those ids in a column, such as the LMS's own grade sheet."
         )
     if matches.by_name:
-        warnings.append(f"{roster} has none of the download's ids, so students were matched by name.")
+        warnings.append(
+            f"{roster} lacks the download's ids, so {len(matches.by_name)} students were matched by name."
+        )
     strays = []
     for position, student in enumerate(students):
         seat = seats[student.id]
         if position in matches.pairs:
             _identify(seat, members[matches.pairs[position]].person, student.id in groups.values())
-            seat.notes += ["Matched to the roster by name."] * matches.by_name
+            seat.notes += ["Matched to the roster by name."] * (position in matches.by_name)
         elif student.id not in groups.values():
             seat.attention.append("Not on the roster, or not matched to just one person on it.")
             strays.append(student)

@@ -16,10 +16,10 @@ _GRADE_TITLES = {
     "moodle": r"(?P<name>Grade)",
 }
 DOWNLOADS = {
-    "canvas": "the gradebook export, with columns such as ID and 'Homework (1001)'",
-    "blackboard": "the Grade Center download, with columns such as Username and 'Homework [Total Pts: 10] |1001'",
-    "brightspace": "the export of points grades, with columns such as OrgDefinedId and 'Homework Points Grade'",
-    "moodle": "the grading worksheet, with Identifier and Grade (in another language, name Grade with --column)",
+    "canvas": "the gradebook export, with ID and 'Homework (1001)'",
+    "blackboard": "the Grade Center download, with Username and 'Homework [Total Pts: 10] |1001'",
+    "brightspace": "the export of points grades, with OrgDefinedId and 'Homework Points Grade'",
+    "moodle": "the grading worksheet, with Identifier and Grade (or its translation, given as --column)",
 }
 
 

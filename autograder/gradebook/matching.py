@@ -17,7 +17,7 @@ class Person:
 @dataclass(frozen=True)
 class Matches:
     pairs: dict[int, int]  # a student's position, and their position in the sheet
-    by_name: bool
+    by_name: set[int]  # the students who were matched by name
     column: int  # the sheet's id column that fits the students best
 
 
@@ -46,7 +46,7 @@ def clash(one: str, other: str) -> bool:
 
 
 def match(students: list[Person], listed: list[Person]) -> Matches:
-    """By id, then by other ids. By name only if the two sides have no kind of id in common."""
+    """By id, then by other ids. By name only if the sheet lacks the kind of id that the students have."""
     keys = {without_zeros(student.ids[0]) for student in students}
     hits = Counter(c for person in listed for c, text in enumerate(person.ids) if without_zeros(text) in keys)
     columns = sorted(range(len(listed[0].ids) if listed else 1), key=lambda column: -hits[column])
@@ -59,11 +59,20 @@ def match(students: list[Person], listed: list[Person]) -> Matches:
             if s not in pairs and p not in taken and not chance:
                 pairs[s] = p
                 taken.add(p)
-    if all(clash(students[s].name, listed[p].name) for s, p in pairs.items()):  # equal numbers, by chance
-        sides = (_index(([person.name] for person in side), _name_key) for side in (students, listed))
-        if len(named := dict(_unique_pairs(*sides))) >= max(len(pairs), 1):
-            return Matches(named, True, 0)
-    return Matches(pairs, False, columns[0])
+    return _by_name(students, listed, pairs) or Matches(pairs, set(), columns[0])
+
+
+def _by_name(students: list[Person], listed: list[Person], by_id: dict[int, int]) -> Matches | None:
+    """Nothing if the ids are of use. Where they are not, two numbers may still be equal by chance."""
+    sides = (_index(([person.name] for person in side), _name_key) for side in (students, listed))
+    named = dict(_unique_pairs(*sides))
+    sound = {
+        s for s, p in by_id.items() if named.get(s, p) == p and not clash(students[s].name, listed[p].name)
+    }
+    if len(named.keys() - sound) <= len(sound) or len(named) < len(by_id) - len(sound):
+        return None
+    kept = {s: by_id[s] for s in sound if _name_key(students[s].name) == _name_key(listed[by_id[s]].name)}
+    return Matches(named | kept, named.keys() - kept.keys(), 0)
 
 
 def _name_key(name: str) -> str:

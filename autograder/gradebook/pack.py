@@ -36,5 +36,6 @@ def pack_feedback(out: Path, target: Path, lms: str | None) -> int:
 
 def _name(row: Row, lms: str | None) -> str:
     if lms == "moodle":
-        return f"{' '.join(words(row.name)).title() or 'Participant'}_{row.student}_assignsubmission_file_feedback.html"
+        name = " ".join(words(row.name)).title() or "Participant"
+        return f"{name}_{folder_name(row.student)}_assignsubmission_file_feedback.html"
     return f"{folder_name(row.student)}.html"

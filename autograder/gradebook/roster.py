@@ -33,14 +33,18 @@ def is_title(title: str) -> bool:
 def read_roster(path: Path) -> list[Member]:
     sheet = read_sheet(path, is_title, WANTED)
     group = sheet.column(*_GROUPS)
-    members: dict[tuple[str, ...], Member] = {}
+    members: dict[str, Member] = {}
     for line, person in people(sheet).items():
-        member = Member(person, "" if group is None else sheet.rows[line][group].strip())
         if not any(person.ids):
             raise sheet.error(line, f"'{person.name}' has no id. Give one, or delete the row.")
-        earlier = members.setdefault(tuple(map(id_key, person.ids)), member).person
-        if earlier.name != person.name:
-            raise sheet.error(line, f"'{person.name}' has the same id as '{earlier.name}'.")
+        first = next(filter(None, person.ids))
+        member = Member(person, "" if group is None else sheet.rows[line][group].strip())
+        if (
+            earlier := members.setdefault(f"{person.ids.index(first)} {id_key(first)}", member).person
+        ) != person:
+            raise sheet.error(
+                line, f"'{person.name or first}' has the same id as '{earlier.name or first}' above."
+            )
     if not members:
         raise CourseError(f"{path} lists no students.")
     return list(members.values())
@@ -51,10 +55,12 @@ def people(sheet: Sheet) -> dict[int, Person]:
     ids = [column for title in _IDS if (column := sheet.column(title)) is not None]
     first, last, student = sheet.column(*_FIRST), sheet.column(*_LAST), sheet.column("student")
     names = [first, last] if None not in (first, last) else [sheet.column(*_NAMES)]
-    if student is not None and ids and names == [None] and sheet.column("id", "sisuserid") is not None:
-        names = [student]
-    elif student is not None:
-        ids.insert(0, student)
+    if student is not None:
+        spaced = any(" " in cells[student].strip() for cells in sheet.rows.values())
+        if ids and names == [None] and (spaced or sheet.column("id") is not None):
+            names = [student]
+        else:
+            ids.insert(0, student)
     if not ids:
         raise CourseError(f"{sheet.path} has no ids. It needs {WANTED}.")
     found = {}

@@ -37,7 +37,7 @@ class Sheet:
         return CourseError(f"{self.path}, line {line}: {text}")
 
 
-def read_sheet(path: Path, known: Callable[[str], bool], wanted: str) -> Sheet:
+def read_sheet(path: Path, known: Callable[[str], bool], wanted: str, trim: bool = True) -> Sheet:
     """The header is the line, and the separator the one, that give the most `known` titles."""
     text, encoding = _text(path)
     top = io.StringIO(text, newline="").readlines()[:_HEADER_WITHIN]
@@ -49,7 +49,7 @@ def read_sheet(path: Path, known: Callable[[str], bool], wanted: str) -> Sheet:
                 found, start, separator = count, number, candidate
     if not found:
         raise CourseError(f"{path} has no header row in its first {_HEADER_WITHIN} lines. It needs {wanted}.")
-    (_, header), *body = _records(path, text, start, separator)
+    (_, header), *body = _records(path, text, start, separator, trim)
     sheet = Sheet(path, header, {}, separator, encoding, top[start].count('"') >= 2 * len(header))
     for number, cells in body:
         if any(cell.strip() for cell in cells[len(header) :]):
@@ -74,8 +74,11 @@ def _text(path: Path) -> tuple[str, str]:
     return decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
 
 
-def _records(path: Path, text: str, start: int, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline="").readlines()[start:], delimiter=separator, strict=True)
+def _records(
+    path: Path, text: str, start: int, separator: str, trim: bool
+) -> Iterator[tuple[int, list[str]]]:
+    lines = io.StringIO(text, newline="").readlines()[start:]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=trim, strict=True)
     line = start + 1
     try:
         for cells in reader:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..errors import CourseError
 from ..files import write_whole
+from ..grading.store import Store
 from . import state
 from .cells import decimal, is_number
 from .layouts import DOWNLOADS, Target, find_target, grade_name, points_possible
@@ -42,13 +43,11 @@ def export(lms: str, out: Path, sheet: Path, target: Path, column: str | None = 
     where = find_target(lms, table, book, column, warnings)
     listed = people(_with_identifier(table) if lms == "moodle" else table)
     lines = list(listed)
-    matches = match(
-        [Person([row.student, *row.other_ids], row.name) for row in book.rows], [*listed.values()]
-    )
+    matches = match(_students(out, book.rows), list(listed.values()))
     if not matches.pairs:
         raise CourseError(f"Nobody in {sheet} matches a student in {out}. Is it this class's sheet?")
     if matches.by_name:
-        warnings.append(f"{sheet} has none of the students' ids, so they were matched by name.")
+        warnings.append(f"{sheet} lacks the students' ids, so {len(matches.by_name)} were matched by name.")
     pairs = {lines[position]: book.rows[own] for own, position in matches.pairs.items()}
     strays = [row for own, row in enumerate(book.rows) if own not in matches.pairs]
     filled, remarks = {}, defaultdict(list)
@@ -73,6 +72,15 @@ def export(lms: str, out: Path, sheet: Path, target: Path, column: str | None = 
     )
 
 
+def _students(out: Path, rows: list[Row]) -> list[Person]:
+    """The numbers in Brightspace's file names are in no grade sheet, and could equal someone else's id."""
+    run = Store(out).run()
+    useless = set(run.students) if run and run.source == "brightspace" else set()
+    return [
+        Person([row.student] * (row.student not in useless) + row.other_ids or [""], row.name) for row in rows
+    ]
+
+
 def _staleness(out: Path, book: state.Book) -> list[str]:
     if state.digest(sheet := out / book.sources.sheet) not in ("", book.sources.sheet_digest):
         raise CourseError(f"{sheet} has changed since grading. Run `mlcourse grade` again, then export.")
@@ -87,7 +95,7 @@ def _read(lms: str, path: Path, column: str | None) -> Sheet:
         named = lms == "moodle" and bool(column) and heading(title) == heading(column or "")
         return named or is_title(title) or grade_name(lms, title) is not None
 
-    return read_sheet(path, known, f"to be {DOWNLOADS[lms]}")
+    return read_sheet(path, known, f"to be {DOWNLOADS[lms]}", trim=False)
 
 
 def _with_identifier(sheet: Sheet) -> Sheet:
@@ -118,7 +126,7 @@ def _cell(lms: str, row: Row, person: Person, old: str, where: Target) -> tuple[
 
 
 def _only_changes(sheet: Sheet, where: Target, lines: set[int]) -> Sheet:
-    """Canvas takes every cell as an order, and a blank as one to erase, so it gets only what should change."""
+    """Canvas imports every cell, and a blank erases a grade, so it gets only what should change."""
     kept = [
         p for p, title in enumerate(sheet.header) if heading(title) in _CANVAS_KEEPS or p == where.position
     ]

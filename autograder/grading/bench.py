@@ -5,6 +5,7 @@ import signal
 import threading
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Self
 
 from ..checkkit.checks import Check, run_check
@@ -19,14 +20,20 @@ from .reference import Reference
 
 
 class Bench:
-    def __init__(self, assignment: Assignment, seed: str, answers: dict[bytes, bytes] | None = None) -> None:
+    def __init__(
+        self,
+        assignment: Assignment,
+        seed: str,
+        answers: dict[bytes, bytes] | None = None,
+        temporary: Path | None = None,
+    ) -> None:
         self.assignment, self.rules, self.seed = assignment, assignment.rules, seed
         self.suite = read_suite(assignment)
         self.reference = Reference(assignment, answers)
         self.solution = self.code(solution_source(assignment))
         self.faulty: dict[str, str] = {}  # checks that the reference fails, and why
         self.disturbed = False  # whether something outside killed a process, as when memory runs short
-        self.sandbox = Sandbox(assignment)
+        self.sandbox = Sandbox(assignment, temporary)
         # Students choose a stand-in's arguments, so it too runs confined and under limits.
         self._stand_in = Subject(self.solution, self.rules, self.sandbox.launch)
 

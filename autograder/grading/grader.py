@@ -21,8 +21,9 @@ class Grader(Bench):
         seed: str,
         answers: dict[bytes, bytes] | None = None,
         memo: Path | None = None,
+        temporary: Path | None = None,
     ) -> None:
-        super().__init__(assignment, seed, answers)
+        super().__init__(assignment, seed, answers, temporary)
         self.mistakes = Mistakes(self, memo)
 
     @cached_property

@@ -28,7 +28,7 @@ def claims(items: list[Item], zone: tzinfo, reasons: dict[str, str]) -> list[Cla
     found = []
     for item, match in matches:
         head = match[1]
-        title = next((t for t in titles if head.startswith(t)), shared[: shared.rfind("_") + 1])
+        title = max(filter(head.startswith, titles), key=len, default=shared[: shared.rfind("_") + 1])
         username, name = people.get(head, (head.removeprefix(title) or head, ""))
         try:
             time, flags = datetime.strptime(match[2], "%Y-%m-%d-%H-%M-%S").replace(tzinfo=zone), []

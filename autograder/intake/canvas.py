@@ -11,7 +11,7 @@ from .records import Student
 
 _ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]+)_(?:(\d{1,20})_(.+)|((?:text|link)\.html))", re.DOTALL)
 _IDS = re.compile(r"(?=_(\d{1,20})_(?:(\d{1,20})_(.+)|((?:text|link)\.html)$))", re.DOTALL)
-_NAME = re.compile(r"([\w-]*?)(_LATE|_late)?")
+_NAME = re.compile(r"([^A-Z .]*?)(_LATE|_late)?")
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,8 @@ def claims(items: list[Item], reasons: dict[str, str]) -> list[Claim]:
     found: dict[tuple[str, str, str], Claim] = {}
     for item, reading, flags in sorted(chosen, key=lambda choice: int(choice[1].attachment or 0)):
         person = f"{reading.user} {reading.name}"
-        key = (person, names.plain(reading.file), reading.file.rpartition(".")[2].lower())
+        kind = names.kind(reading.file)
+        key = (person, item.name if kind == "other" else names.plain(reading.file), kind)
         if (older := found.get(key)) and older.item:
             reasons[older.item.name] = f"an earlier upload by {reading.user}"
             flags = [*flags, f"{older.name} was set aside, as {reading.file} was uploaded after it."]
@@ -48,7 +49,7 @@ def _readings(item: Item) -> list[_Reading]:
         return [_Reading("", bool(match[1]), match[2], match[3] or "", match[4] or match[5])]
     readings = []
     for ids in _IDS.finditer(item.name):
-        if (head := _NAME.fullmatch(item.name[: ids.start()])) and head[1] == head[1].lower():
+        if head := _NAME.fullmatch(item.name[: ids.start()]):
             readings.append(_Reading(head[1], bool(head[2]), ids[1], ids[2] or "", ids[3] or ids[4]))
     return [reading for reading in readings if reading.late][:1] or readings
 

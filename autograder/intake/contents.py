@@ -1,7 +1,6 @@
 """One student's files as a flat list, with folders and zips opened."""
 
 import io
-import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -20,12 +19,10 @@ class Contents:
     def __init__(self, handed_in: dict[str, Path]) -> None:
         self.files: dict[str, Reader] = {}
         self.faults: dict[str, str] = {}
-        self._seen = self._bytes = self._archives = 0
-        waiting = [(names.storable(name), path) for name, path in sorted(handed_in.items(), reverse=True)]
+        self._seen = self._bytes = self._archives = self._members = 0
+        waiting = _worth_a_visit("", handed_in)
         while waiting:
             name, path = waiting.pop()
-            if names.is_clutter(name) and not names.escapes(name):
-                continue
             self._seen += 1
             if self._seen > limits.FILES:
                 raise Refusal(f"has more than the limit of {limits.FILES:,} files")
@@ -47,12 +44,7 @@ class Contents:
         if not path.is_dir():
             self._add(name, partial(self._read_file, name, path), 0)
             return []
-        children = set(os.listdir(path))
-        if "conda-meta" in children:
-            return []
-        if names.ENVIRONMENT_MARK in children:
-            children -= set(names.ENVIRONMENT_FOLDERS)
-        return [(f"{name}/{names.storable(child)}", path / child) for child in sorted(children, reverse=True)]
+        return _worth_a_visit(f"{name}/", {child.name: child for child in path.iterdir()})
 
     def _add(self, name: str, read: Reader, depth: int) -> None:
         if names.kind(name) != "archive":
@@ -74,7 +66,8 @@ class Contents:
         if self._archives > limits.ARCHIVES:
             raise Refusal(f"is past the limit of {limits.ARCHIVES} zips")
         data = read()
-        if data.count(b"PK\x01\x02") > limits.ARCHIVE_MEMBERS:  # index records, counted before parsing them
+        self._members += data.count(b"PK\x01\x02")  # the index's records, counted without parsing them
+        if self._members > limits.ARCHIVE_MEMBERS:
             raise Refusal(f"has more than the limit of {limits.ARCHIVE_MEMBERS:,} entries")
         archive = open_zip(io.BytesIO(data))
         members = [(member_path(info), info) for info in archive.infolist()]
@@ -107,6 +100,13 @@ class Contents:
             return path.read_bytes()
         except OSError as error:
             raise Refusal(f"could not be read ({error.strerror})") from None
+
+
+def _worth_a_visit(folder: str, children: dict[str, Path]) -> list[tuple[str, Path]]:
+    """Last first, for a stack."""
+    wanted = names.without_clutter(list(children))
+    kept = [name for name in sorted(children, reverse=True) if name in wanted or names.escapes(name)]
+    return [(folder + names.storable(name), children[name]) for name in kept]
 
 
 def _check_path(path: str) -> None:

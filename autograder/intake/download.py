@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -13,9 +14,10 @@ from . import blackboard, brightspace, canvas, folders, gradescope, moodle, name
 from .archives import open_zip
 from .claims import Claim, assemble, is_clutter
 from .items import Item, OnDisk, Unpacker
-from .limits import Refusal
+from .limits import PATH_LENGTH, Refusal
 from .records import Download, Student
 
+_SHADOW = re.compile(r"\.(?! )|~\$|#.*#$")  # the system's or an editor's file, named after a student's
 _WRAPPERS = 3  # how many folders may enclose a download
 
 
@@ -83,7 +85,7 @@ def _with_set_aside(download: Download, items: list[Item], inner: Item) -> Downl
 def _from_lms(items: list[Item], assignment: Assignment) -> Download | None:
     """An LMS's names must account for half of what could be work, or they are a coincidence."""
     zone = assignment.course.config.timezone
-    visible = [item for item in items if not is_clutter(item)]
+    visible = [item for item in items if len(item.name) <= PATH_LENGTH and not _SHADOW.match(item.name)]
     readers: dict[str, Callable[[dict[str, str]], list[Claim]]] = {
         "gradescope": partial(gradescope.claims, visible, zone),
         "moodle": lambda reasons: moodle.claims(visible),
@@ -95,7 +97,7 @@ def _from_lms(items: list[Item], assignment: Assignment) -> Download | None:
         reasons: dict[str, str] = {}
         claims = read(reasons)
         known = {claim.item.name for claim in claims if claim.item} | reasons.keys()
-        explained = [item.name in known for item in visible if item.may_be_work]
+        explained = [item.name in known for item in visible if item.may_be_work and not is_clutter(item)]
         if claims and 2 * sum(explained) >= len(explained):
             return assemble(source, claims, items, reasons)
     return None

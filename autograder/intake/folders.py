@@ -33,6 +33,8 @@ def is_class(items: list[Item], assignment: Assignment, zipped: bool) -> bool:
             imports |= set() if item.is_folder else {name for text in texts for name in imported(text)}
         if len(holders) > 2:
             return True
+    if any(names.plain(item.name) != assignment.id for item in signs) or (zipped and signs):
+        return False
     if zipped:
         return sum(item.is_folder or names.kind(item.name) == "archive" for item in holders) > 1
     helpers = [item for item in items if item.may_be_work and names.stem(item.name) in imports]
@@ -41,9 +43,8 @@ def is_class(items: list[Item], assignment: Assignment, zipped: bool) -> bool:
 
 def _is_handout_file(item: Item, assignment: Assignment) -> bool:
     known = (assignment.id, "answers", "check", "explore", "test_public", *assignment.rules.given)
-    name = names.plain(item.name)
-    is_file = not item.is_folder and names.kind(item.name) != "other"
-    return is_file and (name == f"{assignment.id}-submission" or name in known)
+    is_file = not item.is_folder and names.kind(item.name) in ("module", "notebook", "answers")
+    return is_file and names.plain(item.name) in known
 
 
 def _texts(item: Item, assignment: Assignment) -> list[str]:

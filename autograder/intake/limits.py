@@ -3,11 +3,11 @@
 from .names import Kind, kind
 
 MB = 2**20
-FILE_BYTES: dict[Kind, int] = {"module": MB, "answers": MB, "notebook": 50 * MB, "archive": 100 * MB}
-UNPACKED_BYTES = 250 * MB
+FILE_BYTES: dict[Kind, int] = {"module": MB, "answers": MB, "notebook": 30 * MB, "archive": 100 * MB}
+UNPACKED_BYTES = 230 * MB
 CODE_BYTES = 4 * MB  # every module and code cell together
 FILES = 2_000  # apart from clutter
-ARCHIVE_MEMBERS = 50_000  # clutter included
+ARCHIVE_MEMBERS = 50_000  # in all zips together, clutter included
 ARCHIVES = 20
 CANDIDATES = 20  # files that could be the module
 NESTING = 3

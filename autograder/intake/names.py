@@ -7,15 +7,16 @@ from typing import Literal
 
 Kind = Literal["module", "notebook", "archive", "answers", "other"]
 
-_COPY_MARK = re.compile(r"( ?\(\d+\)|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|-\d+)$")
-_LEFTOVER = re.compile(r"^(\.|~\$|#.*#$)|(~|\.(bak|orig|swp|pyc|tmp)|-checkpoint\.(py|ipynb))$")
+_COPY_MARKS = re.compile(r"( ?\(\d{1,4}\)|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|-\d{1,4}){1,4}$")
+_LEFTOVER = re.compile(r"^(\.(?! )|~\$|#.*#$)|(~|\.(bak|orig|swp|pyc|tmp))$")
 _TOOLING = {
     *("__macosx", "__pycache__", "thumbs.db", "desktop.ini"),
     *("checkkit", "venv", "site-packages", "dist-packages", "node_modules"),
 }
-ENVIRONMENT_MARK = "pyvenv.cfg"
-ENVIRONMENT_FOLDERS = ("bin", "lib", "lib64", "Lib", "Scripts", "include", "share")
-_ENVIRONMENT_PART = re.compile(rf"(?<![^/])({'|'.join(ENVIRONMENT_FOLDERS)})(?![^/])")
+_ENVIRONMENT_MARK = re.compile(r"(?<![^/])(pyvenv\.cfg$|conda-meta(?![^/]))")
+_ENVIRONMENT_PART = re.compile(
+    r"(?<![^/])(bin|[Ll]ib|lib64|Library|Scripts|include|share|conda-meta)(?![^/])"
+)
 
 
 def storable(text: str) -> str:
@@ -39,10 +40,7 @@ def stem(path: str) -> str:
 
 def plain(path: str) -> str:
     """The stem in lower case, without what a browser or an LMS adds to a second copy."""
-    name, marks = stem(path).lower().strip(), 1
-    while marks:
-        name, marks = _COPY_MARK.subn("", name)
-    return name
+    return _COPY_MARKS.sub("", stem(path).lower().strip())
 
 
 def kind(path: str) -> Kind:
@@ -77,12 +75,15 @@ def escapes(path: str) -> bool:
 
 def without_clutter(paths: list[str]) -> set[str]:
     """The paths that are neither clutter nor part of a virtual environment, whatever that is called."""
-    environments = {folder(path) for path in paths if base(path) == ENVIRONMENT_MARK}
+    environments = {path[: mark.start()] for path in paths if (mark := _ENVIRONMENT_MARK.search(path))}
     return {
         path
         for path in paths
         if not is_clutter(path)
-        and not any(path[: part.start()] in environments for part in _ENVIRONMENT_PART.finditer(path))
+        and not (
+            environments
+            and any(path[: part.start()] in environments for part in _ENVIRONMENT_PART.finditer(path))
+        )
     }
 
 

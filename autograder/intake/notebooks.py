@@ -10,7 +10,7 @@ from .names import base, storable
 
 _RUNS_ITS_BODY = {"time", "timeit", "capture", "prun"}
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*%%(\w+)(.*)")
-_TIMED = re.compile(r"([ \t]*)%time[ \t]+(?=\S)")
+_TIMED = re.compile(r"([ \t]*+(?:\w[\w., ]*+=[ \t]*+)?)%time[ \t]++(?=\S)")
 _NOT_PYTHON = re.compile(r"([ \t]*+)(?:[%!?]|\w[\w., ]*+=[ \t]*+[%!]|[\w.]++\?\??[ \t]*$)")
 _TOKEN = re.compile(r"""\\.?|\"\"\"|'''|["'#()\[\]{}]""")
 

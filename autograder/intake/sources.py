@@ -5,6 +5,7 @@ import io
 import re
 import sys
 import tokenize
+from functools import cached_property
 from importlib.util import decode_source
 
 from ..checkkit.rules import Code, Rules
@@ -19,6 +20,9 @@ _IMPORT = re.compile(
 )
 
 
+_TAKEN = re.compile(r"^from[ \t]++[\w.]++[ \t]++import\b(?:[ \t]*+\([\w\s,]*+|.*+)", re.MULTILINE)
+
+
 def defined(source: str) -> set[str]:
     """Found by pattern, so that a file with a syntax error is still recognised."""
     return {function or alias for function, alias in _DEFINITION.findall(source)}
@@ -28,6 +32,11 @@ def imported(source: str) -> set[str]:
     """The first part of the name of each module that it imports."""
     clauses = (clause for one, many in _IMPORT.findall(source) for clause in (one or many).split(","))
     return {words[0] for clause in clauses if (words := clause.replace(".", " ").split())}
+
+
+def taken(source: str) -> set[str]:
+    """The words in its `from ... import` statements, and `*` if one has it."""
+    return set(re.findall(r"\w+|\*", " ".join(_TAKEN.findall(source))))
 
 
 def _decode(data: bytes) -> str:
@@ -50,6 +59,7 @@ class Sources:
     def __init__(self, contents: Contents, rules: Rules) -> None:
         self._contents, self._rules, self._size = contents, rules, 0
         self.texts: dict[str, str] = {}
+        self._reserved = {rules.module, *rules.given, *rules.libraries}
         python = [path for path in contents.files if names.kind(path) in ("module", "notebook")]
         own = [path for path in python if not names.is_course_file(path, rules.given)]
         if not own and len(python) == 1 and names.plain(python[0]) not in rules.given:
@@ -65,10 +75,6 @@ class Sources:
             self.texts[path] = text
             if self._size > limits.CODE_BYTES:
                 raise Refusal(f"has more code than the limit of {limits.CODE_BYTES // MB} MB")
-        self._modules: dict[str, list[str]] = {}
-        for path in sorted(self.texts):
-            if names.kind(path) == "module":
-                self._modules.setdefault(names.plain(path), []).append(path)
 
     def read(self, path: str) -> tuple[str, dict[str, str]]:
         data = self._contents.files[path]()
@@ -80,28 +86,46 @@ class Sources:
     def helpers(self, module: str) -> dict[str, str]:
         """The files that it imports, directly or not: the name that Python looks for, and the path."""
         found: dict[str, str] = {}
-        seen = {self._rules.module, *self._rules.given, *self._rules.libraries}
+        seen, beside = set(self._reserved), self._importable(names.folder(module))
         waiting = [module] if len(self.texts) > 1 else []
         while waiting:
             for name in sorted(imported(self.texts[waiting.pop()]) - seen):
                 seen.add(name)
-                files = {n: p for n, p in self._find(name, names.folder(module)).items() if p != module}
+                options = beside.get(name) or self._elsewhere(name, names.folder(module))
+                files = {known_as: path for known_as, path in options.items() if path != module}
                 found |= files
                 waiting += files.values()
         return dict(sorted(found.items()))
 
-    def _find(self, name: str, root: str) -> dict[str, str]:
-        """Beside the module, or else the one such file, which an LMS may have renamed `helpers-1.py`."""
-        beside = {
-            path.removeprefix(root): path
-            for path in self.texts
-            if path == f"{root}{name}.py" or (path.startswith(f"{root}{name}/") and path.endswith(".py"))
-        }
-        if beside or name in sys.stdlib_module_names:
-            return beside
-        similar = self._modules.get(name.lower(), [])
+    def _importable(self, root: str) -> dict[str, dict[str, str]]:
+        """For each name that a module in the folder `root` can import, the file or the package's files."""
+        found: dict[str, dict[str, str]] = {}
+        for path in self.texts:
+            if path.startswith(root) and (inner := path.removeprefix(root)).endswith(".py"):
+                found.setdefault(inner.removesuffix(".py").partition("/")[0], {})[inner] = path
+        return found
+
+    @cached_property
+    def _by_plain_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in sorted(self.texts):
+            if names.kind(path) == "module" and (name := names.plain(path)) not in sys.stdlib_module_names:
+                found.setdefault(name, []).append(path)
+        return found
+
+    def _elsewhere(self, name: str, root: str) -> dict[str, str]:
+        """The one such file, which may be in another folder, or renamed `helpers-1.py` by an LMS."""
+        similar = self._by_plain_name.get(name.lower(), [])
         similar = [path for path in similar if names.folder(path) == root] or similar
         return {f"{name}.py": similar[0]} if len({self.texts[path] for path in similar}) == 1 else {}
+
+    def unresolved(self, module: str) -> list[str]:
+        """The modules that it imports for which there are several files."""
+        if len(self.texts) < 3:
+            return []
+        root = names.folder(module)
+        missing = imported(self.texts[module]) - self._reserved - self._importable(root).keys()
+        return sorted(n for n in missing if n.lower() in self._by_plain_name and not self._elsewhere(n, root))
 
     def code(self, module: str) -> Code:
         helpers = {name: self.texts[path] for name, path in self.helpers(module).items()}

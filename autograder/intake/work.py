@@ -2,18 +2,17 @@
 
 import contextlib
 import io
-import sys
 from dataclasses import replace
 from pathlib import Path
 
 from ..course import Assignment
-from ..course.stubs import make_stub
 from . import names
-from .choice import choose, outline, written
+from .choice import choose
 from .contents import Contents
 from .limits import Refusal
+from .outlines import Stub, outline
 from .records import Work
-from .sources import Sources, defined, imported
+from .sources import Sources, defined
 
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".tgz", ".gz", ".bz2", ".xz")
 
@@ -44,24 +43,19 @@ def _find_code(contents: Contents, sources: Sources, assignment: Assignment) -> 
     if (faults or misplaced) and not _started(choice.path, sources, assignment):
         return Work(None, " ".join([f"{choice.path} has no work in it.", *faults, *misplaced]))
     code = sources.code(choice.path)
-    handed_in = {names.plain(path) for path in sources.texts if names.kind(path) == "module"}
-    used = {name.partition("/")[0].removesuffix(".py") for name in code.helpers}
-    known = {assignment.id, names.plain(choice.path), *assignment.rules.libraries, *used}
     doubts = [choice.doubt] * bool(choice.doubt) + faults
     doubts += [
-        f"{code.filename} imports {name}, but no one file is clearly that module."
-        for name in sorted(
-            (handed_in - known) and imported(text) & (handed_in - known - sys.stdlib_module_names)
-        )
+        f"More than one file could be the module {name}, which {code.filename} imports, so none was used."
+        for name in sources.unresolved(choice.path)
     ]
     place = names.folder(choice.path).rstrip("/")
     return Work(code, notes=[f"{code.filename} was found in {place}."] * bool(place) + doubts, flags=doubts)
 
 
 def _started(module: str, sources: Sources, assignment: Assignment) -> bool:
-    stub = outline(make_stub(assignment))
+    stub = Stub(assignment)
     paths = [module, *sources.helpers(module).values()]
-    return any(written(outline(sources.texts[path]), stub, assignment) for path in paths)
+    return any(stub.written_in(outline(sources.texts[path])) for path in paths)
 
 
 def _work_in_exploration(sources: Sources, assignment: Assignment) -> list[str]:

@@ -37,13 +37,13 @@ _COMMON_IMPORTS = {"scipy": ["scipy.linalg", "scipy.special"]}
 class Sandbox:
     """Owns a staging folder with the given code and data, and on Linux a zygote. Use it from one thread."""
 
-    def __init__(self, assignment: Assignment) -> None:
+    def __init__(self, assignment: Assignment, temporary: Path | None = None) -> None:
         setting = os.environ.get("MLCOURSE_CONFINEMENT", "")
         if setting not in _LEVELS:
             raise CourseError(f"MLCOURSE_CONFINEMENT must be one of {', '.join(filter(None, _LEVELS))}.")
         preload = _stub_imports(assignment)
         self._rules = assignment.rules
-        self._stage = Path(tempfile.mkdtemp(prefix="mlcourse-")).resolve()
+        self._stage = Path(tempfile.mkdtemp(prefix="mlcourse-", dir=temporary)).resolve()
         self._given = self._stage / "given"
         self._free: list[Path] = []
         self._zygote: subprocess.Popen[bytes] | None = None

@@ -170,7 +170,7 @@ def needs_positive_gain(X, y, features):
     return split if split and information_gain(X[:, split[0]] <= split[1], y) > 1e-12 else None
 
 
-@mistake("best_split", "Your split has the least Gini impurity. This assignment splits by entropy.")
+@mistake("best_split", "Your split matches least Gini impurity or fewest errors. Use information gain.")
 def gini(X, y, features):
     return search(
         X, features, lambda left: sum(np.sum(np.bincount(y[s]) ** 2) / s.sum() for s in (left, ~left))

@@ -38,7 +38,7 @@ def best_split(X, y, features):
 
 def grow_tree(X, y, max_depth, n_features=None, rng=None):
     D = X.shape[1]
-    if max_depth == 0 or np.all(y == y[0]) or np.all(X == X[0]):
+    if max_depth == 0 or np.all(y == y[0]) or np.all(X[0] == X):
         return {"label": np.bincount(y).argmax()}
     split = None
     while split is None:

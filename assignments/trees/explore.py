@@ -1,0 +1,152 @@
+# %% [markdown]
+# # Information, trees and ensembles: experiments
+#
+# Run the first cell, then any other. After you edit `trees.py`, restart the kernel.
+#
+# Nearly all the time goes on `best_split`. With the vectorised sweep of the handout, each cell takes seconds.
+# With a loop over thresholds, the ensembles take minutes: be patient, or lower `N_EMAILS`. Raise it to 4601
+# to use every email.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import trees
+import trees_plots
+import trees_tools
+
+N_EMAILS = 1000
+
+all_X, all_y, names = trees_tools.load_spambase()
+chosen = np.random.default_rng(0).permutation(len(all_y))[:N_EMAILS]
+X, y = all_X[chosen], all_y[chosen]
+folds = trees_tools.make_folds(len(y), 5, np.random.default_rng(1))
+train, test = folds >= 2, folds < 2
+
+
+def error(labels, truth):
+    return np.mean(np.not_equal(labels, truth))
+
+
+# %% [markdown]
+# ## Entropy and gain
+#
+# Which single question tells most about an email?
+
+# %%
+attributes, waited = trees_tools.restaurant()
+for name, values in attributes.items():
+    print(f"{name} tells {abs(trees.information_gain(values, waited)):.3f} bits.")
+entropies = [trees.entropy((np.arange(100) < k).astype(int)) for k in range(101)]
+curves = {}
+for name in ("charExclamation", "charDollar", "free", "will"):
+    column = X[:, names.index(name)]
+    thresholds = np.unique(column)
+    curves[name] = thresholds, [trees.information_gain(column <= t, y) for t in thresholds]
+trees_plots.information(np.linspace(0, 1, 101), entropies, curves)
+plt.show()
+
+# %% [markdown]
+# ## A spam filter that you can read
+
+# %%
+tree = trees.grow_tree(X[train], y[train], 2)
+print(trees_tools.describe(tree, names))
+print(f"Held-out error: {error(trees.predict_tree(tree, X[test]), y[test]):.3f}")
+
+# %% [markdown]
+# ## What a tree draws
+#
+# The true class is a disc, and 15% of the training labels are flipped.
+
+# %%
+rng, grid = np.random.default_rng(2), trees_plots.grid()
+points, labels = trees_tools.disc(300, 0.15, rng)
+panels = {
+    title: trees.predict_tree(trees.grow_tree(points, labels, depth), grid)
+    for title, depth in [("depth 2", 2), ("depth 5", 5), ("no limit", None)]
+}
+panels["25 bagged, no limit"] = trees.predict_ensemble(trees.bag_trees(points, labels, 25, None, rng)[0], grid)
+trees_plots.regions(points, labels, trees_tools.RADIUS, panels)
+plt.show()
+
+# %% [markdown]
+# ## Depth against overfitting
+#
+# The same trees are grown on the emails as they are, and with a fifth of the training labels flipped.
+
+# %%
+depths, curves = [0, 1, 2, 3, 4, 6, 8, 12, 16, 24], {}
+flipped = y[train] ^ (np.random.default_rng(3).random(train.sum()) < 0.2)
+for name, labels in [("true labels", y[train]), ("20% flipped", flipped)]:
+    grown = [trees.grow_tree(X[train], labels, depth) for depth in depths]
+    curves[name] = (
+        [error(trees.predict_tree(tree, X[train]), labels) for tree in grown],
+        [error(trees.predict_tree(tree, X[test]), y[test]) for tree in grown],
+    )
+trees_plots.depth_curves(depths, curves)
+plt.show()
+
+# %% [markdown]
+# ## How much does a bootstrap sample miss?
+
+# %%
+rng = np.random.default_rng(4)
+for N in (2, 10, 1000):
+    missed = np.mean([1 - len(np.unique(trees.bootstrap(N, rng))) / N for _ in range(500)])
+    print(f"N = {N}: {missed:.3f} of the rows are missed, predicted {(1 - 1 / N) ** N:.3f}")
+
+# %% [markdown]
+# ## Error against the number of trees
+#
+# The first few trees of an ensemble are an ensemble too, so each is grown only once.
+
+# %%
+rng, sizes, curves = np.random.default_rng(5), list(range(1, 26, 2)), {}
+ensembles = {
+    "bagging": trees.bag_trees(X[train], y[train], 25, None, rng),
+    "forest": trees.random_forest(X[train], y[train], 25, None, 7, rng),
+}
+for name, (members, samples) in ensembles.items():
+    curves[name] = (
+        [error(trees.predict_ensemble(members[:B], X[test]), y[test]) for B in sizes],
+        [trees.oob_error(members[:B], np.asarray(samples)[:B], X[train], y[train]) for B in sizes],
+    )
+    wrong = np.array([np.not_equal(trees.predict_tree(tree, X[test]), y[test]) for tree in members])
+    correlation = np.corrcoef(wrong)[np.triu_indices(25, 1)].mean()
+    print(f"{name}: a member's error is {wrong.mean():.3f}, and two members' errors correlate {correlation:.2f}")
+one_tree = error(trees.predict_tree(trees.grow_tree(X[train], y[train], None), X[test]), y[test])
+trees_plots.ensemble_curves(sizes, one_tree, curves)
+plt.show()
+
+# %% [markdown]
+# ## Bias and variance, measured
+#
+# Synthetic data lets us draw 20 training sets, and compare the predictions with labels that have no noise.
+
+# %%
+rng, parts = np.random.default_rng(6), {}
+points, truth = trees_tools.disc(400, 0.0, rng)
+training_sets = [trees_tools.disc(150, 0.15, rng) for _ in range(20)]
+for depth in (1, 2, 4, 6, None):
+    predictions = [trees.predict_tree(trees.grow_tree(*data, depth), points) for data in training_sets]
+    parts[f"depth {depth}" if depth else "no limit"] = trees.bias_variance(np.array(predictions, float), 1.0 * truth)
+predictions = [trees.predict_ensemble(trees.bag_trees(*data, 15, None, rng)[0], points) for data in training_sets]
+parts["15 bagged,\nno limit"] = trees.bias_variance(np.array(predictions, float), 1.0 * truth)
+trees_plots.decomposition(parts)
+plt.show()
+
+# %% [markdown]
+# ## Five folds
+#
+# A forest that draws all 57 features is plain bagging, and is much the slowest here.
+
+# %%
+rng = np.random.default_rng(7)
+results = {"always not spam": [np.mean(y[folds == k] == 0) for k in range(5)], "one tree": []}
+for k in range(5):
+    tree = trees.grow_tree(X[folds != k], y[folds != k], None)
+    results["one tree"].append(1 - error(trees.predict_tree(tree, X[folds == k]), y[folds == k]))
+for name, n_features in [("a forest of 25", 7), ("25 bagged", 57)]:
+    results[name], _ = trees.cross_validate(X, y, folds, 25, None, n_features, rng)
+for name, accuracies in results.items():
+    print(f"{name}: accuracy {np.mean(accuracies):.3f}, from {min(accuracies):.3f} to {max(accuracies):.3f}")

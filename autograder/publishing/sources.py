@@ -1,0 +1,46 @@
+"""The files that a handout copies from the course and from this package."""
+
+from pathlib import Path
+
+from ..course import Assignment
+from ..errors import CourseError
+
+Files = dict[str, bytes]  # by path inside the handout, with forward slashes
+
+TEMPLATES = Path(__file__).parent / "templates" / "handout"
+_CHECKKIT = Path(__file__).parents[1] / "checkkit"
+
+
+def read(path: Path) -> str:
+    """The text with Unix line ends, so that a checkout on Windows builds the same bytes."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeError:
+        raise CourseError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def portable(source: str) -> bytes:
+    """Code as it runs in a handout, which has its own copy of the check kit."""
+    return source.replace("autograder.checkkit", "checkkit").encode()
+
+
+def explore_path(assignment: Assignment) -> Path:
+    return assignment.folder / "explore.py"
+
+
+def supporting_files(assignment: Assignment) -> Files:
+    """All that the module and its experiments need in order to run."""
+    files = {f"checkkit/{path.name}": portable(read(path)) for path in _CHECKKIT.glob("*.py")}
+    for path in filter(Path.is_file, [*assignment.given_paths, explore_path(assignment)]):
+        files[path.name] = portable(read(path))
+    for path in assignment.data_paths:
+        if not path.is_file():
+            raise CourseError(f"{path} is missing. Add the file, or remove its name from grading.yml.")
+        files[f"data/{path.name}"] = path.read_bytes()
+    return files
+
+
+def lay_out(files: Files, folder: Path) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)

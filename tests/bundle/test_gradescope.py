@@ -1,0 +1,68 @@
+"""`run_autograder` in a copy of Gradescope's folder layout."""
+
+import json
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from autograder.bundle.build import build_bundle
+from autograder.course import Course
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
+
+
+@pytest.fixture
+def root(toy_root, edit, tmp_path):
+    edit(toy_root / "grading.yml", "assignments:", "late: {percent_per_day: 10}\nassignments:")
+    root = tmp_path / "autograder"
+    with zipfile.ZipFile(build_bundle(Course.open(toy_root).assignment("toy"), tmp_path)) as archive:
+        for script in ("setup.sh", "run_autograder"):
+            assert archive.getinfo(script).external_attr >> 16 & 0o111
+        archive.extractall(root / "source")
+    (root / "submission").mkdir()
+    return root
+
+
+def run(root, files, metadata="", **variables):
+    for name, text in files.items():
+        (root / "submission" / name).write_text(text)
+    (root / "submission_metadata.json").write_text(metadata)
+    environment = os.environ | {"MLCOURSE_PYTHON": sys.executable} | variables
+    subprocess.run(["bash", "source/run_autograder"], cwd=root, env=environment, check=True)
+    return json.loads((root / "results" / "results.json").read_text())
+
+
+def test_public_results_are_visible_and_hidden_ones_are_held(root, toy_class):
+    results = run(root, {"Toy (1).py": toy_class["sums"][0]})
+    held = [test for test in results["tests"] if test["visibility"] == "after_published"]
+    assert results["score"] == sum(test["score"] for test in held) == 60
+    assert "SECRET" in json.dumps(held)
+    visible = json.dumps([results["output"], *(test for test in results["tests"] if test not in held)])
+    assert "Your result matches the sum." in visible
+    assert "SECRET" not in visible
+    assert (results["output_format"], results["stdout_visibility"]) == ("text", "hidden")
+    assert (root / "results" / "results.pkl").is_file()
+
+
+def test_lateness_is_measured_from_the_students_own_due_date(root, right):
+    metadata = {
+        "created_at": "2027-01-05T10:00:00.000000-08:00",
+        "assignment": {"due_date": "2027-01-01T00:00:00.000000-08:00", "late_due_date": None},
+        "users": [{"assignment": {"due_date": "2027-01-04T00:00:00.000000-08:00"}}],
+    }
+    assert run(root, {"toy.py": right}, json.dumps(metadata))["score"] == 80
+
+
+def test_nothing_to_grade_is_explained(root):
+    results = run(root, {"report.pdf": "%PDF"}, "{}")
+    assert (results["score"], results["extra_data"]["status"]) == (0, "needs review")
+    assert "report.pdf" in results["output"]
+
+
+def test_a_broken_installation_still_leaves_a_valid_result(root, right):
+    results = run(root, {"toy.py": right}, MLCOURSE_PYTHON="false")
+    assert results["extra_data"]["status"] == "grader error"
+    assert "not your grade" in results["output"]

@@ -1,0 +1,51 @@
+"""The bundle under an unmodified `otter run`."""
+
+import json
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from autograder.bundle.build import build_bundle
+
+
+@pytest.fixture(scope="module")
+def bundle(toy, tmp_path_factory):
+    return build_bundle(toy, tmp_path_factory.mktemp("bundle"))
+
+
+def otter_run(bundle, submission):
+    command = [sys.executable, "-m", "otter", "run", "-a", bundle, "-o", submission.parent, submission]
+    subprocess.run(command, check=True, cwd=submission.parent)
+    return json.loads((submission.parent / "results.json").read_text())
+
+
+@pytest.mark.parametrize("student", ["right", "sums", "loops"])
+def test_otter_run_gives_the_batchs_score_on_every_question(
+    student, bundle, submissions, toy_class, grade_source
+):
+    source, score = toy_class[student]
+    results = otter_run(bundle, submissions / student / "toy.py")
+    scored = {test["name"]: test for test in results["tests"] if "score" in test}
+    batch = grade_source(source).questions
+    assert {name: test["score"] for name, test in scored.items()} == {
+        name: q.score for name, q in batch.items()
+    }
+    assert results["score"] == score
+    if student == "sums":
+        assert "Your result matches the sum." in scored["mean"]["output"]
+        assert "carried forward" in scored["spread"]["output"]
+
+
+def test_files_that_shadow_the_graders_are_not_loaded(bundle, toy_class, tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "work.zip", "w") as archive:
+        archive.writestr("toy.py", b"# coding: latin-1\n# caf\xe9\n" + toy_class["sums"][0].encode())
+        archive.writestr("tests/mean.py", "OK_FORMAT = False\nname = 'mean'\n")
+        archive.writestr("otter/__init__.py", "raise SystemExit")
+        archive.writestr("_mlcourse/course/grading.yml", "course: mine")
+    assert otter_run(bundle, path)["score"] == 60
+
+
+def test_the_same_course_gives_the_same_zip(bundle, toy, tmp_path):
+    assert build_bundle(toy, tmp_path).read_bytes() == bundle.read_bytes()

@@ -1,0 +1,58 @@
+"""The eight assignments that ship."""
+
+import doctest
+import hashlib
+from pathlib import Path
+
+import pytest
+
+from autograder.checkkit.checks import run_file
+from autograder.course import Course
+from autograder.course.variants import read_variants
+from autograder.publishing import stale
+from autograder.verify.run import verify
+
+ROOT = Path(__file__).parents[2]
+COURSE = Course.open(ROOT)
+each_assignment = pytest.mark.parametrize("assignment", COURSE.assignments(), ids=lambda a: a.id)
+
+
+def test_the_course_is_whole():
+    assert list(COURSE.config.assignments) == ["pac", "svm", "trees", "em", "pca", "als", "qlearning", "lfr"]
+
+
+@each_assignment
+def test_an_assignment_has_all_its_parts(assignment):
+    assert assignment.max_score == 100
+    assert 6 <= len(assignment.questions) <= 9
+    assert len(assignment.config.written) in (2, 3)
+    assert len(assignment.alternative_paths) >= 3
+    assert len([variant for variant in read_variants(assignment) if variant.hint]) >= 12
+    for name in assignment.config.written:
+        assert name in assignment.written_path.read_text()
+        assert name in (assignment.folder / "README.md").read_text()
+    assert stale(assignment) == []
+
+
+@each_assignment
+def test_every_docstring_has_an_example_that_holds(assignment):
+    module = run_file(assignment.solution_path)
+    assert [name for name in assignment.functions if ">>>" not in getattr(module, name).__doc__] == []
+    assert doctest.testmod(module, optionflags=doctest.NORMALIZE_WHITESPACE).failed == 0
+
+
+@each_assignment
+def test_verify_finds_nothing_to_fix(assignment):
+    ((_, found),) = verify(
+        [assignment], seeds=3, jobs=1, answers=True, mutants=False, wrong_on_all_seeds=False
+    )
+    assert found.problems == []
+    assert found.held["reference"] == 3
+
+
+def test_the_data_matches_its_checksums():
+    credits = (ROOT / "data" / "README.md").read_text()
+    paths = {path for assignment in COURSE.assignments() for path in assignment.data_paths}
+    assert paths == set((ROOT / "data").glob("*.gz"))
+    for path in paths:
+        assert f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.name}" in credits

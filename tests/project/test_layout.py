@@ -1,0 +1,36 @@
+import ast
+import re
+from pathlib import Path
+
+from autograder.course import Course
+
+ROOT = Path(__file__).parents[2]
+MODULES = sorted((ROOT / "autograder").rglob("*.py"))
+LAYERS = """
+    errors files checkkit course intake sandbox grading gradebook reports publishing verify batch bundle demo cli
+    __init__ __main__
+"""
+
+
+def test_imports_point_one_way():
+    rank = LAYERS.split().index
+    for path in MODULES:
+        parts = path.relative_to(ROOT / "autograder").with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.level == len(parts):
+                assert parts[0] != "checkkit", f"{path} goes into handouts, where nothing above it exists"
+                for name in [node.module] if node.module else [alias.name for alias in node.names]:
+                    assert rank(name.split(".")[0]) < rank(parts[0]), f"{path} imports {name}"
+
+
+def test_the_package_names_no_assignment():
+    ids = set(Course.open(ROOT).config.assignments)
+    for path in MODULES:
+        constants = [n.value for n in ast.walk(ast.parse(path.read_bytes())) if isinstance(n, ast.Constant)]
+        assert not ids & set(constants), path
+
+
+def test_links_in_the_docs_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page} links to {target}"
