@@ -35,7 +35,8 @@ def typeset(markdown: str, figures: Files, course: str, origin: Path) -> tuple[b
             return done.stdout
 
         html = pandoc("page.html", "--to=html", "--mathml", "--embed-resources", "--toc", "--toc-depth=1")
-        (folder / "page.typ").write_bytes(pandoc("page.typ", "--to=typst"))
+        symbols = f"--lua-filter={TEMPLATES / 'symbols.lua'}"
+        (folder / "page.typ").write_bytes(pandoc("page.typ", "--to=typst", symbols))
         try:
             return html, typst.compile(str(folder / "page.typ"), ignore_system_fonts=True)
         except typst.TypstError as error:
