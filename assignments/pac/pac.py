@@ -1,0 +1,215 @@
+"""ERM and PAC bounds.
+
+A loss matrix is indexed as loss[true label, predicted label]. Every logarithm is natural. The size of a
+class, n_hypotheses, is a Python int of at least 1, and may be too large for a float.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Labels = NDArray[np.int64]
+
+
+def empirical_risk(predictions: Labels, y: Labels, loss: Array) -> float:
+    """The mean loss of the predictions on a sample.
+
+    predictions: (m,), or a column (m, 1); y: (m,); both hold labels from 0 to C - 1. loss: (C, C).
+
+    >>> empirical_risk(np.array([1, 1]), np.array([0, 1]), np.array([[0.0, 3.0], [1.0, 0.0]]))
+    1.5
+    """
+    raise NotImplementedError("question risk")
+
+
+def true_risk(h: Labels, joint: Array, loss: Array) -> float:
+    """The expected loss of the hypothesis h on a domain of n points.
+
+    h: (n,), the label predicted at each point; joint: (n, C), with joint[x, y] = P(x, y); loss: (C, C).
+
+    >>> true_risk(np.array([1]), np.array([[0.25, 0.75]]), np.array([[0.0, 3.0], [1.0, 0.0]]))
+    0.75
+    """
+    raise NotImplementedError("question risk")
+
+
+def bayes_classifier(eta: Array, negative: int) -> Labels:
+    """The label with the least chance of error at each point. A tie predicts 1.
+
+    eta: (n,), with eta[x] = P(y = 1 | x); negative: the other label, 0 or -1. Returns (n,).
+
+    >>> bayes_classifier(np.array([0.2, 0.9]), -1)
+    array([-1,  1])
+    """
+    raise NotImplementedError("question bayes")
+
+
+def bayes_error(p_x: Array, eta: Array) -> float:
+    """The true error of the Bayes classifier.
+
+    p_x: (n,), the probability of each point; eta: (n,), with eta[x] = P(y = 1 | x).
+
+    >>> bayes_error(np.array([0.5, 0.5]), np.array([0.25, 1.0]))
+    0.125
+    """
+    raise NotImplementedError("question bayes")
+
+
+def erm(predictions: Labels, y: Labels, loss: Array) -> tuple[int, float]:
+    """A hypothesis with the least empirical risk. Any tied minimiser is right.
+
+    predictions: (|H|, m), a row of labels for each hypothesis; y: (m,); loss: (C, C).
+    Returns (index, risk): the row, counting from 0, and its empirical risk.
+
+    >>> erm(np.array([[1, 0], [0, 0]]), np.array([0, 1]), 1 - np.eye(2))
+    (1, 0.5)
+    """
+    raise NotImplementedError("question erm")
+
+
+def memorise(X_train: Array, y_train: Labels, X: Array) -> Labels:
+    """The training label for each row of X that is exactly a training point, and 0 for any other row.
+
+    X_train: (m, d); y_train: (m,), each 0 or 1, and the same for repeated points; X: (n, d). Returns (n,).
+
+    >>> memorise(np.array([[0.5, 0.5]]), np.array([1]), np.array([[0.5, 0.5], [0.1, 0.2]]))
+    array([1, 0])
+    """
+    raise NotImplementedError("question memoriser")
+
+
+def fit_rectangle(X: Array, y: Labels) -> Array | None:
+    """The smallest rectangle that holds every point labelled 1, or None if there is no such point.
+
+    X: (m, 2), colour then softness; y: (m,), each 0 or 1.
+    Returns (4,): [left, right, bottom, top]. Left and right bound the colour; bottom and top, the softness.
+
+    >>> fit_rectangle(np.array([[0.1, 0.8], [0.3, 0.6]]), np.array([1, 1]))
+    array([0.1, 0.3, 0.6, 0.8])
+    """
+    raise NotImplementedError("question rectangles")
+
+
+def predict_rectangle(rectangle: Array | None, X: Array) -> Labels:
+    """1 for each point inside the rectangle or on its edge, and 0 for the rest.
+
+    rectangle: [left, right, bottom, top], or None, which holds no point; X: (n, 2). Returns (n,).
+
+    >>> predict_rectangle(np.array([0.1, 0.3, 0.6, 0.8]), np.array([[0.2, 0.7], [0.7, 0.2]]))
+    array([1, 0])
+    """
+    raise NotImplementedError("question rectangles")
+
+
+def rectangle_error(rectangle: Array | None, target: Array) -> float:
+    """The exact true error of a rectangle, for points uniform on the unit square and labelled by target.
+
+    Each is [left, right, bottom, top] within the unit square, and they may overlap in any way or not at
+    all. The first may be None.
+
+    >>> rectangle_error(np.array([0.0, 0.5, 0.0, 0.5]), np.array([0.0, 1.0, 0.0, 1.0]))
+    0.75
+    """
+
+    raise NotImplementedError("question rectangles")
+
+
+def realisable_sample_size(n_hypotheses: int, epsilon: float, delta: float) -> int:
+    """The fewest points for which the realisable bound promises error epsilon with confidence 1 - delta.
+
+    epsilon and delta are strictly between 0 and 1.
+
+    >>> realisable_sample_size(10, 0.5, 0.1)
+    10
+    """
+    raise NotImplementedError("question realisable")
+
+
+def realisable_epsilon(n_hypotheses: int, m: int, delta: float) -> float:
+    """The error that the realisable bound promises from m points, with confidence 1 - delta.
+
+    m >= 1. The result is neither rounded nor capped at 1.
+
+    >>> round(realisable_epsilon(10, 10, 0.1), 4)
+    0.4605
+    """
+    raise NotImplementedError("question realisable")
+
+
+def failure_bounds(n_hypotheses: int, m: int, epsilon: float) -> tuple[float, float]:
+    """Two bounds on the chance that some hypothesis with true error above epsilon fits all m points.
+
+    Returns (tight, loose): |H| (1 - epsilon)^m and |H| exp(-epsilon m), each capped at 1.
+
+    >>> np.round(failure_bounds(2, 2, 0.5), 4)
+    array([0.5   , 0.7358])
+    """
+    raise NotImplementedError("question realisable")
+
+
+def failure_rate(
+    H: Labels, f: Labels, p_x: Array, m: int, epsilon: float, trials: int, rng: np.random.Generator
+) -> float:
+    """The fraction of trials in which some hypothesis with true error above epsilon has sample error 0.
+
+    H: (|H|, n), each hypothesis's label, 0 or 1, at each of n points; f: (n,), the true labels;
+    p_x: (n,), the probability of each point. Each trial draws m points from p_x, independently, using rng.
+
+    >>> H, f = np.array([[0, 1], [1, 0]]), np.array([0, 1])
+    >>> failure_rate(H, f, np.array([0.5, 0.5]), 3, 0.1, 100, np.random.default_rng(0))
+    0.0
+    """
+    raise NotImplementedError("question simulation")
+
+
+def uniform_deviation(n_hypotheses: int, m: int, delta: float) -> float:
+    """How far any sample error may be from its true error, either way, with confidence 1 - delta.
+
+    m >= 1. The result is not capped at 1.
+
+    >>> round(uniform_deviation(5, 50, 0.1), 4)
+    0.2146
+    """
+    raise NotImplementedError("question agnostic")
+
+
+def agnostic_sample_size(n_hypotheses: int, epsilon: float, delta: float) -> int:
+    """The fewest points for which the agnostic bound puts ERM within epsilon of the best in the class.
+
+    The promise holds with confidence 1 - delta. epsilon and delta are strictly between 0 and 1.
+
+    >>> agnostic_sample_size(5, 0.5, 0.1)
+    37
+    """
+    raise NotImplementedError("question agnostic")
+
+
+def best_stump(X: Array, y: Labels, thresholds: Array) -> tuple[int, float, int]:
+    """A stump with the least sample error. It predicts s where x[j] >= theta, and -s elsewhere.
+
+    X: (m, d); y: (m,), each -1 or 1; thresholds: (T,), in any order, shared by all the features.
+    Returns (j, theta, s): a column counting from 0, one of the thresholds, and -1 or 1.
+    Any tied minimiser is right.
+
+    >>> best_stump(np.array([[1.0], [3.0]]), np.array([-1, 1]), np.array([2.0, 4.0]))
+    (0, 2.0, 1)
+    """
+    raise NotImplementedError("question spam")
+
+
+def gap_and_bound(
+    X_train: Array, y_train: Labels, X_test: Array, y_test: Labels, thresholds: Array, delta: float
+) -> tuple[float, float]:
+    """The largest gap between any stump's training and test errors, and what the theory allows.
+
+    X_train: (m, d); X_test: (n, d); labels and thresholds as for best_stump.
+    Returns (gap, bound): the largest absolute difference over all 2 d T stumps, and the uniform deviation
+    for a class of that size and the m training points.
+
+    >>> X, y = np.array([[1.0], [3.0]]), np.array([-1, 1])
+    >>> np.round(gap_and_bound(X, y, X, np.array([1, 1]), np.array([2.0]), 0.5), 4)
+    array([0.5  , 0.721])
+    """
+    raise NotImplementedError("question spam")

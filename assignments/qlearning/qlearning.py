@@ -1,0 +1,196 @@
+"""From Bellman to Q-learning. README.md derives every formula.
+
+There are S states and A actions, numbered from 0. These names mean the same in every function:
+
+    P         (S, A, S)  P[s, a, t] is the probability that action a in state s leads to state t
+    R         (S, A)     the expected reward for action a in state s
+    terminal  (S,)       True where arriving ends the episode
+    policy    (S, A)     policy[s, a] is the probability of choosing a in s
+    Q         (S, A)     a table of action values
+    gamma                the discount
+
+No function may change its arguments.
+"""
+
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+Outcomes = list[list[list[tuple[float, int, float]]]]  # [s][a] lists (probability, next state, reward)
+Batch = tuple[Ints, Ints, Array, Ints, Bools]  # states, actions, rewards, next_states, terminated
+
+
+class Env(Protocol):
+    """All that a learner can do with an environment."""
+
+    def reset(self) -> int:
+        """Starts an episode and returns its first state."""
+
+    def step(self, action: int) -> tuple[int, float, bool, bool]:
+        """Acts, and returns (next state, reward, terminated, truncated)."""
+
+
+def discounted_returns(rewards: Array, gamma: float) -> Array:
+    """The discounted return from each step of one episode to its end.
+
+    rewards: (T,) floats, T >= 1. 0 <= gamma < 1. Returns (T,), whose entry t counts rewards[t] in full.
+
+    >>> discounted_returns(np.array([1.0, 0.0, 8.0]), 0.5)
+    array([3., 4., 8.])
+    """
+    raise NotImplementedError("question returns")
+
+
+def tabulate(outcomes: Outcomes) -> tuple[Array, Array]:
+    """The tables (P, R) of an MDP that is given as lists of outcomes.
+
+    outcomes[s][a] is a list of (probability, next state, reward), which may name a next state more
+    than once. Terminal states get no special treatment here. Returns P (S, A, S) and R (S, A).
+
+    >>> P, R = tabulate([[[(0.5, 0, 2.0), (0.5, 1, 4.0)]], [[(1.0, 1, 0.0)]]])
+    >>> P.tolist(), R.tolist()
+    ([[[0.5, 0.5]], [[0.0, 1.0]]], [[3.0], [0.0]])
+    """
+    raise NotImplementedError("question model")
+
+
+def bellman_policy(Q: Array, policy: Array, P: Array, R: Array, terminal: Bools, gamma: float) -> Array:
+    """One application of the policy's Bellman operator to Q.
+
+    A terminal next state is worth 0, whatever Q holds there. Returns (S, A), with 0 in terminal rows.
+
+    >>> Q, policy = np.array([[2.0, 6.0]]), np.array([[0.5, 0.5]])
+    >>> bellman_policy(Q, policy, np.ones((1, 2, 1)), np.array([[1.0, 0.0]]), np.array([False]), 0.5)
+    array([[3., 2.]])
+    """
+    raise NotImplementedError("question evaluation")
+
+
+def evaluate_policy(policy: Array, P: Array, R: Array, terminal: Bools, gamma: float) -> Array:
+    """The policy's action values, each to within 1e-6, by any method.
+
+    0 < gamma < 1. Returns (S, A), with 0 in terminal rows.
+
+    >>> policy = np.array([[0.5, 0.5]])
+    >>> evaluate_policy(policy, np.ones((1, 2, 1)), np.array([[1.0, 0.0]]), np.array([False]), 0.5).round(4)
+    array([[1.5, 0.5]])
+    """
+    raise NotImplementedError("question evaluation")
+
+
+def bellman_optimal(Q: Array, P: Array, R: Array, terminal: Bools, gamma: float) -> Array:
+    """One application of the Bellman optimality operator to Q.
+
+    A terminal next state is worth 0, whatever Q holds there. Returns (S, A), with 0 in terminal rows.
+
+    >>> Q = np.array([[2.0, 6.0]])
+    >>> bellman_optimal(Q, np.ones((1, 2, 1)), np.array([[1.0, 0.0]]), np.array([False]), 0.5)
+    array([[4., 3.]])
+    """
+    raise NotImplementedError("question optimality")
+
+
+def greedy_policy(Q: Array) -> Ints:
+    """An action of highest value in each state. Among tied actions, any will do.
+
+    Returns (S,) integers.
+
+    >>> greedy_policy(np.array([[1.0, 5.0, 2.0], [-1.0, -4.0, -3.0]]))
+    array([1, 0])
+    """
+    raise NotImplementedError("question optimality")
+
+
+def value_iteration(P: Array, R: Array, terminal: Bools, gamma: float, tol: float) -> Array:
+    """A table whose every entry is within tol of the optimal action value.
+
+    tol bounds the error of the answer, not the last change. 0 < gamma < 1.
+    Returns (S, A), with 0 in terminal rows.
+
+    >>> value_iteration(np.ones((1, 2, 1)), np.array([[1.0, 0.0]]), np.array([False]), 0.5, 1e-6).round(4)
+    array([[2., 1.]])
+    """
+    raise NotImplementedError("question planning")
+
+
+def td_targets(Q: Array, rewards: Array, next_states: Ints, terminated: Bools, gamma: float) -> Array:
+    """The regression target of each of N transitions. Where terminated is True, it is the reward alone.
+
+    rewards, next_states, terminated: (N,). Returns (N,).
+
+    >>> Q = np.array([[0.0, 0.0], [2.0, 6.0]])
+    >>> td_targets(Q, np.array([1.0, 1.0]), np.array([1, 1]), np.array([False, True]), 0.5)
+    array([4., 1.])
+    """
+    raise NotImplementedError("question batch")
+
+
+def fitted_q_tabular(batch: Batch, n_states: int, n_actions: int, gamma: float, n_iterations: int) -> Array:
+    """The table after n_iterations >= 1 rounds of fitted Q-iteration, starting from zeros.
+
+    batch is (states, actions, rewards, next_states, terminated), each (N,). A round takes all its
+    targets from the previous round's table. A pair that is not in the batch stays 0. Returns (S, A).
+
+    >>> zeros = np.array([0, 0])
+    >>> batch = (zeros, zeros, np.array([1.0, 3.0]), zeros, np.array([False, False]))
+    >>> fitted_q_tabular(batch, 1, 2, 0.5, 2)
+    array([[3., 0.]])
+    """
+    raise NotImplementedError("question batch")
+
+
+def fitted_q_linear(batch: Batch, features: Array, gamma: float, lam: float, n_iterations: int) -> Array:
+    """The weights after n_iterations >= 1 rounds of fitted Q-iteration, starting from zeros.
+
+    features: (S, A, D); the value of (s, a) is features[s, a] dotted with the weights. A round minimises
+    the sum (not the mean) of squared errors plus lam > 0 times the squared norm. Returns (D,).
+
+    >>> batch = (np.array([0]), np.array([0]), np.array([4.0]), np.array([0]), np.array([False]))
+    >>> fitted_q_linear(batch, np.ones((1, 1, 1)), 0.5, 1.0, 2)
+    array([2.5])
+    """
+    raise NotImplementedError("question batch")
+
+
+def epsilon_greedy(q: Array, epsilon: float, rng: np.random.Generator) -> int:
+    """With probability epsilon, an action drawn uniformly from all A; otherwise one of highest value.
+
+    q: (A,), the values in the current state. 0 <= epsilon <= 1. Among tied actions, any will do.
+
+    >>> epsilon_greedy(np.array([1.0, 5.0, 2.0]), 0.0, np.random.default_rng(0))
+    1
+    """
+    raise NotImplementedError("question exploration")
+
+
+def q_update(
+    Q: Array, s: int, a: int, reward: float, s_next: int, terminated: bool, alpha: float, gamma: float
+) -> float:
+    """The new value of Q[s, a] after one transition, with step size alpha. Q itself is left as it is.
+
+    >>> q_update(np.array([[2.0, 0.0], [2.0, 6.0]]), 0, 0, 1.0, 1, False, 0.25, 0.5)
+    2.5
+    """
+    raise NotImplementedError("question update")
+
+
+def q_learning(
+    env: Env, Q0: Array, n_steps: int, alpha: float, epsilon: float, gamma: float, rng: np.random.Generator
+) -> Array:
+    """The table after exactly n_steps >= 1 calls of env.step, starting from a copy of Q0.
+
+    Each action is epsilon-greedy in the table as it then stands, and each step is followed by one
+    update. Reset env first, and again whenever an episode is terminated or truncated.
+    Q0: (S, A) floats. Returns (S, A), equal to Q0 wherever a pair was never tried.
+
+    >>> class Treadmill:
+    ...     def reset(self): return 0
+    ...     def step(self, action): return 0, 4.0, False, False
+    >>> q_learning(Treadmill(), np.zeros((1, 1)), 2, 0.5, 0.1, 0.5, np.random.default_rng(0))
+    array([[3.5]])
+    """
+    raise NotImplementedError("question online")
