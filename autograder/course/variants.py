@@ -30,8 +30,14 @@ class Variant:
     function: str
     question: str
     hint: str  # empty for a fake
-    source: str  # the reference with this one function replaced
+    preamble: str  # the reference, and the helpers of the mistakes file
+    override: str
     line: int
+
+    @property
+    def source(self) -> str:
+        """The reference with this one function replaced."""
+        return self.preamble + self.override
 
 
 def read_variants(assignment: Assignment) -> list[Variant]:
@@ -61,9 +67,10 @@ def read_variants(assignment: Assignment) -> list[Variant]:
             raise CourseError(f"{place}: give this mistake a hint.")
         if node.name in variants:
             raise CourseError(f"{place}: the name {node.name} is used twice. Rename one.")
-        source = f"{preamble}\n\n\n{_override(node, function)}\n"
-        question = assignment.functions[function]
-        variants[node.name] = Variant(node.name, function, question, "".join(hint), source, node.lineno)
+        question, override = assignment.functions[function], f"\n\n\n{_override(node, function)}\n"
+        variants[node.name] = Variant(
+            node.name, function, question, "".join(hint), preamble, override, node.lineno
+        )
     return [variant for variant in variants.values() if variant.question in assignment.questions]
 
 

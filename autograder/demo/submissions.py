@@ -2,6 +2,7 @@
 
 import io
 import json
+import random
 import zipfile
 from itertools import zip_longest
 
@@ -21,6 +22,7 @@ if __name__ == "__main__":
     while True:
         pass
 """
+_MISTAKES_MADE = (1, 1, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 6, 7)
 _ANSWERS = "## {name}\n\nA synthetic answer, written for the demo.\n\n"
 
 
@@ -82,7 +84,10 @@ def sample_class(assignment: Assignment) -> dict[str, tuple[str, str | bytes]]:
         "Empty": (module, ""),
         "Pdf": ("report.pdf", b"%PDF-1.4\n"),
     }
-    # A class repeats its mistakes, so the first few are made more than once.
-    for number, variant in enumerate([*mistakes[:10], *mistakes[:3], *mistakes[:1]]):
-        students[f"Mistake {chr(ord('A') + number)}"] = (module, variant.source)
+    # A class repeats its mistakes, and those who make one tend to make another.
+    draw, common = random.Random(id), mistakes[: len(assignment.questions)]
+    for number, count in enumerate(_MISTAKES_MADE if common else ()):
+        made = draw.sample(common, min(count, len(common))) if count > 1 else [common[number % len(common)]]
+        source = made[0].preamble + "".join(variant.override for variant in made)
+        students[f"Mistake {chr(ord('A') + number)}"] = (module, source)
     return students

@@ -24,7 +24,7 @@ def feedback_page(assignment: Assignment, record: Record, row: Row, released: bo
     return _template().render(
         course=assignment.course.config.course,
         title=assignment.config.title,
-        student=record.student,
+        name=row.name or record.student.id,
         row=row if released else None,
         written={name: w for name, w in assignment.config.written.items() if w.points},
         questions=disclose(record.result, released),
