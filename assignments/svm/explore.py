@@ -29,7 +29,7 @@ plt.show()
 # margin is 1, and the geometric margin is 1 / |w|.
 
 # %%
-X, y = svm_tools.blobs(40, 4.5, np.random.default_rng(1))
+X, y = svm_tools.blobs(40, 4.5, np.random.default_rng(2))
 K, panels = np.array(svm.linear_kernel(X, X)), []
 for C in (0.02, 0.3, 10):
     alpha = np.array(svm.solve_dual(K, y, C))
@@ -107,10 +107,10 @@ plt.show()
 # ## Breast cancer, in five folds
 #
 # Each fold is scored by a model that was standardised and fitted on the other four. This is the slowest
-# cell: it solves 60 problems of 455 points.
+# cell: it solves 50 problems of 455 points.
 
 # %%
-Cs, results = [0.01, 0.03, 0.1, 0.3, 1, 3], {"linear": [], "RBF": []}
+Cs, results = [0.03, 0.1, 0.3, 1, 3], {"linear": [], "RBF": []}
 for kernel, gamma in [("linear", None), ("RBF", 1 / 30)]:
     for C in Cs:
         measures = []

@@ -28,7 +28,7 @@ def grid(X: Array) -> Array:
 
 def losses(margins: Array, zero_one: ArrayLike, hinge: ArrayLike) -> None:
     """Both losses against the margin."""
-    _, ax = plt.subplots(num="losses", figsize=(5.5, 2.8), layout="constrained")
+    _, ax = plt.subplots(num="losses", figsize=(6, 2.4), layout="constrained")
     ax.plot(margins, hinge, label="hinge loss")
     ax.step(margins, zero_one, "--", where="post", label="0-1 loss")
     ax.set(xlabel="margin $y f(x)$", ylabel="loss")
@@ -37,7 +37,7 @@ def losses(margins: Array, zero_one: ArrayLike, hinge: ArrayLike) -> None:
 
 def boundaries(name: str, X: Array, y: Array, panels: Sequence[Panel]) -> None:
     """For each panel, the boundary, the lines where the score is -1 and +1, and the support vectors."""
-    figure, axes = plt.subplots(1, len(panels), num=name, figsize=(9, 3.6), layout="constrained")
+    figure, axes = plt.subplots(1, len(panels), num=name, figsize=(9, 3.6), layout="compressed")
     across, up = grid(X).T.reshape(2, _SIDE, _SIDE)
     for ax, (title, alpha, C, scores) in zip(np.atleast_1d(axes), panels):
         heights, share = np.reshape(scores, across.shape), np.divide(alpha, C)

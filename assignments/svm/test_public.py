@@ -111,7 +111,9 @@ def test_kernels__polynomial(student):
 
 def test_kernels__rbf(student):
     """multiplies the squared distance by gamma"""
-    close(student.rbf_kernel(*pairs(), 0.1), np.exp([[0.0, -0.5, -0.1], [-1.0, -1.3, -0.9]]))
+    A = np.array([[1.0, 2.0, 0.0], [0.0, -1.0, 1.0]])
+    B = np.array([[1.0, 2.0, 0.0], [3.0, 1.0, 0.0], [0.0, 2.0, 1.0], [1.0, -1.0, 1.0]])
+    close(student.rbf_kernel(A, B, 0.1), np.exp([[0.0, -0.5, -0.2, -1.0], [-1.1, -1.4, -0.9, -0.1]]))
 
 
 def unfinished():
@@ -175,6 +177,7 @@ def test_smo__inside_the_box(student):
     """takes the best step on a pair, and leaves alpha as it was"""
     K, y, alpha = unfinished()
     close(keeps_arguments(student.smo_step, K, y, alpha, 1, 0, 3.0), np.array([1.5, 1.25, 0.25]))
+    close(student.smo_step(K, y, alpha, 2, 0, 3.0), np.array([5 / 9, 0.5, 1 / 18]))
 
 
 def test_smo__clipped(student):
