@@ -18,11 +18,10 @@ from .config import AssignmentConfig, CourseConfig
 Place = tuple[str | int, ...]
 Problem = tuple[Place, str]
 
-# A question gets a column in grades.csv and in the TA's sheet, beside these.
-RESERVED_COLUMNS = {
-    "student", "name", "score", "max_score", "status", "raw_score", "penalty", "notes", "file", "reason",
-    "override", "excused", "extension", "submitted_at", "days_late",
-}  # fmt: skip
+# A question gets a column in grades.csv, between these.
+COLUMNS_BEFORE = ("student", "name")
+COLUMNS_AFTER = ("raw_score", "penalty", "score", "max_score", "status", "notes")
+RESERVED_COLUMNS = {*COLUMNS_BEFORE, *COLUMNS_AFTER}
 
 
 def read_config(path: Path) -> CourseConfig:

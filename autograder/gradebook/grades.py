@@ -8,12 +8,11 @@ from itertools import count
 from pathlib import Path
 
 from ..course import Assignment
+from ..course.reading import COLUMNS_AFTER, COLUMNS_BEFORE
 from ..files import write_whole
 from . import state
 from .cells import decimal
 from .rows import Row
-
-_BEFORE, _AFTER = ("student", "name"), ("raw_score", "penalty", "score", "max_score", "status", "notes")
 
 
 def write_grades(out: Path, assignment: Assignment, rows: list[Row]) -> list[str]:
@@ -38,7 +37,7 @@ def write_grades(out: Path, assignment: Assignment, rows: list[Row]) -> list[str
 def _table(questions: list[str], rows: list[Row]) -> bytes:
     text = io.StringIO()
     write = csv.writer(text).writerow
-    write([*_BEFORE, *(f"{q} (question)" if q in _BEFORE + _AFTER else q for q in questions), *_AFTER])
+    write([*COLUMNS_BEFORE, *questions, *COLUMNS_AFTER])
     for row in rows:
         numbers = [*map(row.questions.get, questions), row.raw_score, row.penalty, row.score, row.max_score]
         notes = " ".join(

@@ -16,7 +16,6 @@ from .records import Student
 
 METADATA = "submission_metadata.yml"
 _WANTED = {":submitters", ":created_at"}
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def claims(items: list[Item], zone: tzinfo, reasons: dict[str, str]) -> list[Claim]:
@@ -27,7 +26,7 @@ def claims(items: list[Item], zone: tzinfo, reasons: dict[str, str]) -> list[Cla
     found = []
     try:
         with by_name.pop(METADATA).open() as file:
-            events = yaml.parse(file, _LOADER)
+            events = yaml.parse(file, yaml.CBaseLoader)
             top = next(event for event in events if isinstance(event, yaml.NodeEvent))
             submissions = _value(top, events, {}, 0)
         for name, submission in submissions.items():

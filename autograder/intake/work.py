@@ -34,7 +34,7 @@ def _find_code(contents: Contents, sources: Sources, assignment: Assignment) -> 
     faults = list(contents.faults.values())[:5]
     if not choice.path:
         return Work(None, " ".join(filter(None, [*faults, choice.doubt])) or _nothing(contents, assignment))
-    text, exact = sources.texts[choice.path], f"{assignment.id}.py"
+    exact = f"{assignment.id}.py"
     if names.base(choice.path).lower() != exact:
         for path, fault in contents.faults.items():
             if names.base(path).lower() == exact:

@@ -124,10 +124,14 @@ def test_students_text_stays_text(plain):
     assert plain.grade("student,excused\n'=1+1,yes")["=1+1"].status == "excused"
 
 
-def test_a_question_named_like_a_fixed_column(plain, edit):
-    edit(plain.root / "grading.yml", "      walk:", "      score:")
+def test_no_question_can_take_the_name_of_a_fixed_column(plain):
     plain.add("ann").grade()
-    assert [(row["score (question)"], row["score"]) for row in plain.table()] == [("20", "100")]
+    config = plain.root / "grading.yml"
+    text = config.read_text()
+    for column in plain.table()[0].keys() - plain.assignment.questions.keys():
+        config.write_text(text.replace("      walk:", f"      {column}:"))
+        with pytest.raises(CourseError, match="already a column"):
+            plain.grade()
 
 
 def test_every_hand_edit_of_grades_csv_is_kept(plain):

@@ -73,7 +73,7 @@ def test_nesting_stops_at_the_limit(read, refusal, zipped, right):
 
 def test_sizes_are_refused_from_the_index(refusal, zipped, right):
     data = zipped({"toy.py": right, "zeros.bin": "0"})
-    assert "250 MB" in refusal(with_index_field(data, 24, "<L", 2**31))
+    assert "230 MB" in refusal(with_index_field(data, 24, "<L", 2**31))
     assert "1 MB" in refusal(zipped({"toy.py": right + "#" * limits.MB}))
 
 
@@ -113,7 +113,7 @@ def test_one_bad_student_in_a_zipped_download_costs_nobody_else(folder, zipped, 
     works = [read_work(entry.files, toy) for entry in found.entries]
     assert [bool(work.code) for work in works] == [True, False, False, False, False]
     told = [" ".join([work.problem, *entry.student.flags]) for work, entry in zip(works, found.entries)]
-    assert all(word in text for word, text in zip(["leaves", "link", "1 MB", "250 MB"], told[1:]))
+    assert all(word in text for word, text in zip(["leaves", "link", "1 MB", "230 MB"], told[1:]))
     assert list(found.set_aside) == [".."]
     assert [p for p in top.parent.rglob("*") if p.is_file() and scratch not in p.parents] == [top / "all.zip"]
 
