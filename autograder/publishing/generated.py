@@ -11,6 +11,8 @@ from .figures import draw, drawn_from, inputs_digest, shown_figures
 from .readme import current_readme, readme_path
 from .sources import read
 
+_UNWRITTEN = "raise NotImplementedError"
+
 
 def stale(assignment: Assignment) -> list[str]:
     """A sentence for each file that `refresh` would change."""
@@ -55,10 +57,11 @@ def _unused_figures(assignment: Assignment) -> list[Path]:
 
 def _refuse_worked_stub(assignment: Assignment) -> None:
     """Read as text, as work in progress may not parse."""
-    path = assignment.stub_path
-    for function in re.finditer(r"^def (\w+)\(.*?(?=^def |\Z)", read(path), re.MULTILINE | re.DOTALL):
-        if function[1] in assignment.functions and "raise NotImplementedError" not in function[0]:
-            raise CourseError(
-                f"{path} is generated, but someone has written {function[1]} in it. Move or delete the file, "
-                f"and make lasting changes in {assignment.solution_path}."
-            )
+    path, text = assignment.stub_path, read(assignment.stub_path)
+    functions = re.finditer(r"^def (\w+)\(.*?(?=^def |\Z)", text, re.MULTILINE | re.DOTALL)
+    worked = [f[1] for f in functions if f[1] in assignment.functions and _UNWRITTEN not in f[0]]
+    if worked or (text.strip() and _UNWRITTEN not in text):
+        raise CourseError(
+            f"{path} is generated, but someone has written {', '.join(worked) or 'their own code'} in it. "
+            f"Move or delete the file, and make lasting changes in {assignment.solution_path}."
+        )

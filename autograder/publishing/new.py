@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 from textwrap import indent
+from typing import Any
 
 import yaml
 
@@ -67,7 +68,8 @@ def _starter(kind: str, name: str) -> str:
 def _with_assignment(text: str, block: str, config: Path) -> str:
     """Inserts text, so that the instructor's comments and layout are kept."""
     lines = text.rstrip("\n").split("\n")
-    keys = {key.value: (key, value) for key, value in yaml.compose(text).value}
+    document: Any = yaml.compose(text)
+    keys = {key.value: (key, value) for key, value in document.value}
     end, margin = len(lines), 2
     if "assignments" not in keys:
         lines.append("assignments:")

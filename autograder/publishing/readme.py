@@ -70,10 +70,14 @@ def _how_to(assignment: Assignment) -> str:
         f"{_listed(q.forbidden)} in `{key}`" for key, q in assignment.questions.items() if q.forbidden
     ]
     steps = {
-        "Install": "With Python 3.11 or later, run `pip install -r requirements.txt` in the handout's folder.",
+        "Install": "With Python 3.11 or later, run `pip install -r requirements.txt` "
+        "in the handout's folder.",
         "Check": f"Fill in `{name}.py`. `python check.py` runs the public checks, and "
         f"`python check.py {next(iter(assignment.questions))}` those of one question; `pytest` works too. "
         f"Hidden checks try other inputs, and carry {rules.hidden_share * 100:g}% of each question's points.",
+        "Dropped": "A dropped question is not graded. Where your other answers call its functions, grading "
+        "supplies them; on your own machine you need your own."
+        * any(q.dropped for q in assignment.config.questions.values()),
         "Explore": "Open `explore.ipynb` in Colab or Jupyter (`pip install notebook`), or run "
         "`python explore.py`." * explore_path(assignment).is_file(),
         "Submit": "Put your written answers in `answers.md`. " * bool(rules.written)
