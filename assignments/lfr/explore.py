@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Fairness: experiments
 #
-# Run the first cell, then any other. Restart the kernel after you edit `lfr.py`.
+# Run the first cell, then any other.
 
 # %%
 import lfr

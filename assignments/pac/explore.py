@@ -1,7 +1,7 @@
 # %% [markdown]
 # # ERM and PAC bounds: experiments
 #
-# Run the first cell, then any other. After you edit `pac.py`, restart the kernel.
+# Run the first cell, then any other.
 
 # %%
 import matplotlib.pyplot as plt

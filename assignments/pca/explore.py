@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Principal components: experiments
 #
-# Run the first cell, then any other. After you edit `pca.py`, restart the kernel.
+# Run the first cell, then any other.
 
 # %%
 import matplotlib.pyplot as plt
@@ -98,9 +98,9 @@ for K in (1, 10, 30):
 # %% [markdown]
 # ## Wide data
 #
-# Enlarge 50 images to 200 by 200 pixels. Their covariance would take 12.8 GB. Each pixel is repeated
-# 625 times, so every variance should be 625 times that of the small images.
+# Enlarge 50 images to 56 by 56 pixels, so that there are 3,136 features. Each pixel is repeated
+# 49 times, so every variance should be 49 times that of the small images.
 
 # %%
-large = np.kron(X[:50].reshape(50, 8, 8), np.ones((25, 25))).reshape(50, -1)
+large = np.kron(X[:50].reshape(50, 8, 8), np.ones((7, 7))).reshape(50, -1)
 print("Ratios of the variances:", np.divide(pca.fit_pca_wide(large, 5)[2], pca.fit_pca(X[:50], 5)[2]))

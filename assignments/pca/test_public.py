@@ -112,8 +112,8 @@ def test_wide__points_on_a_line(student):
 
 
 def test_wide__too_wide_for_a_covariance(student):
-    """handles 50,000 features, whose covariance would take 20 GB"""
-    X = np.zeros((2, 50_000))
+    """handles 15,000 features, whose covariance would take 1.8 GB"""
+    X = np.zeros((2, 15_000))
     X[1, :2] = 6.0, 8.0
     _, _, variances = parts(student.fit_pca_wide(X, 1), "mean", "U", "variances")
     close(variances, np.array([25.0]), "the variances")

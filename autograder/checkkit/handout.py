@@ -32,6 +32,7 @@ class Handout:
         self.questions = {
             name: question for name, question in self.rules.questions.items() if question.points
         }
+        self.dropped = self.rules.questions.keys() - self.questions.keys()
 
     @cached_property
     def checks(self) -> list[Check]:
@@ -72,6 +73,15 @@ class Handout:
 
     def run_question(self, question: str, subject: Subject) -> list[Outcome]:
         return [self.run(check, subject) for check in self.checks if check.question == question]
+
+    def dropped_note(self, question: str) -> str:
+        """A handout cannot stand in for a dropped question, as grading does, without its solution."""
+        questions = self.rules.questions
+        names = [
+            f for name in questions[question].needs if name in self.dropped for f in questions[name].functions
+        ]
+        text = f"Grading supplies the dropped {', '.join(names)} to {question}. Here, you need your own."
+        return text if names else ""
 
     def hints(self, question: str, outcomes: dict[str, list[Outcome]]) -> list[Hint]:
         """Nothing unless the questions it depends on pass, as their bugs could pass for a mistake here."""

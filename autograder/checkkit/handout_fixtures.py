@@ -1,9 +1,13 @@
 """Plain pytest in a handout.
 
-The student's module runs in a process of its own, as in grading. Under --pdb or --trace it runs in
-pytest's process instead, so that the debugger can reach it, and no time limit applies.
+The student's module runs in a process of its own, as in grading, and that decides each check. Under
+--pdb or --trace the check then runs again in pytest's process, where the debugger can reach it.
 """
 
+import _thread
+import contextlib
+import threading
+import time
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
@@ -11,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from .checks import generator, question_of
+from .checks import Check, generator, question_of
 from .handout import Handout, Unreadable
 from .loader import Submission
 from .local import call_locally
@@ -28,6 +32,9 @@ __all__ = [
     "rng",
     "student",
 ]
+
+# Pytest's own process has no memory cap, and would not survive a crash.
+_TOO_DANGEROUS = ("ran out of memory", "the Python process", "wrote too much")
 
 _outcomes: dict[str, list[Outcome]] = {}
 
@@ -60,19 +67,18 @@ def _debugging(config: pytest.Config) -> bool:
 
 
 @pytest.fixture
-def student(request: pytest.FixtureRequest) -> Iterator[Proxy]:
+def student(request: pytest.FixtureRequest) -> Proxy:
     rules, question = _handout().rules, question_of(request.node.name)
     if _debugging(request.config):
         submission = _in_process()
         submission.guards.forbidden_now = (
             rules.questions[question].forbidden if question in rules.questions else ()
         )
-        yield Proxy(partial(call_locally, submission.namespace))
-    else:
-        _subject().begin(
-            question if question in rules.questions else next(iter(rules.questions)), rules.public_seconds
-        )
-        yield Proxy(_subject().call)
+        return Proxy(partial(call_locally, submission.namespace))
+    _subject().begin(
+        question if question in rules.questions else next(iter(rules.questions)), rules.public_seconds
+    )
+    return Proxy(_subject().call)
 
 
 @pytest.fixture
@@ -82,20 +88,50 @@ def rng(request: pytest.FixtureRequest) -> np.random.Generator:
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     for item in items:
-        if question_of(item.name) in _handout().rules.questions.keys() - _handout().questions.keys():
+        if question_of(item.name) in _handout().dropped:
             item.add_marker(pytest.mark.skip("this question is dropped"))
 
 
 def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
     """Runs the course's checks as the grader does. A student's own tests are left to pytest."""
     check = next((c for c in _handout().checks if c.name == pyfuncitem.name), None)
-    if check is None or pyfuncitem.path.name != "test_public.py" or _debugging(pyfuncitem.config):
+    if check is None or pyfuncitem.path.name != "test_public.py":
         return None
     outcome = _handout().run(check, _subject())
     _outcomes.setdefault(check.question, []).append(outcome)
+    if _debugging(pyfuncitem.config) and not any(words in outcome.message for words in _TOO_DANGEROUS):
+        _run_again(pyfuncitem, check, outcome)
     if not outcome.passed:
         pytest.fail(outcome.message if outcome.status == "error" else detail(outcome), pytrace=False)
     return True
+
+
+def _run_again(item: pytest.Function, check: Check, outcome: Outcome) -> None:
+    seconds = _handout().rules.public_seconds
+    try:
+        with _interrupted_after(seconds) if outcome.timed_out else contextlib.nullcontext():
+            item.obj(**{name: item.funcargs[name] for name in check.parameters})
+    except KeyboardInterrupt as stop:
+        if not outcome.timed_out:
+            raise
+        raise TimeoutError(outcome.message).with_traceback(stop.__traceback__) from None
+
+
+@contextlib.contextmanager
+def _interrupted_after(seconds: float) -> Iterator[None]:
+    """Counts processor time, so a pause at a breakpoint is free."""
+    done, deadline = threading.Event(), time.process_time() + seconds
+
+    def watch() -> None:
+        while not done.wait(0.1):
+            if time.process_time() > deadline:
+                return _thread.interrupt_main()
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
 
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
@@ -116,6 +152,8 @@ def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
             _outcomes[name] += [handout.run(check, _subject()) for check in rest]
         for hint in handout.hints(question, _outcomes):
             terminalreporter.write_line(f"Hint for {question}: {hint.text}")
+        if note := handout.dropped_note(question):
+            terminalreporter.write_line(f"Note: {note}")
 
 
 def pytest_unconfigure() -> None:

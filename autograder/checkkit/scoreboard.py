@@ -31,7 +31,9 @@ def main() -> int:
         names |= {str(number): name for number, name in enumerate(wanted, 1)} | {
             name: name for name in wanted
         }
-        if (asked := options.question.lower()) not in names:
+        if (asked := options.question.lower()) in handout.dropped:
+            parser.error(f"'{asked}' is dropped, and is not graded. Try: {', '.join(wanted)}")
+        if asked not in names:
             guess = [names[name] for name in difflib.get_close_matches(asked, names, n=1)]
             parser.error(f"there is no question '{options.question}'. Try: {', '.join(guess or wanted)}")
         wanted = [names[asked]]
@@ -42,7 +44,7 @@ def main() -> int:
         return 1
     _print_board(handout, wanted, outcomes)
     for note in notes:
-        print(fill(f"Note: {note}", 100, subsequent_indent="  "), end="\n\n")
+        _print_paragraph(f"Note: {note}")
     unfinished = [name for name in wanted if _state(outcomes[name]) != "passed"]
     for name in unfinished:
         if _state(outcomes[name]) == "failed":
@@ -93,9 +95,7 @@ def _print_failures(
     handout: Handout, name: str, outcomes: dict[str, list[Outcome]], everything: bool
 ) -> None:
     failures = [outcome for outcome in outcomes[name] if outcome.status in ("failed", "error")]
-    if waiting := [
-        n for n in handout.questions[name].needs if n in outcomes and _state(outcomes[n]) != "passed"
-    ]:
+    if waiting := _waiting_for(handout, name, outcomes):
         print(f"{name} may fail only because it builds on {', '.join(waiting)}.\n")
         if not everything:
             return
@@ -103,15 +103,30 @@ def _print_failures(
         text = outcome.message if outcome.status == "error" else detail(outcome)
         print(f"{name}: {outcome.title}: {outcome.status}\n{indent(text, '  ')}\n")
     for hint in handout.hints(name, outcomes):
-        print(fill(f"Hint: {hint.text}", 100, initial_indent="  ", subsequent_indent="  "), end="\n\n")
+        _print_paragraph(f"  Hint: {hint.text}")
+    if note := handout.dropped_note(name):
+        _print_paragraph(f"  Note: {note}")
+
+
+def _print_paragraph(text: str) -> None:
+    print(fill(text, 100, subsequent_indent="  "), end="\n\n")
+
+
+def _waiting_for(handout: Handout, name: str, outcomes: dict[str, list[Outcome]]) -> list[str]:
+    return [n for n in handout.questions[name].needs if n in outcomes and _state(outcomes[n]) != "passed"]
 
 
 def _next_step(handout: Handout, unfinished: list[str], outcomes: dict[str, list[Outcome]], one: bool) -> str:
     if not unfinished:
         if one:
             return "Next: python check.py, to see all the questions."
-        return "Next: hidden checks use harder inputs, so try your own. Fill in answers.md, then: python check.py --submit"
+        tasks = "try harder inputs, as the hidden checks do" + ", and fill in answers.md" * bool(
+            handout.rules.written
+        )
+        return f"Next: {tasks}, then: python check.py --submit"
     name = unfinished[0]
+    if _state(outcomes[name]) == "failed" and (waiting := _waiting_for(handout, name, outcomes)):
+        return f"Next: finish {waiting[0]} first: python check.py {waiting[0]}"
     missing = [outcome.functions[-1] for outcome in outcomes[name] if outcome.status == "not started"]
-    task = "fix the failure above" if _state(outcomes[name]) == "failed" else f"write {missing[0]}"
+    task = f"fix {name}" if _state(outcomes[name]) == "failed" else f"write {missing[0]}"
     return f"Next: {task} in {handout.code.filename}, then: python check.py {name}"
