@@ -94,8 +94,9 @@ def best_split(X: Array, y: Ints, features: list[int]) -> tuple[int, float] | No
     left = np.cumsum(is_class[order], axis=0)[i, k]
     right = is_class.sum(axis=0) - left
     best = np.argmin(_total_bits(left) + _total_bits(right))
-    midpoints = (values[i, k] + values[i + 1, k]) / 2
-    return int(features[k[best]]), float(midpoints[best])
+    low, high = values[i, k][best], values[i + 1, k][best]
+    # The midpoint of two neighbouring floats can round up to the higher one, which must go right.
+    return int(features[k[best]]), float(min((low + high) / 2, np.nextafter(high, low)))
     # END SOLUTION
 
 

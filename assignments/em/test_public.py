@@ -101,9 +101,10 @@ def test_restarts__no_repeats(student, rng):
 
 
 def test_restarts__best_run(student):
-    """keeps the run that ends lowest, though it starts highest"""
+    """keeps the run that ends lowest, though another starts lower"""
     X = column(0, 2, 10, 12, 30, 34)
-    starts = np.array([column(6, 30, 34), column(-10, 20, 40), column(0, 2, 21)])
+    # The runs end at costs of 104, 1013.3, 12 and 112. A centre at 90 or 99 never gets a point.
+    starts = np.array([column(6, 30, 34), column(15, 90, 99), column(-4, 16, 40), column(6, 32, 99)])
     centres, labels = parts(student.best_kmeans(X, starts, 100), "centres", "labels")
     own = array(centres, (3, 1), "the centres")[integers(labels, (6,), "the labels", below=3)]
     close(own, column(1, 1, 11, 11, 32, 32), "the centre of each point")

@@ -65,8 +65,9 @@ panels = {
     title: trees.predict_tree(trees.grow_tree(points, labels, depth), grid)
     for title, depth in [("depth 2", 2), ("depth 5", 5), ("no limit", None)]
 }
-panels["25 bagged, no limit"] = trees.predict_ensemble(trees.bag_trees(points, labels, 25, None, rng)[0], grid)
-trees_plots.regions(points, labels, trees_tools.RADIUS, panels)
+members, _ = trees.bag_trees(points, labels, 25, None, rng)
+panels["25 bagged, no limit"] = trees.predict_ensemble(members, grid)
+trees_plots.regions(points, labels, trees_tools.CENTRE, trees_tools.RADIUS, panels)
 plt.show()
 
 # %% [markdown]
@@ -83,6 +84,7 @@ for name, labels in [("true labels", y[train]), ("20% flipped", flipped)]:
         [error(trees.predict_tree(tree, X[train]), labels) for tree in grown],
         [error(trees.predict_tree(tree, X[test]), y[test]) for tree in grown],
     )
+    print(f"{name}, held-out error by depth:", dict(zip(depths, np.round(curves[name][1], 3).tolist())))
 trees_plots.depth_curves(depths, curves)
 plt.show()
 
@@ -113,7 +115,7 @@ for name, (members, samples) in ensembles.items():
     )
     wrong = np.array([np.not_equal(trees.predict_tree(tree, X[test]), y[test]) for tree in members])
     correlation = np.corrcoef(wrong)[np.triu_indices(25, 1)].mean()
-    print(f"{name}: a member's error is {wrong.mean():.3f}, and two members' errors correlate {correlation:.2f}")
+    print(f"{name}: a member's error is {wrong.mean():.3f}; members' errors correlate {correlation:.2f}")
 one_tree = error(trees.predict_tree(trees.grow_tree(X[train], y[train], None), X[test]), y[test])
 trees_plots.ensemble_curves(sizes, one_tree, curves)
 plt.show()
@@ -121,17 +123,18 @@ plt.show()
 # %% [markdown]
 # ## Bias and variance, measured
 #
-# Synthetic data lets us draw 20 training sets, and compare the predictions with labels that have no noise.
+# Synthetic data lets us draw 15 training sets, and compare the predictions with labels that have no noise.
 
 # %%
-rng, parts = np.random.default_rng(6), {}
+rng, learners = np.random.default_rng(6), {}
 points, truth = trees_tools.disc(400, 0.0, rng)
-training_sets = [trees_tools.disc(150, 0.15, rng) for _ in range(20)]
+training_sets = [trees_tools.disc(250, 0.15, rng) for _ in range(15)]
 for depth in (1, 2, 4, 6, None):
-    predictions = [trees.predict_tree(trees.grow_tree(*data, depth), points) for data in training_sets]
-    parts[f"depth {depth}" if depth else "no limit"] = trees.bias_variance(np.array(predictions, float), 1.0 * truth)
-predictions = [trees.predict_ensemble(trees.bag_trees(*data, 15, None, rng)[0], points) for data in training_sets]
-parts["15 bagged,\nno limit"] = trees.bias_variance(np.array(predictions, float), 1.0 * truth)
+    grown = [trees.grow_tree(*data, depth) for data in training_sets]
+    learners[f"depth {depth}" if depth else "no limit"] = [trees.predict_tree(tree, points) for tree in grown]
+bags = [trees.bag_trees(*data, 15, None, rng)[0] for data in training_sets]
+learners["15 bagged,\nno limit"] = [trees.predict_ensemble(members, points) for members in bags]
+parts = {name: trees.bias_variance(np.array(rows, float), 1.0 * truth) for name, rows in learners.items()}
 trees_plots.decomposition(parts)
 plt.show()
 

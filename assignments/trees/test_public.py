@@ -86,6 +86,8 @@ def test_split__clean_cut(student):
 
 def test_split__most_gain(student):
     """takes the most information gain when no cut is clean"""
+    X = columns([1, 2, 3, 4, 5, 6])
+    expect_split(student.best_split(X, np.array([0, 0, 1, 1, 0, 2]), [0]), X, "x0 <= 5")
     X = columns([1, 2, 3, 4, 5, 6, 7])
     expect_split(student.best_split(X, np.array([0, 0, 0, 1, 0, 2, 1]), [0]), X, "x0 <= 5")
 
@@ -125,8 +127,9 @@ def expect_tree(answer, X, expected):
 
 
 def test_tree__depth_limit(student):
-    """stops every branch at depth 2, and gives one leaf at depth 0"""
+    """stops every branch at depth 1 or 2, and gives one leaf at depth 0"""
     X, y = staircase()
+    expect_tree(student.grow_tree(X, y, 1), X, "(if x1 <= 3: 1, else 3)")
     expect_tree(keeps_arguments(student.grow_tree, X, y, 2), X, TWO_LEVELS)
     expect_tree(student.grow_tree(X, y, 0), X, "3")
 

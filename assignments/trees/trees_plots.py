@@ -30,7 +30,9 @@ def information(
     right.legend()
 
 
-def regions(X: ArrayLike, y: ArrayLike, radius: float, panels: dict[str, ArrayLike]) -> None:
+def regions(
+    X: ArrayLike, y: ArrayLike, centre: tuple[float, float], radius: float, panels: dict[str, ArrayLike]
+) -> None:
     """Each model's predictions on grid(), under the training points and the true boundary."""
     size = (2.3 * len(panels), 2.6)
     _, axes = plt.subplots(1, len(panels), num="regions", figsize=size, layout="constrained")
@@ -41,8 +43,8 @@ def regions(X: ArrayLike, y: ArrayLike, radius: float, panels: dict[str, ArrayLi
         for label, marker in enumerate("o^"):
             points = np.asarray(X)[np.equal(y, label)]
             ax.scatter(points[:, 0], points[:, 1], s=7, marker=marker, color=f"C{label}", linewidths=0)
-        ax.add_patch(Circle((0, 0), radius, fill=False, linestyle="--", linewidth=0.8))
-        ax.set(title=title, xticks=[], yticks=[])
+        ax.add_patch(Circle(centre, radius, fill=False, linestyle="--", linewidth=0.8))
+        ax.set(title=title, xlim=(-1, 1), ylim=(-1, 1), xticks=[], yticks=[])
 
 
 def depth_curves(depths: Sequence[int], curves: dict[str, tuple[ArrayLike, ArrayLike]]) -> None:

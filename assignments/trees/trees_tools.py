@@ -13,7 +13,7 @@ Array = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Tree = dict[str, Any]
 
-RADIUS = 0.8
+CENTRE, RADIUS = (0.55, 0.1), 0.9
 
 
 def load_spambase() -> tuple[Array, Ints, list[str]]:
@@ -38,7 +38,7 @@ def restaurant() -> tuple[dict[str, Ints], Ints]:
 def disc(N: int, noise: float, rng: np.random.Generator) -> tuple[Array, Ints]:
     """Synthetic points of a square, labelled 1 inside a disc. Each label is flipped with chance `noise`."""
     X = rng.uniform(-1, 1, size=(N, 2))
-    inside = np.linalg.norm(X, axis=1) <= RADIUS
+    inside = np.linalg.norm(X - CENTRE, axis=1) <= RADIUS
     return X, (inside ^ (rng.random(N) < noise)).astype(np.int64)
 
 
