@@ -3,8 +3,10 @@
 import difflib
 import keyword
 import math
+import re
 import sys
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +25,23 @@ COLUMNS_BEFORE = ("student", "name")
 COLUMNS_AFTER = ("raw_score", "penalty", "score", "max_score", "status", "notes")
 RESERVED_COLUMNS = {*COLUMNS_BEFORE, *COLUMNS_AFTER}
 
+_DATE_FIX = "Write it like 2027-03-14 23:59, and give the zone under 'timezone:'."
+_NO_BREAK_SPACE = re.compile(
+    rb" *(\w+:)?\xc2\xa0"
+)  # in the indentation or after a key, as pasted from a page
+
 
 def read_config(path: Path) -> CourseConfig:
+    data = path.read_bytes()
+    for number, line in enumerate(data.splitlines(), 1):
+        if _NO_BREAK_SPACE.match(line):
+            raise CourseError(f"{path}:{number}: YAML does not take a no-break space for a space. Retype it.")
     try:
-        raw = yaml.safe_load(path.read_bytes())
-        problems = list(_repeated_keys(yaml.compose(path.read_bytes()), ()))
+        if problems := list(_misread(yaml.compose(data), ())):
+            raise located(path, problems)
+        raw = yaml.safe_load(data)
+    except yaml.reader.ReaderError as error:
+        raise CourseError(f"{path} is not text that YAML reads ({error.reason}). Save it as UTF-8.") from None
     except (yaml.YAMLError, ValueError) as error:
         raise CourseError(f"{path} is not valid YAML: {error}") from None
     try:
@@ -68,14 +82,35 @@ def _line(node: yaml.Node | None, place: Place) -> int:
     return line + 1
 
 
-def _repeated_keys(node: yaml.Node | None, place: Place) -> Iterator[Problem]:
-    if isinstance(node, yaml.MappingNode):
+def _misread(node: yaml.Node | None, place: Place) -> Iterator[Problem]:
+    """What YAML or the schema would accept, but not as the writer meant it."""
+    if isinstance(node, yaml.ScalarNode):
+        if len(place) == 3 and place[::2] == ("assignments", "due") and not node.tag.endswith(":null"):
+            if not _is_date(node.value):
+                yield place, f"'{node.value}' is not a date. {_DATE_FIX}"
+            elif node.style and ":" not in node.value:
+                yield place, "a date in quotes would mean the start of that day. Remove them, or add a time."
+        elif node.tag.endswith(":int") and re.fullmatch(r"0\d+", node.value):
+            yield (
+                place,
+                f"YAML reads {node.value} as an octal number. Remove the leading zero, or add quotes.",
+            )
+    elif isinstance(node, yaml.MappingNode):
         seen = set()
         for key, value in node.value:
             if key.value in seen:
                 yield (*place, key.value), "this key appears twice. Keep one."
             seen.add(key.value)
-            yield from _repeated_keys(value, (*place, key.value))
+            yield from _misread(value, (*place, key.value))
+
+
+def _is_date(text: str) -> bool:
+    """Whether it starts with a real day. The schema would take a bare number for seconds since 1970."""
+    try:
+        datetime.strptime(re.split("[ Tt]", text)[0], "%Y-%m-%d")
+    except ValueError:
+        return False
+    return True
 
 
 def _keys_beside(place: Place) -> Iterable[str]:
@@ -109,6 +144,12 @@ def _explain(detail: Any) -> Problem:
             return place, f"write '{detail['input']}' with its full module, as in numpy.cov."
         case "string_pattern_mismatch":
             return place, f"'{detail['input']}' must be lower-case letters, digits and single underscores."
+        case kind if kind.startswith("datetime"):
+            return place, f"'{detail['input']}' is not a date. {_DATE_FIX}"
+        case "zoneinfo_str":
+            return place, f"'{detail['input']}' is not a time zone. Write one like America/Toronto."
+        case "string_type" if detail["input"] is None:
+            return place, "has no value. Write one after the colon."
         case "literal_error" if place == ("format",):
             return place, "this release reads format 1. Upgrade mlcourse."
     return place, f"{detail['msg']} (found {detail['input']!r})."

@@ -17,7 +17,7 @@ from .matching import id_key, without_zeros
 from .sheets import Sheet, heading, read_sheet
 
 _COLUMNS = ("student", "extension", "submitted", "days_late", "excused", "question", "score", "reason")
-_IGNORED = ("name", "notes", "comment", "comments")
+_IGNORED = ("name", "note", "notes", "comment", "comments", "remarks")
 _MOST_DAYS = 365
 
 
@@ -141,6 +141,10 @@ class _Reader:
         return question
 
     def _extension(self, text: str) -> datetime | timedelta:
+        if re.fullmatch(r"[4-6]\d{4}([.,]\d+)?", text):
+            raise ValueError(
+                "is a spreadsheet's number for a date. Format the column as dates, and save again."
+            )
         if cells.is_number(_bare(text)):
             return _days(text)
         until, due = cells.moment(text, self._zone), self._assignment.due

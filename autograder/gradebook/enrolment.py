@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 from ..errors import CourseError
@@ -9,17 +10,21 @@ from ..intake.records import Student
 from .matching import Person, alike, clash, id_key, match, words
 from .roster import Member, read_roster
 
+_GROUP_FIX = "If that is a group, give the roster a group column."
+
 
 @dataclass
 class Seat:
-    """One person who gets a row."""
+    """One person, or one group's submission, that gets a row."""
 
     id: str
     name: str
     other_ids: list[str]
     submitted: bool = True
     shares: str = ""  # the id of their group's submission
-    doubtful: bool = False  # a submission that matches nobody may be theirs
+    doubtful: bool = False  # they seem to have submitted nothing, but may have
+    is_group: bool = False  # the id is a group's own, and no student's
+    roster_time: str = ""  # when the roster says that they submitted
     notes: list[str] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
 
@@ -30,8 +35,9 @@ def enrol(students: list[Student], roster: Path | None, warnings: list[str]) -> 
         return seats
     members = read_roster(roster)
     matches = match([Person([s.id, *s.other_ids], s.name) for s in students], [m.person for m in members])
-    groups = _group_submissions(students, members)
-    if len(students) > 1 and not matches.pairs and not groups:
+    owners = {students[own].id: members[listed] for own, listed in matches.pairs.items()}
+    groups = _group_submissions(students, members, owners)
+    if len(students) > 1 and not owners and not groups:
         raise CourseError(
             f"Nobody in {roster} matches a submission. The submissions have ids such as '{students[0].id}': "
             "give a roster with those ids in a column, such as the LMS's own grade sheet."
@@ -40,44 +46,75 @@ def enrol(students: list[Student], roster: Path | None, warnings: list[str]) -> 
         warnings.append(
             f"{roster} lacks the download's ids, so {len(matches.by_name)} students were matched by name."
         )
-    strays = []
+    strays, renamed, present = [], [], set()
     for position, student in enumerate(students):
-        seat = seats[student.id]
-        if position in matches.pairs:
-            _identify(seat, members[matches.pairs[position]].person, student.id in groups.values())
+        seat, owner, shared = seats[student.id], owners.get(student.id), student.id in groups.values()
+        if shared and not (owner and groups.get(owner.group) == student.id):
+            seat.is_group = True  # Moodle numbers its groups, and a participant may have the same number
+            seat.roster_time = next(m.submitted for m in members if groups.get(m.group) == student.id)
+        elif owner:
+            if clash(seat.name, owner.person.name) and not shared:
+                seat.attention.append(
+                    f"The download has this id under another name: {seat.name}. {_GROUP_FIX}"
+                )
+                renamed.append(seat.name)
+            _identify(seat, owner)
             seat.notes += ["Matched to the roster by name."] * (position in matches.by_name)
-        elif student.id not in groups.values():
+            present.add(matches.pairs[position])
+        else:
             seat.attention.append("Not on the roster, or not matched to just one person on it.")
             strays.append(student)
-    present, used = set(matches.pairs.values()), {id_key(name) for name in seats}
+    taken = {id_key(seat.id): seat for seat in seats.values()}
     for member in (member for position, member in enumerate(members) if position not in present):
-        ids = [text for text in (member.person.ids[matches.column], *member.person.ids) if text]
-        own = next((text for text in ids if id_key(text) not in used), None)
-        if own is None:
-            raise CourseError(f"{roster}: the id '{ids[0]}' belongs to two people. Correct one of them.")
-        used.add(id_key(own))
-        seat = seats[own] = Seat(own, "", [], submitted=False, shares=groups.get(member.group, ""))
-        _identify(seat, member.person)
-        if not seat.shares and (maybe := [s.id for s in strays if alike(seat.name, s.name or s.id)]):
+        own = _free_id(member.person, matches.column, taken, roster)
+        seat = Seat(own, "", [], submitted=False, shares=groups.get(member.group, ""))
+        seats[own] = taken[id_key(own)] = seat
+        _identify(seat, member)
+        if not seat.shares and (doubt := _doubt(seat, strays, [] if member.group else renamed)):
             seat.doubtful = True
-            seat.attention.append(f"Has no submission, unless {' or '.join(maybe[:3])} is theirs.")
+            seat.attention.append(doubt)
     return seats
 
 
-def _identify(seat: Seat, person: Person, group: bool = False) -> None:
-    if clash(seat.name, person.name) and not group:
-        seat.attention.append(f"The download has this id under another name: {seat.name}.")
-    seat.name = person.name or seat.name
-    seat.other_ids = [
-        text for text in dict.fromkeys([*seat.other_ids, *person.ids]) if text not in ("", seat.id)
-    ]
+def _identify(seat: Seat, member: Member) -> None:
+    seat.name, seat.roster_time = member.person.name or seat.name, member.submitted
+    ids = dict.fromkeys([*seat.other_ids, *member.person.ids])
+    seat.other_ids = [text for text in ids if text not in ("", seat.id)]
 
 
-def _group_submissions(students: list[Student], members: list[Member]) -> dict[str, str]:
+def _free_id(person: Person, column: int, taken: dict[str, Seat], roster: Path) -> str:
+    """The id of someone with no submission of their own: of the download's kind, unless that is taken."""
+    ids = [text for text in (person.ids[column], *person.ids) if text]
+    if free := [text for text in ids if id_key(text) not in taken]:
+        return free[0]
+    if not taken[id_key(ids[0])].is_group:
+        raise CourseError(f"{roster}: the id '{ids[0]}' belongs to two people. Correct one of them.")
+    return next(text for number in count(2) if id_key(text := f"{ids[0]}~{number}") not in taken)
+
+
+def _doubt(seat: Seat, strays: list[Student], renamed: list[str]) -> str:
+    """Why someone with no submission may not deserve 0."""
+    if maybe := [student.id for student in strays if alike(seat.name, student.name or student.id)]:
+        return f"Has no submission, unless {' or '.join(maybe[:3])} is theirs."
+    if seat.roster_time:
+        return f"Is not in the download, but the roster shows a submission on {seat.roster_time}."
+    if renamed:
+        return f"Has no submission, unless they share one such as that of {renamed[0]}. {_GROUP_FIX}"
+    return ""
+
+
+def _group_submissions(
+    students: list[Student], members: list[Member], owners: dict[str, Member]
+) -> dict[str, str]:
     """The roster's groups that have one submission under the group's own name, with its id."""
     named = defaultdict(set)
     for student in students:
-        for name in filter(None, (student.id, student.name)):
-            named["".join(words(name))].add(student.id)
-    found = {m.group: named["".join(words(m.group))] for m in members if words(m.group)}
+        named[_run_together(student.name)].add(student.id)
+        if student.id not in owners:  # student 7 is not group 7
+            named[_run_together(student.id)].add(student.id)
+    found = {m.group: named[_run_together(m.group)] for m in members if words(m.group)}
     return {group: min(ids) for group, ids in found.items() if len(ids) == 1}
+
+
+def _run_together(name: str) -> str:
+    return "".join(words(name))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from statistics import mode
 
 from ..errors import CourseError
 from . import cells
@@ -15,6 +16,7 @@ _GRADE_TITLES = {
     "brightspace": r"(?P<name>.*?)\s+Points Grade(\s*<.*>)?",
     "moodle": r"(?P<name>Grade)",
 }
+_POINTS_FIX = "Grade the item in points, and download the sheet again."
 DOWNLOADS = {
     "canvas": "the gradebook export, with ID and 'Homework (1001)'",
     "blackboard": "the Grade Center download, with Username and 'Homework [Total Pts: 10] |1001'",
@@ -38,16 +40,15 @@ def grade_name(lms: str, title: str) -> str | None:
 
 def find_target(lms: str, sheet: Sheet, book: Book, column: str | None, warnings: list[str]) -> Target:
     position = _position(lms, sheet, book, column, warnings)
-    text = _maximum(lms, sheet, position)
+    if not (text := _maximum(lms, sheet, position)):
+        raise CourseError(f"{sheet.path} gives no maximum for '{sheet.header[position]}'. {_POINTS_FIX}")
     if re.fullmatch(r"\d{1,3}(,\d{3}\.|\.\d{3},)\d+", text):
         text = re.sub(r"[.,]", "", text, count=1)
     try:
         maximum = cells.number(text, 1_000_000)
     except ValueError as fault:
         place = f"{sheet.path}: the maximum of '{sheet.header[position]}', '{text}',"
-        raise CourseError(
-            f"{place} {fault} Grade the item in points, and download the sheet again."
-        ) from None
+        raise CourseError(f"{place} {fault} {_POINTS_FIX}") from None
     if not maximum:
         raise CourseError(
             f"'{sheet.header[position]}' is worth 0. Give it points, and download the sheet again."
@@ -86,7 +87,7 @@ def _within(part: str, name: str) -> bool:
 
 def points_possible(sheet: Sheet) -> int | None:
     """The line of Canvas's row of maximums."""
-    return next((line for line, row in sheet.rows.items() if "pointspossible" in map(heading, row[:3])), None)
+    return next((line for line, row in sheet.rows.items() if "pointspossible" in map(heading, row)), None)
 
 
 def _maximum(lms: str, sheet: Sheet, position: int) -> str:
@@ -97,9 +98,16 @@ def _maximum(lms: str, sheet: Sheet, position: int) -> str:
     if lms == "moodle":  # in any language, the maximum follows the grade
         own = sheet.column("maximumgrade")
         after = position + 1 if own is None else own
-        return " or ".join(sorted({cell.strip() for row in sheet.rows.values() for cell in row[after:][:1]}))
+        given = {line: "".join(row[after : after + 1]).strip() for line, row in sheet.rows.items()}
+        usual = mode([text for text in given.values() if text] or [""])
+        for line, text in given.items():
+            if text not in ("", usual):
+                raise sheet.error(
+                    line, f"the maximum is '{text}', but '{usual}' elsewhere. Download the sheet again."
+                )
+        return usual
     pattern = (
-        r"MaxPoints:\s*([\d.,]+)" if lms == "brightspace" else r"Total Pts:\s*([\d.,]+)\s*(?:Score\s*)?\]"
+        r"Max ?Points:\s*([\d.,]+)" if lms == "brightspace" else r"Total Pts:\s*([\d.,]+)\s*(?:Score\s*)?\]"
     )
     found = re.search(pattern, sheet.header[position], re.IGNORECASE)
     return found[1] if found else ""

@@ -17,6 +17,10 @@ def pack_feedback(out: Path, target: Path, lms: str | None) -> int:
     book, store = state.graded_book(out), Store(out)
     state.protect(out, target)
     run = store.run()
+    if lms not in (None, "moodle"):
+        raise CourseError(
+            "Pages can be named for Moodle's bulk upload only. Leave out --lms to name them by id."
+        )
     if lms and run and run.source != lms:
         raise CourseError(
             f"{out} was not graded from a {lms} download, so it lacks its ids. Leave out --lms."

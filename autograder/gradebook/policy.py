@@ -1,7 +1,7 @@
 """From a graded result to a final score."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from ..course import Assignment
@@ -12,10 +12,13 @@ from ..grading.store import Store
 from ..intake.records import Student
 from . import state
 from .adjustments import Adjustment, blank_sheet, read_adjustments
-from .cells import decimal
+from .cells import decimal, moment
 from .enrolment import Seat, enrol
 from .late import days_late, late_penalty
 from .rows import Row
+
+_ANY_DAY = datetime(2000, 1, 1, tzinfo=UTC)  # to count from, when all is given in days
+_DAYS_FIX = "with no penalty yet: give days_late in the adjustments sheet."
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ class Policy:
             if q in own.questions
         ]
         if record:
-            percent, lateness, unknown = self._lateness(record.student, own)
+            percent, lateness, unknown = self._lateness(record.student, seat, own)
             faults, status = _faults(record, own), str(record.result.status)
             notes += lateness
             attention = [*seat.attention, *record.student.flags, *record.work.flags, *faults, *unknown]
@@ -92,7 +95,7 @@ class Policy:
         penalty = round(raw * percent / 100, 4)
         row = Row(
             *(seat.id, seat.name, marks, raw, penalty, round(raw - penalty, 4), self.assignment.max_score),
-            *(status, notes, attention, seat.other_ids, held, seat.shares),
+            *(status, notes, attention, seat.other_ids, held, seat.shares, seat.is_group),
         )
         return _settled(row, own, seat)
 
@@ -109,30 +112,31 @@ class Policy:
         names = [*self.assignment.questions, *self.assignment.config.written]
         return {name: graded[name].score if name in graded else None for name in names}
 
-    def _lateness(self, student: Student, own: Adjustment) -> tuple[float, list[str], list[str]]:
+    def _lateness(self, student: Student, seat: Seat, own: Adjustment) -> tuple[float, list[str], list[str]]:
         """The penalty in percent, the notes on it, and the reasons to look."""
         assignment, zone = self.assignment, self.assignment.course.config.timezone
-        start = (assignment.due or datetime(2000, 1, 1, tzinfo=zone)).astimezone(
-            zone
-        )  # any, if all is in days
+        start = (assignment.due or _ANY_DAY).astimezone(zone)
         due = (
             start + own.extension if isinstance(own.extension, timedelta) else own.extension or assignment.due
         )
         at: datetime | None = None
+        doubts = [f"Late by an unknown length, {_DAYS_FIX}"] * student.late
         if isinstance(own.submitted, timedelta):
             at, due = start + own.submitted, due or start
         elif assignment.due or isinstance(own.extension, datetime):
             at = own.submitted or student.submitted_at
+            if at is None and seat.roster_time:
+                try:
+                    at = moment(seat.roster_time, zone, needs_time=True)
+                except ValueError:
+                    doubts = [f"The roster's time, {seat.roster_time}, could not be read, {_DAYS_FIX}"]
         notes = []
         if isinstance(own.extension, datetime):
             notes.append(f"Extension to {own.extension.astimezone(zone):%Y-%m-%d %H:%M}.")
         elif own.extension:
             notes.append(f"Extension of {_days(own.extension / timedelta(days=1))}.")
         if at is None or due is None:
-            unknown = (
-                "Late by an unknown length, with no penalty yet: give days_late in the adjustments sheet."
-            )
-            return 0, notes, [unknown] * student.late
+            return 0, notes, doubts
         percent = late_penalty(assignment, at, due)
         if days := days_late(assignment, at, due):
             notes.append(f"{_days(days)} late" + f", which costs {percent:g}%" * bool(percent) + ".")

@@ -10,8 +10,8 @@ from .sheets import Sheet, heading, read_sheet
 
 _IDS = (
     *("identifier", "id", "orgdefinedid", "username", "studentid", "studentnumber", "studentno", "sid"),
-    *("idnumber", "userid", "sisuserid", "sisloginid", "integrationid", "loginid", "login", "netid"),
-    *("email", "emailaddress"),
+    *("idnumber", "canvasuserid", "userid", "sisuserid", "sisloginid", "integrationid", "loginid", "login"),
+    *("netid", "email", "emailaddress"),
 )
 _NAMES = ("name", "fullname", "studentname")
 _FIRST, _LAST = ("firstname", "givenname", "first"), ("lastname", "surname", "familyname", "last")
@@ -24,6 +24,7 @@ WANTED = "a column such as id, username or email"
 class Member:
     person: Person
     group: str
+    submitted: str  # when, as Moodle's worksheet says it; its download does not
 
 
 def is_title(title: str) -> bool:
@@ -32,13 +33,13 @@ def is_title(title: str) -> bool:
 
 def read_roster(path: Path) -> list[Member]:
     sheet = read_sheet(path, is_title, WANTED)
-    group = sheet.column(*_GROUPS)
+    group, submitted = sheet.column(*_GROUPS), sheet.column("lastmodifiedsubmission")
     members: dict[str, Member] = {}
     for line, person in people(sheet).items():
         if not any(person.ids):
             raise sheet.error(line, f"'{person.name}' has no id. Give one, or delete the row.")
         first = next(filter(None, person.ids))
-        member = Member(person, "" if group is None else sheet.rows[line][group].strip())
+        member = Member(person, _cell(sheet, line, group), _cell(sheet, line, submitted))
         if (
             earlier := members.setdefault(f"{person.ids.index(first)} {id_key(first)}", member).person
         ) != person:
@@ -72,8 +73,14 @@ def people(sheet: Sheet) -> dict[int, Person]:
     return found
 
 
+def _cell(sheet: Sheet, line: int, column: int | None) -> str:
+    """Nothing for a cell with no letter or digit, such as the dash that stands for none."""
+    text = "" if column is None else sheet.rows[line][column].strip()
+    return text if heading(text) else ""
+
+
 def _id(sheet: Sheet, line: int, column: int) -> str:
-    text = sheet.rows[line][column].strip().lstrip("#'")
+    text = _cell(sheet, line, column).lstrip("#'")
     if re.fullmatch(r"\d[.,]\d+E\+\d+", text):
         raise sheet.error(line, f"a spreadsheet has rounded an id to {text}. Format the column as text.")
     if heading(sheet.header[column]) == "identifier":  # Moodle's "Participant 7", in the site's language

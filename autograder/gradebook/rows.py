@@ -18,3 +18,4 @@ class Row:
     other_ids: list[str] = field(default_factory=list)  # from the download and the roster
     held: bool = False  # the score is a placeholder, and is not exported until staff settle it
     shares: str = ""  # the id of the group's submission, for a member who has none of their own
+    is_group: bool = False  # the row is a group's submission and no student, so it is not exported

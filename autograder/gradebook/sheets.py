@@ -67,7 +67,8 @@ def _text(path: Path) -> tuple[str, str]:
         raise CourseError(f"There is no file {path}.")
     if path.stat().st_size > MOST_MB * 2**20:
         raise CourseError(f"{path} is over {MOST_MB} MB, the limit for a sheet.")
-    data = path.read_bytes()
+    if not (data := path.read_bytes()):
+        raise CourseError(f"{path} is empty.")
     if data.startswith(_WORKBOOKS):
         raise CourseError(f"{path} is a workbook or a zip. Save the sheet as CSV.")
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])

@@ -40,16 +40,19 @@ def export(lms: str, out: Path, sheet: Path, target: Path, column: str | None = 
     warnings = _staleness(out, book)
     state.protect(out, target, sheet)
     table = _read(lms, sheet, column)
+    if not table.rows:
+        raise CourseError(f"{sheet} lists no students.")
     where = find_target(lms, table, book, column, warnings)
     listed = people(_with_identifier(table) if lms == "moodle" else table)
     lines = list(listed)
-    matches = match(_students(out, book.rows), list(listed.values()))
+    rows = [row for row in book.rows if not row.is_group]
+    matches = match(_students(out, rows), list(listed.values()))
     if not matches.pairs:
         raise CourseError(f"Nobody in {sheet} matches a student in {out}. Is it this class's sheet?")
     if matches.by_name:
         warnings.append(f"{sheet} lacks the students' ids, so {len(matches.by_name)} were matched by name.")
-    pairs = {lines[position]: book.rows[own] for own, position in matches.pairs.items()}
-    strays = [row for own, row in enumerate(book.rows) if own not in matches.pairs]
+    pairs = {lines[position]: rows[own] for own, position in matches.pairs.items()}
+    strays = [row for own, row in enumerate(rows) if own not in matches.pairs]
     filled, remarks = {}, defaultdict(list)
     for line, row in sorted(pairs.items()):
         old = table.rows[line][where.position].strip()
@@ -61,13 +64,12 @@ def export(lms: str, out: Path, sheet: Path, target: Path, column: str | None = 
     warnings += [f"{remark}: {_some(names)}." for remark, names in remarks.items()]
     result = replace(table, rows=table.rows | filled)
     write_whole(target, _bytes(_only_changes(result, where, set(filled)) if lms == "canvas" else result))
-    shared = {row.shares for row in pairs.values()}
     return Exported(
         len(filled),
         table.header[where.position].strip(),
         where.maximum,
         [_label(next(filter(None, p.ids), ""), p.name) for line, p in listed.items() if line not in pairs],
-        [_label(row.student, row.name) for row in strays if row.student not in shared],
+        [_label(row.student, row.name) for row in strays],
         warnings,
     )
 
@@ -110,6 +112,11 @@ def _cell(lms: str, row: Row, person: Person, old: str, where: Target) -> tuple[
         return ("EX", "") if lms == "canvas" else ("", "Excused, which you must record in the LMS yourself")
     if row.held:
         return "", "Not filled in until settled in the adjustments sheet (see the notes in grades.csv)"
+    if lms == "moodle" and clash(row.name, person.name):
+        return (
+            "",
+            "Not filled in, as the number is someone else's. For groups, grade with the sheet as --roster",
+        )
     if old.casefold() == "ex":
         return "", "Left as they are, excused in the LMS"
     new = decimal(row.score / row.max_score * where.maximum, 2)

@@ -26,6 +26,21 @@ YML, PUBLIC, HIDDEN = "grading.yml", "assignments/toy/test_public.py", "assignme
         (YML, "points: 20", "points: many", "yml:21: .*valid number"),
         (YML, "course:", "format: 2\ncourse:", "Upgrade mlcourse"),
         (YML, "course:", "timezone: Mars/Olympus\ncourse:", "yml:1: timezone"),
+        (YML, "course:", "timezone: Eastern\ncourse:", "Write one like America/Toronto"),
+        (YML, "course:", "late: {grace_minutes: 015}\ncourse:", "yml:1: .*octal"),
+        (YML, "title: Means", "title:\xa0Means", "yml:6: .*no-break space"),
+        (YML, "    title: Means", "\xa0\xa0\xa0\xa0title: Means", "yml:6: .*no-break space"),
+        (YML, "title: Means and spreads", "title:", "yml:6: .*has no value"),
+        (YML, "points: 100", "points: 100\n    due: '2027-03-12'", "yml:8: .*start of that day"),
+        *[
+            (
+                YML,
+                "points: 100",
+                f"points: 100\n    due: {due}",
+                f"yml:8: .*'{due}' is not a date. Write it like",
+            )
+            for due in ("20270312", "46458", "03/12/2027", "2027-02-30", "2027-03-12 11:59 PM")
+        ],
         (YML, "course:", "hidden_share: 0.5\ncourse:", "greater than or equal to 0.7"),
         (YML, "    title: Means", "\ttitle: Means", "not valid YAML"),
         (YML, "    points: 100", "    points: 100\n    data: [absent]", "absent.csv.gz is missing"),
@@ -76,3 +91,10 @@ def test_the_stub_keeps_docstrings_and_loses_bodies(toy):
     stub = make_stub(toy)
     assert 'dividing by N."""\n    raise NotImplementedError("question spread")' in stub
     assert "return" not in stub and "SOLUTION" not in stub
+
+
+def test_a_file_in_a_legacy_encoding_is_refused_with_the_fix(toy_root):
+    path = toy_root / YML
+    path.write_bytes("# Théorie\n".encode("cp1252") + path.read_bytes())
+    with pytest.raises(CourseError, match="Save it as UTF-8"):
+        Course.open(toy_root)

@@ -129,7 +129,8 @@ def test_faults_are_held_until_overridden(plain):
         (sheet(extension="04/05/2027"), "could be 05 April 2027 or 04 May 2027"),
         (sheet(extension="March 20"), "needs a year"),
         (sheet(extension="2026-03-20"), "before the due date"),
-        (sheet(extension="46466"), "not between 0 and 365"),
+        (sheet(extension="400"), "not between 0 and 365"),
+        (sheet(extension="46466"), "spreadsheet's number for a date"),
         (sheet(extension="2027-03-20 10:00 CET"), "time zone other than the course's"),
         (sheet(extension="2027-03-20 10:00 UTC+2"), "read two ways"),
         (sheet(submitted="2027-03-20"), "no time of day"),
@@ -148,6 +149,7 @@ def test_a_faulty_sheet_is_refused_with_the_cause(book, content, message):
         "\ufeffStudent;Written Why;REASON;;\r\n;;;;\r\n007;7,5;Café;;\r\n".encode(),
         "sep=;\nMarks, week 3\n\nstudent;written_why;reason\n 007 ; 7.50 ;Café\n".encode("cp1252"),
         "student\twritten_why\treason\r7\t7.5\tCafé\r".encode("utf-16"),
+        "student,written_why,reason,Remarks\n007,7.5,Café,Ask Sam\n",
         b'student, written_why, reason\n007, "7,5", "Caf\xc3\xa9"\n',
         b"name,student,question,score,reason\nAnn,ann@example.edu,why,7.5,Caf\xc3\xa9\nAnn,007,why,,\n",
     ],
@@ -184,3 +186,20 @@ def test_paths_are_remembered(book):
     (book.folder / "sheet.csv").unlink()
     with pytest.raises(CourseError, match="sheet.csv, the adjustments of the last run, is gone"):
         book.grade()
+
+
+def test_moodles_worksheet_gives_the_times_that_its_download_lacks(book):
+    times = [
+        "Friday, 12 March 2027, 5:10 PM",
+        "Saturday, 13 March 2027, 8:00 PM",
+        "samedi 13 mars 2027, 20:00",
+    ]
+    roster = "Identifier,Last modified (submission)\n"
+    roster += "".join(f'Participant {n},"{time}"\n' for n, time in enumerate([*times, times[0], "-"], 1))
+    rows = book.add("1").add("2").add("3").grade("student,written_why\n1,0\n2,0\n3,0", roster)
+    assert [(row.score, row.held) for row in rows.values()] == [
+        *((100, False), (80, False), (100, False), (0, True), (0, False))
+    ]
+    assert "could not be read" in rows["3"].attention[0] and "not in the download" in rows["4"].attention[0]
+    rows = book.grade("student,days_late,written_why\n2,0,0\n3,1,0")
+    assert [(rows[id].score, rows[id].attention) for id in "23"] == [(100, []), (90, [])]

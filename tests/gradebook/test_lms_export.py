@@ -54,6 +54,24 @@ def test_brightspace_numbers_are_never_taken_for_ids(plain):
     assert "matched by name" in done.warnings[0]
 
 
+def test_a_moodle_groups_number_is_never_taken_for_a_participants(plain):
+    sheet = "Identifier,Full name,Group,Grade,Maximum Grade\nParticipant 1,Ann Alpha,Team Blue,{},10\n"
+    sheet += "Participant 2,Bob Beta,Team Red,{},10\nParticipant 3,Cy Gamma,Team Red,{},10\n"
+    blank = sheet.format("", "", "")
+    plain.add("1", "Team Red", share=0.5).add("2", "Team Blue").grade(source="moodle")
+    done, data = fill(plain, "moodle", blank)
+    assert data.decode() == blank and "--roster" in done.warnings[0]
+    plain.grade(roster=blank, source="moodle")
+    done, data = fill(plain, "moodle", blank)
+    assert (data.decode(), done.unmatched_in_grades, done.warnings) == (sheet.format(10, 5, 5), [], [])
+
+
+def test_canvas_columns_may_be_in_any_order(plain):
+    plain.add("1").grade()
+    sheet = "Toy (9),Section,ID,Student\n5,,,Points Possible\n{},A,1,Ann\n"
+    assert fill(plain, "canvas", sheet.format(""))[1] == sheet.format(5).encode()
+
+
 def test_choosing_the_column(plain):
     plain.add("1").grade()
     sheet = 'Student,ID,HW 1 (8),HW 2 (9)\nPoints Possible,,5,"1,000.00"\nAnn,1,,\n'
@@ -74,6 +92,10 @@ def test_choosing_the_column(plain):
         ("blackboard", CANVAS + "Ann,1,A,,,\n", "no column of grades"),
         ("blackboard", "Username,Toy [Total Pts: 10 Percentage] |5\n1,\n", "in points"),
         ("moodle", "Identifier,Grade,Scale\nParticipant 1,,Pass\n", "in points"),
+        ("moodle", "Identifier,Grade,Maximum Grade\n1,,10\n2,,10\n,,20\n", "line 4: the maximum is '20'"),
+        ("brightspace", "Username,Toy Points Grade\n1,\n", "gives no maximum"),
+        ("brightspace", "Username,Toy Points Grade\n", "lists no students"),
+        ("brightspace", "", "is empty"),
     ],
 )
 def test_a_sheet_that_cannot_be_filled_is_refused(plain, lms, sheet, message):
@@ -112,5 +134,8 @@ def test_pack_holds_each_page_and_nothing_else(plain):
         assert pack_feedback(plain.out, target, lms) == 1
         with zipfile.ZipFile(target) as archive:
             assert {member: archive.read(member) for member in archive.namelist()} == {name: b"page"}
-    with pytest.raises(CourseError, match="not graded from a canvas download"):
+    with pytest.raises(CourseError, match="Moodle's bulk upload only"):
         pack_feedback(plain.out, target, "canvas")
+    plain.grade(source="folder")
+    with pytest.raises(CourseError, match="not graded from a moodle download"):
+        pack_feedback(plain.out, target, "moodle")

@@ -62,4 +62,4 @@ def test_round_trip(lms, toy_root, right, tmp_path):
 
     assert target.read_bytes() == SHEETS[lms].format(15, 12, 0).encode(encoding)
     assert (done.filled, done.unmatched_in_sheet, done.unmatched_in_grades) == (3, [], [])
-    assert pack_feedback(out, tmp_path / "feedback.zip", lms) == 2
+    assert pack_feedback(out, tmp_path / "feedback.zip", lms if lms == "moodle" else None) == 2

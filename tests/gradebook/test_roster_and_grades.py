@@ -13,6 +13,8 @@ from autograder.errors import CourseError
         ),
         ("student,name\n001,Ann Sample\n002,Bob Sample\n002,Bob Sample\n", ["Ann Sample", "Bob Sample"]),
         ("ID\n001\n002\n", ["", ""]),
+        ("id,name,email\n001,Ann,-\n---\n002,Bob,-\n", ["Ann", "Bob"]),
+        ("name,canvas_user_id,user_id,group_name\nAnn,001,a,\nBob,002,b,\n", ["Ann", "Bob"]),
         ("Student,Email\nAnn Sample,001\nBob Sample,002\n", ["Ann Sample", "Bob Sample"]),
         (
             'Student,ID,SIS User ID,Toy (9)\n,,,Muted\n  Points Possible,,,10\n"Sample, Ann",41,001,\n'
@@ -79,6 +81,19 @@ def test_members_share_a_submission_that_bears_their_groups_name(plain):
     rows = plain.grade("student,question,score,reason\n1,walk,20,Regrade\n", roster)
     assert {id: row.score for id, row in rows.items()} == {"1": 60, "2": 60, "3": 100, "4": 0}
     assert not any(row.attention for row in rows.values())
+
+
+def test_a_student_is_not_taken_for_the_group_of_that_number(plain):
+    rows = plain.add("1").grade(roster="id,group\n1,2\n2,1\n")
+    assert (rows["1"].is_group, rows["2"].status, rows["2"].score) == (False, "missing", 0)
+
+
+def test_possible_members_of_an_unlisted_group_are_not_given_zero(plain):
+    rows = plain.add("1", "teamred").grade(roster="id,name\n1,Ann Alpha\n2,Bob Beta\n")
+    assert [(row.held, "group column" in row.attention[0]) for row in rows.values()] == [
+        (False, True),
+        (True, True),
+    ]
 
 
 def test_the_absent_can_be_excused_scored_or_waited_for(plain):
