@@ -11,6 +11,12 @@ local function mathml(formula)
   text = text:gsub("<mover>.-</mover>", function(pair)
     return pair:find('"accent"') and pair:gsub("^<mover>", '<mover accent="true">')
   end)
+  text = text:gsub('<mi mathvariant="normal">(%a%a+)</mi>', '<mi class="operator">%1</mi>')
+  text = text:gsub('(<mo stretchy="false" form="%a+")>∥', '%1 lspace="0" rspace="0">‖')
+  text = text:gsub("<mi>([+=−])</mi>", "<mo>%1</mo>"):gsub("<mo>%*</mo>", "<mo>∗</mo>")
+  if formula.text:find("\\begin{align") then
+    text = text:gsub("<mtable>", '<mtable displaystyle="true">')
+  end
   return text
 end
 

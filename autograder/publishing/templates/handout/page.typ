@@ -16,7 +16,10 @@
 #show table.cell.where(y: 0): strong
 #set figure(numbering: none)
 #show figure: set block(spacing: 1.4em)
-#show figure.where(kind: table): set block(breakable: true)
+#show figure.where(kind: table): it => context {
+  set block(breakable: measure(it, width: 16cm).height > 10cm)
+  it
+}
 #show figure.caption: set text(size: 9.5pt)
 
 #text(fill: luma(90))[$course$]

@@ -14,9 +14,17 @@ function Math(formula)
       characters[written(pandoc.Math("InlineMath", character), "typst"):sub(2, -2)] = character
     end
   end
-  characters.parallel = not formula.text:find("\\parallel") and "‖" or nil -- Pandoc's spelling of \|.
+  characters.parallel = "‖" -- Pandoc's spelling of \|.
+  formula.text = formula.text:gsub("\\parallel%f[%A]", "\\;\\|\\;")
   local text = (written(formula, "typst") .. '""'):gsub('(.-)(%b"")', function(symbols, words)
-    return symbols:gsub("%a[%a.]*%(?", characters) .. words
+    symbols = symbols:gsub("%a[%a.]*%(?", characters)
+    for _, bar in ipairs({ "\\|", "‖" }) do -- Typst would show the spaces round these.
+      symbols = symbols:gsub("([^\\$]) " .. bar, "%1" .. bar):gsub(bar .. " ([^$])", bar .. "%1")
+    end
+    if formula.text:find("\\begin{cases}") then
+      symbols = symbols:gsub(" & ", " & quad ")
+    end
+    return symbols .. words:gsub('^" (.+)', '"%1'):gsub('(.+) "$', '%1"')
   end)
   return pandoc.RawInline("typst", text:sub(1, -3))
 end
