@@ -66,7 +66,7 @@ def is_clutter(path: str) -> bool:
 
 def is_course_file(path: str, given: list[str]) -> bool:
     name = plain(path)
-    return name in ("check", "conftest", "explore", *given) or name.startswith("test_")
+    return name in ("check", "conftest", "explore", *given) or name.startswith(("test_public", "test_hidden"))
 
 
 def escapes(path: str) -> bool:

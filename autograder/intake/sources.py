@@ -40,6 +40,8 @@ def taken(source: str) -> set[str]:
 
 
 def _decode(data: bytes) -> str:
+    if data.startswith(b"{\\rtf"):
+        raise Refusal("is rich text (RTF), as TextEdit and WordPad save it. Save it as plain text")
     try:
         encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
         if codecs.lookup(encoding).name in ("punycode", "idna"):  # these take quadratic time

@@ -15,6 +15,7 @@ from .records import Work
 from .sources import Sources, defined
 
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".tgz", ".gz", ".bz2", ".xz")
+_DOCUMENTS = (".pdf", ".txt", ".rtf", ".doc", ".docx", ".odt", ".html")
 
 
 def read_work(files: dict[str, Path], assignment: Assignment) -> Work:
@@ -39,7 +40,7 @@ def _find_code(contents: Contents, sources: Sources, assignment: Assignment) -> 
         for path, fault in contents.faults.items():
             if names.base(path).lower() == exact:
                 return Work(None, fault)
-    misplaced = _work_in_exploration(sources, assignment)
+    misplaced = _work_in_exploration(sources, assignment) + _work_in_unread_files(contents)
     if (faults or misplaced) and not _started(choice.path, sources, assignment):
         return Work(None, " ".join([f"{choice.path} has no work in it.", *faults, *misplaced]))
     code = sources.code(choice.path)
@@ -65,6 +66,19 @@ def _work_in_exploration(sources: Sources, assignment: Assignment) -> list[str]:
             if 2 * len(defined(sources.read(path)[0]) & {*assignment.functions}) >= len(assignment.functions):
                 return [f"The functions seem to be in {path}, which is not graded."]
     return []
+
+
+def _work_in_unread_files(contents: Contents) -> list[str]:
+    paths = [
+        path
+        for path in contents.files
+        if names.kind(path) == "other"
+        and path.lower().endswith(_OTHER_ARCHIVES + _DOCUMENTS)
+        and names.plain(path) not in ("handout", "readme", "requirements", "license", "answers")
+    ]
+    return [f"It may be in {names.listed(paths)}, but only .py, .ipynb and .zip files are read."] * bool(
+        paths
+    )
 
 
 def _nothing(contents: Contents, assignment: Assignment) -> str:

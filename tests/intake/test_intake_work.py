@@ -266,3 +266,29 @@ def test_nothing_is_run_or_written(folder, zipped, right, toy):
     (top / "a.zip").write_bytes(zipped({"a.py": source, "b.py": source}))
     assert read_work({"a.zip": top / "a.zip"}, toy).code.source == source
     assert list(top.iterdir()) == [top / "a.zip"]
+
+
+@pytest.mark.parametrize("other", ["mine.rar", "mine.txt", "Solution.PDF"])
+def test_a_stub_beside_a_file_that_is_not_read_is_no_silent_zero(read, right, stub, other):
+    for idle in (stub, ""):
+        work = read({"toy.py": idle, other: right})
+        assert work.code is None and other in work.problem
+    assert read({"toy.py": right, other: ""}).flags == []
+
+
+def test_the_untouched_handout_is_a_stub(read, stub):
+    others = ("handout.pdf", "handout.html", "requirements.txt", "README.md", "answers.md")
+    assert read({"toy.py": stub, **dict.fromkeys(others, "")}).code == Code("toy.py", stub)
+
+
+def test_their_own_test_files_are_theirs(read, right, stub):
+    work = read(
+        {"toy.py": f"import test_utils, test_public\n{right}", "test_utils.py": "", "test_public.py": ""}
+    )
+    assert (work.code.helpers, work.flags) == ({"test_utils.py": ""}, [])
+    assert read({"toy.py": stub, "test_toy.py": right}).code.source == right
+
+
+def test_rich_text_is_named(read, right):
+    work = read({"toy.py": "{\\rtf1\\ansi " + right.replace("\n", "\\\n") + "}"})
+    assert work.code is None and "plain text" in work.problem
