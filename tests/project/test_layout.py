@@ -1,7 +1,14 @@
 import ast
 import re
+import shutil
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from autograder.bundle.build import build_bundle
 from autograder.course import Course
 
 ROOT = Path(__file__).parents[2]
@@ -34,3 +41,24 @@ def test_links_in_the_docs_lead_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page} links to {target}"
+
+
+def imported_distributions(paths):
+    nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_bytes()))]
+    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
+    owners = packages_distributions()
+    found = {owner for name in names for owner in owners.get(name.partition(".")[0], [])}
+    return set(map(canonicalize_name, found)) - {"mlcourse"}
+
+
+def test_every_library_that_the_package_imports_is_declared():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    names = {canonicalize_name(Requirement(line).name) for line in declared}
+    assert imported_distributions(MODULES) - names == {"distributed"}  # the cluster extra
+
+
+def test_every_library_that_a_bundle_imports_is_pinned(toy, tmp_path):
+    shutil.unpack_archive(build_bundle(toy, tmp_path), tmp_path)
+    pinned = set(re.findall(r"^(.+)==", (tmp_path / "requirements.txt").read_text(), re.MULTILINE))
+    assert {"otter-grader", "numpy"} <= imported_distributions(tmp_path.rglob("*.py")) <= pinned
