@@ -14,6 +14,9 @@ local function mathml(formula)
   text = text:gsub('<mi mathvariant="normal">(%a%a+)</mi>', '<mi class="operator">%1</mi>')
   text = text:gsub('(<mo stretchy="false" form="%a+")>∥', '%1 lspace="0" rspace="0">‖')
   text = text:gsub("<mi>([+=−])</mi>", "<mo>%1</mo>"):gsub("<mo>%*</mo>", "<mo>∗</mo>")
+  text = text:gsub("<m[io]>(\u{2032})</m[io]>", '<mo class="prime">%1</mo>')
+  text = text:gsub("<m[io]>(\u{2033})</m[io]>", '<mo class="prime">%1</mo>')
+  text = text:gsub("text%-align: right", "%0; text-align: -webkit-right")
   if formula.text:find("\\begin{align") then
     text = text:gsub("<mtable>", '<mtable displaystyle="true">')
   end

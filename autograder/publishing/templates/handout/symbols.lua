@@ -18,6 +18,7 @@ function Math(formula)
   formula.text = formula.text:gsub("\\parallel%f[%A]", "\\;\\|\\;")
   local text = (written(formula, "typst") .. '""'):gsub('(.-)(%b"")', function(symbols, words)
     symbols = symbols:gsub("%a[%a.]*%(?", characters)
+    symbols = symbols:gsub("#h%(0em%)", "thick"):gsub("#h%(%-1em%)", "#h(-0.17em)") -- \; and \!, rounded down
     for _, bar in ipairs({ "\\|", "‖" }) do -- Typst would show the spaces round these.
       symbols = symbols:gsub("([^\\$]) " .. bar, "%1" .. bar):gsub(bar .. " ([^$])", bar .. "%1")
     end
