@@ -2,9 +2,14 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
+import sysconfig
+import tempfile
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -66,3 +71,45 @@ def test_a_broken_installation_still_leaves_a_valid_result(root, right):
     results = run(root, {"toy.py": right}, MLCOURSE_PYTHON="false")
     assert results["extra_data"]["status"] == "grader error"
     assert "not your grade" in results["output"]
+
+
+@pytest.fixture
+def open_folder():
+    """A folder that every user may enter, as /autograder and /opt are."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        yield Path(folder)
+
+
+@pytest.fixture
+def python_for_nobody(open_folder):
+    """The system's Python with this environment's libraries, as a Python in root's home is closed."""
+    home, system = open_folder / "venv", f"/usr/bin/python3.{sys.version_info.minor}"
+    if os.geteuid() or not os.path.exists(system):
+        pytest.skip(f"needs root and {system}")
+    subprocess.run([system, "-m", "venv", "--without-pip", home], check=True)
+    (next(home.glob("lib/*/site-packages")) / "outer.pth").write_text(sysconfig.get_path("purelib"))
+    if subprocess.run([home / "bin" / "python", "-c", "import numpy"], user=65534, cwd="/").returncode:
+        pytest.skip("the user nobody cannot read this environment")
+    return str(home / "bin" / "python")
+
+
+def test_without_landlock_code_runs_as_nobody_and_is_kept_out(root, right, open_folder, python_for_nobody):
+    root = shutil.copytree(root, open_folder / "autograder")
+    solution = root / "source/files/_mlcourse/course/solutions/toy.py"
+    scratch_work = [
+        "assert __import__('os').getuid() == 65534",
+        f"open({str(solution)!r}).read()",
+        f"open({str(root / 'results/results.json')!r}, 'w')",
+    ]
+    results = run(
+        root,
+        {"toy.py": "\n".join([*scratch_work, right])},
+        MLCOURSE_PYTHON=python_for_nobody,
+        MLCOURSE_CONFINEMENT="unprivileged",
+    )
+    assert (results["score"], results["extra_data"]["confinement"]) == (100, "unprivileged")
+    assert re.findall(r"line (\d) .*: (\w+Error)", results["output"]) == [
+        ("2", "PermissionError"),
+        ("3", "PermissionError"),
+    ]
