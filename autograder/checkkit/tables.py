@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 def read_table(name: str, near: str) -> dict[str, NDArray[Any]]:
     """The columns of the nearest `data/<name>.csv.gz` at or above the file `near`.
 
-    Numeric columns are float arrays and the rest are string arrays. They are shared, so read-only.
+    Numeric columns are float arrays, with NaN for an empty cell, and the rest are string arrays.
+    They are shared, so read-only.
     """
     for folder in Path(near).absolute().parents:
         if (path := folder / "data" / f"{name}.csv.gz").is_file():
@@ -23,12 +24,20 @@ def read_table(name: str, near: str) -> dict[str, NDArray[Any]]:
 
 @cache
 def _columns(path: Path) -> dict[str, NDArray[Any]]:
-    with gzip.open(path, "rt", encoding="utf-8", newline="") as file:
-        header, *rows = csv.reader(file)
+    try:
+        with gzip.open(path, "rt", encoding="utf-8-sig", newline="") as file:
+            header, *rows = filter(any, csv.reader(file))
+    except (ValueError, EOFError, gzip.BadGzipFile) as error:
+        raise ValueError(f"{path} must be UTF-8 CSV with a header, compressed by gzip: {error}") from None
+    if len(set(header)) < len(header) or not rows:
+        raise ValueError(f"{path} needs a different name for each column, and at least one row.")
+    for number, row in enumerate(rows, 2):
+        if len(row) != len(header):
+            raise ValueError(f"{path}: row {number} has {len(row)} cells, and the header has {len(header)}.")
     columns = {}
     for name, cells in zip(header, zip(*rows), strict=True):
         try:
-            columns[name] = np.array(cells, dtype=float)
+            columns[name] = np.array([cell or "nan" for cell in cells] if "" in cells else cells, dtype=float)
         except ValueError:
             columns[name] = np.array(cells)
         columns[name].flags.writeable = False

@@ -41,6 +41,7 @@ def new_assignment(root: Path, name: str) -> list[Path]:
         raise CourseError(f"'{name}' cannot be an id. Use lower-case letters, digits and single underscores.")
     if keyword.iskeyword(name) or name in sys.stdlib_module_names or name in _TAKEN.split():
         raise CourseError(f"Students would import '{name}', but that name is taken. Choose another id.")
+    root = root.resolve()
     config = root / CONFIG_NAME
     files = {root / path.format(id=name): _starter(kind, name) for kind, path in _ASSIGNMENT_FILES.items()}
     if config.is_file() and name in read_config(config).assignments:
