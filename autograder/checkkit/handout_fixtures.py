@@ -56,6 +56,9 @@ def _subject() -> Subject:
 
 @cache
 def _in_process() -> Submission:
+    for note in _subject().notes or []:
+        if "MemoryError" in note:
+            pytest.exit(f"{note} Remove that line before debugging, as the debugger has no memory limit.", 1)
     skipped = _subject().skipped
     submission = Submission(_handout().code, _handout().rules, lambda key, weight: skipped.get(key, ""))
     submission.load()

@@ -85,6 +85,11 @@ def test_the_debugger_never_runs_what_could_harm_it(body, said, laptop):
     assert "1 failed" in session
 
 
+def test_the_debugger_never_loads_a_line_that_exhausts_memory(laptop):
+    laptop.add("table = np.empty(10**15)")
+    assert "Remove that line before debugging" in laptop.pytest("--pdb")
+
+
 def test_a_missing_or_unreadable_module_is_named(laptop):
     laptop.module.write_text("def mean(X): ...", encoding="utf-16")
     assert "Save it as UTF-8" in laptop.check()
