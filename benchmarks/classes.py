@@ -5,12 +5,13 @@ import random
 import sys
 from pathlib import Path
 
+from autograder.checkkit.subject import RUNAWAY
 from autograder.course import Assignment
 from autograder.course.stubs import solution_source
-from autograder.course.variants import read_variants
 from autograder.files import write_whole
+from autograder.grading.grader import Grader
 
-# Of every twenty students. Stock otter has no time limits, so nobody here loops for ever.
+# Of every twenty students.
 _MIX = ["right"] * 11 + ["mistake"] * 7 + ["unfinished"] * 2
 
 
@@ -18,7 +19,7 @@ def write_class(assignment: Assignment, size: int, folder: Path) -> list[Path]:
     """Right answers take turns among the reference and the alternatives, plain loops included."""
     draw = random.Random(assignment.id)
     right = [solution_source(assignment), *(p.read_text("utf-8") for p in assignment.alternative_paths)]
-    mistakes = [variant.source for variant in read_variants(assignment) if variant.hint]
+    mistakes = _bounded_mistakes(assignment)
     kinds = [kind for _ in range(0, size, len(_MIX)) for kind in draw.sample(_MIX, len(_MIX))]
     paths: list[Path] = []
     turn = 0
@@ -33,6 +34,18 @@ def write_class(assignment: Assignment, size: int, folder: Path) -> list[Path]:
         paths.append(folder / f"sample{number:05}" / f"{assignment.id}.py")
         write_whole(paths[-1], _made_distinct(source, number))
     return paths
+
+
+def _bounded_mistakes(assignment: Assignment) -> list[str]:
+    """Leaves out those that loop for ever or exhaust memory, as nothing would stop them in the baselines."""
+    with Grader(assignment, assignment.course.seed) as grader:
+        endless = {
+            known.hint.mistake
+            for question in assignment.questions
+            for known in grader.mistakes.work_out(question)
+            if any(evidence and RUNAWAY in evidence.form for evidence in known.answers.values())
+        }
+        return [variant.source for variant in grader.mistakes.variants if variant.name not in endless]
 
 
 def _made_distinct(source: str, number: int) -> str:

@@ -48,6 +48,7 @@ class Summary:
     unchanged: int = 0
     moves: list[Move] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    set_aside: int = 0  # files that went to no student
     released: bool = False
 
 
@@ -103,6 +104,8 @@ class _Batch:
         if len({student.id.casefold() for student in students}) < len(students):
             raise CourseError(f"An id in {path} differs only in case from one in {store.root}. Rename one.")
         policy = Policy.load(assignment, students, store.root, options.roster, options.adjustments)
+        summary.warnings += policy.warnings
+        summary.set_aside = len(download.set_aside)
         asked = earlier.released if earlier and options.release is None else bool(options.release)
         summary.released = asked or (assignment.config.released and options.release is None)
         run = Run(assignment.id, download.source, [s.id for s in students], asked, download.set_aside)

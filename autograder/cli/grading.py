@@ -65,7 +65,7 @@ def export(lms: str, folder: Path, sheet: Path, out: Path | None, column: str | 
 @click.command()
 @click.argument("folder", metavar="DIR", type=_GRADED)
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: DIR/feedback.zip]")
-@click.option("--lms", type=_LMS, help="Name the pages as this LMS expects for a bulk upload.")
+@click.option("--lms", type=click.Choice(["moodle"], False), help="Name the pages for its bulk upload.")
 def pack(folder: Path, out: Path | None, lms: str | None) -> None:
     """Zip the feedback pages in DIR, to return to students."""
     from ..gradebook import pack_feedback

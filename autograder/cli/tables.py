@@ -66,6 +66,10 @@ def print_summary(summary: run.Summary, out: Path) -> None:
         f"{count} {status}" for status, count in Counter(row.status for row in rows).most_common()
     )
     click.echo(f"{summary.graded} graded now, {summary.unchanged} unchanged. In all: {statuses}.")
+    if flagged := sum(bool(row.attention) for row in rows):
+        click.echo(f"Students who need a human, listed first in the report: {flagged}")
+    if summary.set_aside:
+        click.echo(f"Files set aside, with the reasons in the report: {summary.set_aside}")
     click.echo(f"Grades: {out / 'grades.csv'}\nReport: {out / 'report.html'}")
     if not summary.released:
         click.echo("Feedback shows public checks only. Run again with --release to show the rest.")
