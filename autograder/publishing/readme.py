@@ -59,8 +59,7 @@ def _table(assignment: Assignment) -> str:
         worth = "dropped" if question.dropped else points(question.points)
         rows.append(f"| `{name}` | {plain(question.title)} | {_listed(question.functions)} | {worth} |")
     for name, written in assignment.config.written.items():
-        worth = points(written.points) if written.points else "–"
-        rows.append(f"| `{name}` | {plain(written.title)} | a written answer | {worth} |")
+        rows.append(f"| `{name}` | {plain(written.title)} | a written answer | {points(written.points)} |")
     return "\n".join([*rows, f"| **Total** | | | **{points(assignment.max_score)}** |"])
 
 
@@ -80,6 +79,7 @@ def _how_to(assignment: Assignment) -> str:
         * any(q.dropped for q in assignment.config.questions.values()),
         "Explore": "Open `explore.ipynb` in Colab or Jupyter (`pip install notebook`), or run "
         "`python explore.py`." * explore_path(assignment).is_file(),
+        "Written": _written(assignment),
         "Submit": "Put your written answers in `answers.md`. " * bool(rules.written)
         + f"Run `python check.py --submit`, and upload `{name}-submission.zip`.",
         "Allowed": f"You may import {_listed(rules.libraries + rules.given)} and the standard library. "
@@ -88,6 +88,15 @@ def _how_to(assignment: Assignment) -> str:
         f"{rules.hidden_seconds:g} s for a hidden one, and {rules.memory_mb} MB of memory.",
     }
     return "\n".join(f"- **{step}.** {text}" for step, text in steps.items() if text)
+
+
+def _written(assignment: Assignment) -> str:
+    worth = [written.points for written in assignment.config.written.values()]
+    sentences = [
+        "Course staff mark the written questions that carry points." * any(worth),
+        "A written question worth 0 is for practice, and does not affect your score." * (not all(worth)),
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def _listed(names: list[str]) -> str:

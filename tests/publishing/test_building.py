@@ -3,6 +3,7 @@
 import zipfile
 
 import pytest
+import yaml
 from PIL import Image
 
 from autograder.course import Course
@@ -10,6 +11,7 @@ from autograder.course.stubs import make_stub
 from autograder.errors import CourseError
 from autograder.publishing import build_handout, refresh, stale
 from autograder.publishing.output import write_handout
+from autograder.publishing.readme import current_readme
 
 
 def test_the_same_course_gives_the_same_bytes_anywhere(stats, started_zip, mlcourse, tmp_path):
@@ -44,6 +46,21 @@ def test_check_names_what_is_stale_and_changes_nothing(stats, mlcourse, edit):
     assert "shrinking.png is out of date" in done.stderr
     assert len(refresh(stats)) == 2
     assert stale(stats) == []
+
+
+def test_the_readme_says_whether_written_questions_count(stats):
+    practice, marked = "does not affect your score", "staff mark the written questions"
+    text = current_readme(stats)
+    assert "| a written answer | 0 |" in text
+    assert practice in text and marked not in text
+    config = stats.course.root / "grading.yml"
+    data = yaml.safe_load(config.read_text())
+    (written,) = data["assignments"]["stats"]["written"].values()
+    written["points"], data["assignments"]["stats"]["points"] = 10, 110
+    config.write_text(yaml.safe_dump(data, sort_keys=False))
+    text = current_readme(Course.open(config.parent).assignment("stats"))
+    assert "| a written answer | 10 |" in text
+    assert marked in text and practice not in text
 
 
 def test_a_new_term_is_an_edit_of_grading_yml(stats, edit, unzip, tmp_path):
