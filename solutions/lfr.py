@@ -149,8 +149,8 @@ def predict(R: Array, w: Array) -> Array:
 
     R: (N, K). w: (K,). Returns (N,) probabilities.
 
-    >>> predict(np.array([[1.0, 0.0], [0.5, 0.5]]), np.array([6.0, -2.0])).round(3)
-    array([0.998, 0.881])
+    >>> predict(np.array([[1.0, 0.0], [0.5, 0.5]]), np.array([5.0, -2.0])).round(3)
+    array([0.993, 0.818])
     """
     # BEGIN SOLUTION
     return expit(R @ w)
@@ -162,8 +162,8 @@ def predict_linear(R: Array, w: Array) -> Array:
 
     R: (N, K). w: (K,). Returns (N,) probabilities.
 
-    >>> predict_linear(np.array([[1.0, 0.0], [0.5, 0.5]]), np.array([6.0, -2.0])).round(3)
-    array([0.998, 0.558])
+    >>> predict_linear(np.array([[1.0, 0.0], [0.5, 0.5]]), np.array([5.0, -2.0])).round(3)
+    array([0.993, 0.556])
     """
     # BEGIN SOLUTION
     return R @ expit(w)

@@ -15,6 +15,16 @@ train, validation = split(adult, [3000, 10000], np.random.default_rng(0))
 test = adult_test.X, adult_test.t, adult_test.s
 
 
+def choose_aloud(weights, accuracies, gaps, limit):
+    """The index that your `choose` picks. Says whether that model meets the limit."""
+    chosen = lfr.choose(accuracies, gaps, limit)
+    if gaps[chosen] <= limit:
+        print(f"Chosen: lambda_d = {weights[chosen]}, the most accurate with discrimination at most {limit}.")
+    else:
+        print(f"No model has discrimination at most {limit}. Falling back on lambda_d = {weights[chosen]}.")
+    return chosen
+
+
 def logistic(X, t, X_new):
     """The baseline's probabilities for X_new. Needs the `logistic` question."""
     scores = with_ones(X_new) @ lfr.fit_logistic(with_ones(X), t, 1 / len(X))
@@ -71,7 +81,7 @@ plt.show()
 # The handout's counterexample. The groups have the same mean memberships, so the parity loss is 0.
 
 # %%
-r, w = np.linspace(0, 1, 101), np.array([6.0, -2.0])
+r, w = np.linspace(0, 1, 101), np.array([5.0, -2.0])
 _, axes = plt.subplots(1, 2, num="heads", figsize=(9, 3.5), sharey=True, layout="constrained")
 for ax, (title, head) in zip(axes, [("Sigmoid head", lfr.predict), ("Linear head", lfr.predict_linear)]):
     y = np.asarray(head(np.column_stack([r, 1 - r]), w))
@@ -94,12 +104,16 @@ weights, beta = [0, 1, 2, 4, 7, 10, 30], 0.2
 mu, w = start(*train[:2], 10, np.random.default_rng(1))
 results = lfr.trade_off(train, validation, mu, w, beta, [(0.01, 1.0, weight) for weight in weights])
 accuracies, gaps = np.array([result[2:] for result in results]).T
-chosen = lfr.choose(accuracies, gaps, 0.02)
+print("lambda_d  accuracy  discrimination  L_p on train  L_d on train")
+for weight, (*fitted, accuracy, gap) in zip(weights, results):
+    _, prediction, parity = lfr.lfr_losses(*train, *map(np.asarray, fitted), beta)
+    print(f"{weight:8}{accuracy:10.3f}{gap:16.3f}{prediction:14.3f}{parity:14.4f}")
+chosen = choose_aloud(weights, accuracies, gaps, 0.02)
 
 X_test, t_test, s_test = test
 mu, w = map(np.asarray, results[chosen][:2])
 R = np.asarray(lfr.memberships(X_test, mu, beta))
-print(f"Chosen: lambda_d = {weights[chosen]}. On the test part:")
+print("\nOn the test part:")
 print(f"{'':22}accuracy  gap in y  gap in decisions  consistency")
 for name, y in [
     ("logistic regression", logistic(*train[:2], X_test)),
@@ -132,6 +146,15 @@ results = lfr.trade_off(
 )
 accuracies, gaps = np.array([result[2:] for result in results]).T
 
+X, _, s = german_validation
+print(f"The validation set has n_0 = {np.sum(s == 0)} older people and n_1 = {np.sum(s == 1)} young ones.")
+print("lambda_d  accuracy  discrimination    q_0    q_1")
+for weight, (mu, w, accuracy, gap) in zip(weights, results):
+    R = np.asarray(lfr.memberships(X, np.asarray(mu), 0.2))
+    said = np.asarray(lfr.predict(R, np.asarray(w))) >= 0.5
+    print(f"{weight:8}{accuracy:10.3f}{gap:16.3f}{said[s == 0].mean():7.3f}{said[s == 1].mean():7.3f}")
+chosen = choose_aloud(weights, accuracies, gaps, 0.05)
+
 _, ax = plt.subplots(num="german", figsize=(7.5, 4), layout="constrained")
-draw_trade_off(ax, weights, accuracies, gaps, german_validation[1].mean(), lfr.choose(accuracies, gaps, 0.05))
+draw_trade_off(ax, weights, accuracies, gaps, german_validation[1].mean(), chosen)
 plt.show()

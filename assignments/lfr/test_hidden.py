@@ -6,6 +6,7 @@ from lfr_tools import load_german, small_adult, with_ones
 from autograder.checkkit import array, at_least, at_most, close, integers, keeps_arguments, parts, require
 
 W_MAX = 5
+LIGHT = 0.1  # up to this parity weight, a fit must come near the reference's
 
 
 def population(rng, sizes):
@@ -216,12 +217,13 @@ def collapsed(data, lambdas):
 
 
 def certify(reference, fitted, data, mu, w, beta, lambdas):
-    """The handout's three conditions on a fit. Returns the fitted (mu, w) as arrays.
+    """The handout's conditions on a fit. Returns the fitted (mu, w) as arrays.
 
-    With a parity term, honest optimisers stall at different kinks, so the mark is the start's own loss: no
-    descent method can miss it, and `fair_start` makes it too low for a collapsed or an unfair model.
-    Without one the loss is smooth but not convex, so no false-alarm rate can be derived. Over 200 seeds, the
-    worst of five optimisers made 93% of the reference's gain, and the mark is 80%.
+    With a heavy parity term, honest optimisers stall at different kinks, so the mark is the start's own loss:
+    no descent method can miss it, and `fair_start` makes it too low for a collapsed or an unfair model.
+    With none, or a light one far from its kinks, the loss is smooth but not convex, so no false-alarm rate
+    can be derived. Over 200 seeds, the worst of five optimisers made 93% of the reference's gain, and the
+    mark is 80%.
     """
     X, t, _ = data
     new_mu, new_w = array(fitted[0], mu.shape, "mu"), array(fitted[1], w.shape, "w")
@@ -236,7 +238,7 @@ def certify(reference, fitted, data, mu, w, beta, lambdas):
         got="w unchanged" if np.array_equal(new_w, w) else excess,
     )
 
-    if lambdas[2]:
+    if lambdas[2] > LIGHT:
         mark = total(reference, data, mu, w, beta, lambdas) + 1e-9
     else:
         best = total(reference, data, *reference.fit_lfr(*data, mu, w, beta, lambdas), beta, lambdas)
@@ -291,8 +293,12 @@ def with_a_proxy(reference, rng):
 
 
 def test_fit__three_clusters(student, reference, rng):
-    """fits three prototypes with no parity loss"""
-    check_fit(student, reference, *three_clusters(rng))
+    """fits three prototypes with no parity loss, and with a light one"""
+    (X, t, s), mu, w, beta, lambdas = three_clusters(rng)
+    check_fit(student, reference, (X, t, s), mu, w, beta, lambdas)
+    # One group is the first cluster, which keeps every gap far from its kink.
+    s = (reference.memberships(X, mu, beta).argmax(axis=1) == 0).astype(int)
+    check_fit(student, reference, (X, t, s), mu, w, beta, (*lambdas[:2], LIGHT))
 
 
 def test_fit__with_a_proxy(student, reference, rng):

@@ -96,10 +96,10 @@ def test_representation__far_away(student):
 
 def test_representation__heads(student):
     """reproduces the handout's counterexample with both heads"""
-    R, w = np.array([[1.0, 0.0], [0.0, 1.0], [0.5, 0.5]]), np.array([6.0, -2.0])
-    close(student.predict(R, w), np.array([0.997527, 0.119203, 0.880797]), "the sigmoid head", atol=1e-5)
+    R, w = np.array([[1.0, 0.0], [0.0, 1.0], [0.5, 0.5]]), np.array([5.0, -2.0])
+    close(student.predict(R, w), np.array([0.993307, 0.119203, 0.817574]), "the sigmoid head", atol=1e-5)
     close(
-        student.predict_linear(R, w), np.array([0.997527, 0.119203, 0.558365]), "the linear head", atol=1e-5
+        student.predict_linear(R, w), np.array([0.993307, 0.119203, 0.556255]), "the linear head", atol=1e-5
     )
 
 

@@ -7,6 +7,7 @@ from scipy.special import expit, softmax
 
 from autograder.course import fake, mistake
 from solutions.lfr import (
+    W_MAX,
     calibration_gaps,
     choose,
     discrimination,
@@ -232,7 +233,8 @@ def parity_gradient_negated(X, t, s, mu, w, beta, lambdas):
     "fit_lfr", "You return the starting prototypes. Each round must update them, as well as the weights."
 )
 def prototypes_never_move(X, t, s, mu, w, beta, lambdas):
-    return mu, fit_lfr(X, t, s, mu, w, beta, lambdas)[1]
+    R = memberships(X, mu, beta)
+    return mu, minimize(lambda w: logistic_loss(R, t, w, 0.0), w, jac=True, bounds=[(-W_MAX, W_MAX)]).x
 
 
 @mistake(
@@ -272,6 +274,16 @@ def always_the_fairest(accuracies, discriminations, limit):
 @fake("fit_lfr")
 def collapses(X, t, s, mu, w, beta, lambdas):
     return np.tile(X.mean(axis=0), (len(mu), 1)), np.full(len(w), np.log(t.mean() / (1 - t.mean())))
+
+
+@fake("fit_lfr")
+def only_weights_under_parity(X, t, s, mu, w, beta, lambdas):
+    return (prototypes_never_move if lambdas[2] else fit_lfr)(X, t, s, mu, w, beta, lambdas)
+
+
+@fake("fit_lfr")
+def ignores_parity(X, t, s, mu, w, beta, lambdas):
+    return fit_lfr(X, t, s, mu, w, beta, (*lambdas[:2], 0.0))
 
 
 @fake("trade_off")
