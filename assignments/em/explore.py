@@ -1,7 +1,7 @@
 # %% [markdown]
 # # k-means and EM: experiments
 #
-# Run the first cell, then any other. After you edit `em.py`, restart the kernel.
+# Run the first cell, then any other.
 # The penguins have four measures. Plots show bill length across and bill depth up.
 
 # %%

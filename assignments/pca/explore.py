@@ -74,6 +74,10 @@ plt.show()
 
 # %% [markdown]
 # ## Training error and held-out error
+#
+# The centred training images have rank 39 when N = 40, and 60 when N = 1000. Components beyond the rank are
+# an arbitrary basis of what is left. So between the rank and K = 64, the held-out curve depends on your
+# eigenvalue routine, and may differ from that of another correct program.
 
 # %%
 ks, curves = list(range(65)), {}

@@ -61,10 +61,10 @@ plt.show()
 # %% [markdown]
 # ## 2. The optimal policy
 #
-# On slippery ground, some arrows point at the border. What does that buy?
+# On slippery ground, one arrow points at the border. What does that buy?
 
 # %%
-fig, axes = plt.subplots(1, 2, num="policies", figsize=(9, 3.8), layout="constrained")
+fig, axes = plt.subplots(1, 2, num="policies", figsize=(9, 4.1), layout="constrained")
 for ax, slip in zip(axes, [0.0, 0.2]):
     world = slippery_grid(slip=slip)
     Q = qlearning.value_iteration(*tables(world), GAMMA, 1e-6)

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Margins and duality: experiments
 #
-# Run the first cell, then any other. After you edit `svm.py`, restart the kernel.
+# Run the first cell, then any other.
 
 # %%
 import matplotlib.pyplot as plt

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Information, trees and ensembles: experiments
 #
-# Run the first cell, then any other. After you edit `trees.py`, restart the kernel.
+# Run the first cell, then any other.
 #
 # Nearly all the time goes on `best_split`. With the vectorised sweep of the handout, each cell takes seconds.
 # With a loop over thresholds, the ensembles take minutes: be patient, or lower `N_EMAILS`. Raise it to 4601
@@ -84,7 +84,9 @@ for name, labels in [("true labels", y[train]), ("20% flipped", flipped)]:
         [error(trees.predict_tree(tree, X[train]), labels) for tree in grown],
         [error(trees.predict_tree(tree, X[test]), y[test]) for tree in grown],
     )
-    print(f"{name}, held-out error by depth:", dict(zip(depths, np.round(curves[name][1], 3).tolist())))
+    print(f"{name:12}{'training':>10}{'held out':>10}")
+    for depth, training, held_out in zip(depths, *curves[name]):
+        print(f"  depth {depth:<4}{training:10.3f}{held_out:10.3f}")
 trees_plots.depth_curves(depths, curves)
 plt.show()
 
@@ -116,6 +118,9 @@ for name, (members, samples) in ensembles.items():
     wrong = np.array([np.not_equal(trees.predict_tree(tree, X[test]), y[test]) for tree in members])
     correlation = np.corrcoef(wrong)[np.triu_indices(25, 1)].mean()
     print(f"{name}: a member's error is {wrong.mean():.3f}; members' errors correlate {correlation:.2f}")
+    for B, held_out, out_of_bag in zip(sizes, *curves[name]):
+        if B in (3, 5, 11, 25):
+            print(f"  {B:2} trees: held-out error {held_out:.3f}, out-of-bag error {out_of_bag:.3f}")
 one_tree = error(trees.predict_tree(trees.grow_tree(X[train], y[train], None), X[test]), y[test])
 trees_plots.ensemble_curves(sizes, one_tree, curves)
 plt.show()
