@@ -206,7 +206,8 @@ def cluster(X: Array, starts: Array, steps: int, floor: float) -> Model:
 
     X: (N, D); starts: (S, K, D), whose best k-means run leaves no cluster empty; floor > 0.
     Let k-means run until no label changes; 100 steps are enough. Returns (weights, means, covariances), with
-    the components in any order. Any other mixture of K components that fits X as well is right too.
+    the components in any order. Another mixture of K components is right too, if its log-likelihood per
+    point is at most 0.01 lower and, when X is all 342 penguins, it reaches an ARI of 0.9 against the species.
 
     >>> X = np.array([[0.0], [2.0], [50.0], [54.0]])
     >>> weights, means, covariances = cluster(X, np.array([[[0.0], [2.0]]]), 5, 0.5)

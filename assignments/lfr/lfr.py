@@ -109,8 +109,8 @@ def predict(R: Array, w: Array) -> Array:
 
     R: (N, K). w: (K,). Returns (N,) probabilities.
 
-    >>> predict(np.array([[1.0, 0.0], [0.5, 0.5]]), np.array([6.0, -2.0])).round(3)
-    array([0.998, 0.881])
+    >>> predict(np.array([[1.0, 0.0], [0.5, 0.5]]), np.array([5.0, -2.0])).round(3)
+    array([0.993, 0.818])
     """
     raise NotImplementedError("question representation")
 
@@ -120,8 +120,8 @@ def predict_linear(R: Array, w: Array) -> Array:
 
     R: (N, K). w: (K,). Returns (N,) probabilities.
 
-    >>> predict_linear(np.array([[1.0, 0.0], [0.5, 0.5]]), np.array([6.0, -2.0])).round(3)
-    array([0.998, 0.558])
+    >>> predict_linear(np.array([[1.0, 0.0], [0.5, 0.5]]), np.array([5.0, -2.0])).round(3)
+    array([0.993, 0.556])
     """
     raise NotImplementedError("question representation")
 

@@ -117,9 +117,9 @@ def rectangle_error(rectangle: Array | None, target: Array) -> float:
 
 
 def realisable_sample_size(n_hypotheses: int, epsilon: float, delta: float) -> int:
-    """The fewest points for which the realisable bound promises error epsilon with confidence 1 - delta.
+    """The fewest points m for which the loose bound, |H| exp(-epsilon m), is at most delta.
 
-    epsilon and delta are strictly between 0 and 1.
+    epsilon and delta are strictly between 0 and 1. The tight bound of failure_bounds plays no part.
 
     >>> realisable_sample_size(10, 0.5, 0.1)
     10
@@ -128,7 +128,7 @@ def realisable_sample_size(n_hypotheses: int, epsilon: float, delta: float) -> i
 
 
 def realisable_epsilon(n_hypotheses: int, m: int, delta: float) -> float:
-    """The error that the realisable bound promises from m points, with confidence 1 - delta.
+    """The epsilon at which the loose bound, |H| exp(-epsilon m), equals delta.
 
     m >= 1. The result is neither rounded nor capped at 1.
 
@@ -189,7 +189,7 @@ def agnostic_sample_size(n_hypotheses: int, epsilon: float, delta: float) -> int
 def best_stump(X: Array, y: Labels, thresholds: Array) -> tuple[int, float, int]:
     """A stump with the least sample error. It predicts s where x[j] >= theta, and -s elsewhere.
 
-    X: (m, d); y: (m,), each -1 or 1; thresholds: (T,), in any order, shared by all the features.
+    X: (m, d); y: (m,), each -1 or 1; thresholds: (T,), distinct, in any order, shared by all the features.
     Returns (j, theta, s): a column counting from 0, one of the thresholds, and -1 or 1.
     Any tied minimiser is right.
 

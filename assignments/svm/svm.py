@@ -25,7 +25,7 @@ def predict(scores: Array) -> Array:
 def zero_one_losses(scores: Array, y: Array) -> Array:
     """For each point, 1 if its score predicts the wrong label, and otherwise 0.
 
-    scores, y: (N,). Returns (N,).
+    scores, y: (N,). Returns (N,), of floats, integers or booleans.
 
     >>> zero_one_losses(np.array([-0.5, 3.0]), np.array([1.0, 1.0]))
     array([1., 0.])
