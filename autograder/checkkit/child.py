@@ -21,6 +21,8 @@ _PASSED_ON = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPE
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# Otherwise glibc hands each large temporary array back to the kernel, and faults the next one in again.
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Child:
 def environment() -> dict[str, str]:
     """Only what Python needs, as the grader's own environment may hold the seed."""
     kept = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
-    return kept | ONE_THREAD | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
+    return kept | ONE_THREAD | _KEEP_FREED_MEMORY | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
 
 
 def python_command(module: str, given: Path, *arguments: str) -> list[str]:

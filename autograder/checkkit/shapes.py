@@ -1,5 +1,6 @@
 """Turns an answer into the type and shape that a check needs, or says plainly what it is instead."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,6 @@ def wrong(got: Any, what: str, text: str, near_miss: str = "") -> Failure:
 
 def numeric(got: Any, shape: Shape, what: str) -> NDArray[np.float64]:
     """Floats of that shape, which may include NaN."""
-    sizes = ", ".join("any" if n is None else str(n) for n in shape) + "," * (len(shape) == 1)
-    wanted = f"an array of shape ({sizes})" if shape else "a number"
     try:
         values = np.asarray(got)
         if got is None or values.dtype.kind not in "biufcO":
@@ -31,15 +30,22 @@ def numeric(got: Any, shape: Shape, what: str) -> NDArray[np.float64]:
             values = values.real
         values = values.astype(float, copy=False)
     except (TypeError, ValueError, OverflowError):
-        raise wrong(got, what, f"expected {wanted}, got {show(got)}.") from None
+        raise wrong(got, what, f"expected {_wanted(shape)}, got {show(got)}.") from None
+    if values.shape == shape:
+        return values
     if values.size == 1 and not shape:
         return values.reshape(())
     if values.shape == (0,) and shape and shape[0] in (0, None):
         return values.reshape([n or 0 for n in shape])
     if values.ndim != len(shape) or any(n not in (None, m) for n, m in zip(shape, values.shape)):
         found = f"shape {values.shape}" if values.ndim else f"the number {show(got)}"
-        raise wrong(got, what, f"expected {wanted}, got {found}.")
+        raise wrong(got, what, f"expected {_wanted(shape)}, got {found}.")
     return values
+
+
+def _wanted(shape: Shape) -> str:
+    sizes = ", ".join("any" if n is None else str(n) for n in shape) + "," * (len(shape) == 1)
+    return f"an array of shape ({sizes})" if shape else "a number"
 
 
 def array(got: Any, shape: Shape, what: str = "") -> NDArray[np.float64]:
@@ -51,10 +57,12 @@ def array(got: Any, shape: Shape, what: str = "") -> NDArray[np.float64]:
 
 
 def number(got: Any, what: str = "") -> float:
-    return float(array(got, (), what))
+    return float(got if isinstance(got, float) and math.isfinite(got) else array(got, (), what))
 
 
 def integers(got: Any, shape: Shape, what: str = "", below: int | None = None) -> NDArray[np.int64]:
+    if not shape and isinstance(got, int | np.integer) and 0 <= got < (2**53 if below is None else below):
+        return np.array(got, dtype=np.int64)  # as in every node of a tree, so worth a short cut
     values = array(got, shape, what)
     if (values != np.round(values)).any() or (np.abs(values) >= 2.0**63).any():
         raise wrong(got, what, f"expected whole numbers, got {show(got)}.")

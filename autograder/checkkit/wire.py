@@ -8,6 +8,7 @@ import struct
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, MappingView, Set
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ MAX_DEPTH = 150
 
 _LENGTH = struct.Struct("<I")
 _NUMERIC = {np.dtype(code).str: np.dtype(np.dtype(code).str) for code in "?bhiqBHIQefdFD"}
+_NUMPY = (np.ndarray, np.generic)
+_AS_IS = {type(None), float, str, bool}
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -62,7 +65,7 @@ def encode(value: Any, remotes: list[Remote] | None = None) -> bytes:
 
 def _pack(value: Any, buffers: list[bytes], remotes: list[Remote] | None, depth: int) -> Any:
     kind = type(value)
-    if value is None or kind is float or kind is str or kind is bool:
+    if kind in _AS_IS:
         return value
     if kind is int:
         return value if value.bit_length() < 64 else {"big": hex(value)}
@@ -70,13 +73,15 @@ def _pack(value: Any, buffers: list[bytes], remotes: list[Remote] | None, depth:
         raise NotData(f"it is nested more than {MAX_DEPTH} deep, or contains itself")
 
     def each(items: Any) -> list[Any]:
-        return [_pack(item, buffers, remotes, depth + 1) for item in items]
+        return [item if type(item) in _AS_IS else _pack(item, buffers, remotes, depth + 1) for item in items]
 
     if isinstance(value, list):
         return each(value)
     if isinstance(value, tuple):
         return {"tuple": each(value)}
-    if isinstance(value, np.ndarray | np.generic):
+    if kind is dict:
+        return {"dict": each(chain.from_iterable(value.items()))}
+    if isinstance(value, _NUMPY):
         array = np.asarray(value)
         if array.dtype.kind == "f" and array.dtype.str not in _NUMERIC:
             array = array.astype(float)
@@ -88,7 +93,7 @@ def _pack(value: Any, buffers: list[bytes], remotes: list[Remote] | None, depth:
         buffers.append(array.tobytes())
         return {"array": [array.dtype.str, array.shape]}
     if isinstance(value, Mapping):
-        return {"dict": each([item for pair in value.items() for item in pair])}
+        return _pack(dict(value), buffers, remotes, depth)
     if isinstance(value, np.random.Generator):
         return {"rng": int(value.integers(2**63))}
     if isinstance(value, Remote) and remotes is not None:

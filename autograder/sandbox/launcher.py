@@ -31,7 +31,7 @@ _LEVELS = {
     "unprivileged": ["unprivileged"],
     "unconfined": [],
 }
-_COMMON_IMPORTS = {"scipy": ["scipy.linalg", "scipy.special"]}
+_COMMON_IMPORTS = {"scipy": ["scipy.linalg", "scipy.optimize", "scipy.spatial", "scipy.special"]}
 
 
 class Sandbox:
