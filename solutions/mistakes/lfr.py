@@ -253,6 +253,11 @@ def weights_unbounded(X, t, s, mu, w, beta, lambdas):
     return mu, minimize(lambda w: logistic_loss(R, t, w, 0.0), w, jac=True).x
 
 
+@mistake("fit_lfr", "Your fit matches one with no parity loss. Lower the total, with all three weights.")
+def ignores_parity(X, t, s, mu, w, beta, lambdas):
+    return fit_lfr(X, t, s, mu, w, beta, (*lambdas[:2], 0.0))
+
+
 @mistake("trade_off", "Your figures match the training set. Measure them on the validation set.")
 def scored_on_train(train, validation, mu, w, beta, settings):
     return trade_off(train, train, mu, w, beta, settings)
@@ -279,11 +284,6 @@ def collapses(X, t, s, mu, w, beta, lambdas):
 @fake("fit_lfr")
 def only_weights_under_parity(X, t, s, mu, w, beta, lambdas):
     return (prototypes_never_move if lambdas[2] else fit_lfr)(X, t, s, mu, w, beta, lambdas)
-
-
-@fake("fit_lfr")
-def ignores_parity(X, t, s, mu, w, beta, lambdas):
-    return fit_lfr(X, t, s, mu, w, beta, (*lambdas[:2], 0.0))
 
 
 @fake("trade_off")
