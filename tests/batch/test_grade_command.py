@@ -97,3 +97,11 @@ def test_help_imports_nothing_heavy(mlcourse):
     imported = mlcourse("--help", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "click" in imported
     assert not [name for name in ("numpy", "otter", "pydantic", "rich") if f" {name}\n" in imported]
+
+
+def test_the_terminal_tells_of_flagged_rows_and_of_a_roster_that_is_gone(grade, submissions, tmp_path):
+    (submissions / "empty" / "toy.py").rename(submissions / "empty" / "report.pdf")
+    (roster := tmp_path / "roster.csv").write_text("id\nright\nsums\nloops\nexits\nempty\n")
+    assert "need a human, listed first in the report: 1\n" in grade("--roster", roster).stdout
+    roster.unlink()
+    assert "roster.csv is gone" in grade().stderr

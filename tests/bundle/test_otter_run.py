@@ -4,10 +4,12 @@ import json
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from autograder.bundle.build import build_bundle
+from autograder.course import Course
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +38,18 @@ def test_otter_run_gives_the_batchs_score_on_every_question(
     if student == "sums":
         assert "Your result matches the sum." in scored["mean"]["output"]
         assert "carried forward" in scored["spread"]["output"]
+
+
+@pytest.mark.parametrize(
+    "assignment", Course.open(Path(__file__).parents[2]).assignments(), ids=lambda a: a.id
+)
+def test_each_reference_scores_100_and_each_stub_0(assignment, tmp_path):
+    bundle, scores = build_bundle(assignment, tmp_path), []
+    for source in (assignment.solution_path, assignment.stub_path):
+        (submission := tmp_path / source.name).write_bytes(source.read_bytes())
+        results = otter_run(bundle, submission)
+        scores.append((results["score"], results["extra_data"]["status"]))
+    assert scores == [(100, "graded"), (0, "untouched stub")]
 
 
 def test_files_that_shadow_the_graders_are_not_loaded(bundle, toy_class, tmp_path):
