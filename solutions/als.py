@@ -87,7 +87,7 @@ def half_step(Z: Array, users: Ints, items: Ints, ratings: Array, n_users: int, 
     observed, R = np.zeros((n_users, M)), np.zeros((n_users, M))
     observed[users, items], R[users, items] = 1, ratings
     grams = np.tensordot(observed, np.einsum("jk,jl->jkl", Z, Z), axes=1)
-    return np.linalg.solve(grams + lam * np.eye(K), (R @ Z)[..., None]).reshape(n_users, K)
+    return np.linalg.solve(grams + lam * np.eye(K), (R @ Z)[..., None])[..., 0].astype(float)
     # END SOLUTION
 
 

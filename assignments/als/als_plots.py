@@ -11,7 +11,7 @@ def draw_films(ax: Axes, Z: ArrayLike, titles: Sequence[str], counts: ArrayLike)
     """Plots the 200 most rated films along the two main axes of Z, and names the outer ones that fit."""
     factors, popular = np.asarray(Z), np.argsort(-np.asarray(counts), kind="stable")[:200]
     points = factors[popular] @ np.linalg.svd(factors, full_matrices=False).Vh[:2].T
-    ax.scatter(*points.T, s=10, alpha=0.5)
+    ax.scatter(points[:, 0], points[:, 1], s=10, alpha=0.5)
     ax.margins(0.15, 0.07)
     scaled = points / np.ptp(points, axis=0)
     named: list[int] = []
@@ -22,5 +22,5 @@ def draw_films(ax: Axes, Z: ArrayLike, titles: Sequence[str], counts: ArrayLike)
         ):
             named.append(k)
             ax.annotate(title, points[k], (0, 4), textcoords="offset points", ha="center", size=8)
-    ax.scatter(*points[named].T, s=12, color="black")
+    ax.scatter(points[named, 0], points[named, 1], s=12, color="black")
     ax.set(xlabel="first axis of the factors", ylabel="second axis")

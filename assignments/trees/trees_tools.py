@@ -85,11 +85,12 @@ def read_split(answer: Any, D: int) -> tuple[int, float] | None:
 
 def read_tree(node: Any, D: int) -> Tree:
     """A copy with plain numbers and no extra keys, or a failure that says what is malformed."""
-    kind = type(node).__name__
-    require(isinstance(node, dict), f"Every node of a tree must be a dict, and one is a {kind}.", kind)
+    if not isinstance(node, dict):
+        kind = type(node).__name__
+        require(False, f"Every node of a tree must be a dict, and one is a {kind}.", kind)
     keys = ["label"] if is_leaf(node) else ["feature", "threshold", "left", "right"]
-    missing = [key for key in keys if key not in node]
-    require(not missing, f"A node needs the keys {keys}, and one has {list(node)[:8]}.", missing)
+    if missing := [key for key in keys if key not in node]:
+        require(False, f"A node needs the keys {keys}, and one has {list(node)[:8]}.", missing)
     if is_leaf(node):
         return {"label": _whole(node["label"], "a leaf's label")}
     return {

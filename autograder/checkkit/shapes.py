@@ -64,7 +64,8 @@ def integers(got: Any, shape: Shape, what: str = "", below: int | None = None) -
     if not shape and isinstance(got, int | np.integer) and 0 <= got < (2**53 if below is None else below):
         return np.array(got, dtype=np.int64)  # as in every node of a tree, so worth a short cut
     values = array(got, shape, what)
-    if (values != np.round(values)).any() or (np.abs(values) >= 2.0**63).any():
+    signed = isinstance(got, np.ndarray) and got.dtype.kind == "i"
+    if not signed and ((values != np.round(values)).any() or (np.abs(values) >= 2.0**63).any()):
         raise wrong(got, what, f"expected whole numbers, got {show(got)}.")
     if below is not None and (outside := values[(values < 0) | (values >= below)]).size:
         raise wrong(got, what, f"expected numbers from 0 to {below - 1}, got {outside[0]:g} in {show(got)}.")

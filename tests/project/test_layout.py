@@ -14,8 +14,8 @@ from autograder.course import Course
 ROOT = Path(__file__).parents[2]
 MODULES = sorted((ROOT / "autograder").rglob("*.py"))
 LAYERS = """
-    errors files checkkit course intake sandbox grading gradebook reports publishing verify batch bundle demo cli
-    __init__ __main__
+    errors files checkkit course intake sandbox grading gradebook reports publishing verify batch bundle demo
+    cli __init__ __main__
 """
 
 
