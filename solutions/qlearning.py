@@ -200,10 +200,10 @@ def fitted_q_linear(batch: Batch, features: Array, gamma: float, lam: float, n_i
     # BEGIN SOLUTION
     states, actions, rewards, next_states, terminated = batch
     Phi = features[states, actions]
-    w: NDArray[np.floating] = np.zeros(Phi.shape[1])
+    w: Array = np.zeros(Phi.shape[1])
     for _ in range(n_iterations):
         y = td_targets(features @ w, rewards, next_states, terminated, gamma)
-        w = np.linalg.solve(Phi.T @ Phi + lam * np.eye(len(w)), Phi.T @ y)
+        w = np.linalg.solve(Phi.T @ Phi + lam * np.eye(len(w)), Phi.T @ y).astype(float)
     return w
     # END SOLUTION
 
