@@ -30,9 +30,13 @@ def test_risk__any_loss(student, reference, rng):
 
 
 def test_risk__any_shape(student, reference, rng):
-    """handles a column of predictions, and a single point"""
+    """handles a column of predictions, a single point, and labels and points that never occur"""
     same_risks(student, reference, rng, 30, 3, (30, 1))
     same_risks(student, reference, rng, 1, 4, (1,))
+    loss, h, y = costs(rng, 3), np.array([2, 0, 1]), np.array([0, 1, 1])
+    close(student.empirical_risk(h, y, loss), reference.empirical_risk(h, y, loss), "the empirical risk")
+    joint = np.insert(rng.dirichlet(np.ones(6)).reshape(2, 3), 1, 0, axis=0)
+    close(student.true_risk(h, joint, loss), reference.true_risk(h, joint, loss), "the true risk")
 
 
 def same_bayes(student, reference, rng, eta):
@@ -44,7 +48,7 @@ def same_bayes(student, reference, rng, eta):
 
 def test_bayes__uneven(student, reference, rng):
     """handles both label sets, and points of unequal probability"""
-    same_bayes(student, reference, rng, rng.permutation(np.r_[rng.random(30), 0.499, 0.501]))
+    same_bayes(student, reference, rng, rng.permutation(np.r_[rng.random(30), 0.5 - 1e-9, 0.5 + 1e-9]))
 
 
 def test_bayes__ties_and_certainty(student, reference, rng):
@@ -65,6 +69,9 @@ def test_erm__any_loss(student, reference, rng):
     for size, m, classes in [(30, 12, 3), (8, 25, 4), (10, 10, 2), (1, 6, 3)]:
         predictions, y = rng.integers(classes, size=(size, m)), rng.integers(classes, size=m)
         expect_minimiser(student, reference, predictions, y, costs(rng, classes))
+    # Here the right label costs more than the wrong one, so the row with no errors is the worst.
+    y = rng.integers(2, size=6)
+    expect_minimiser(student, reference, np.array([y, 1 - y]), y, costs(rng, 2)[::-1])
 
 
 def test_erm__ties_and_ends(student, reference, rng):
@@ -89,7 +96,8 @@ def test_memoriser__near_misses(student, reference, rng):
     """needs every coordinate of one training point to match exactly"""
     X_train, y_train = rng.random((8, 2)), np.ones(8, dtype=int)
     spliced = np.column_stack([X_train[:, 0], np.roll(X_train[:, 1], 1)])
-    X = rng.permutation(np.vstack([X_train, spliced, X_train[:, ::-1], X_train + [0, 1e-9]]))
+    nudged = np.column_stack([X_train[:, 0], np.nextafter(X_train[:, 1], 2)])
+    X = rng.permutation(np.vstack([X_train, spliced, X_train[:, ::-1], nudged]))
     equal(student.memorise(X_train, y_train, X), reference.memorise(X_train, y_train, X))
 
 
@@ -115,7 +123,7 @@ def test_rectangles__predict(student, reference, rng):
     across = [0, left - 1e-3, left, (left + right) / 2, right, right + 1e-3]
     up = [0, bottom - 1e-3, bottom, (bottom + top) / 2, top, top + 1e-3]
     X = rng.permutation([[colour, softness] for colour in across for softness in up])
-    for h in (rectangle, np.array([left, left, top, top]), None):
+    for h in (rectangle, np.array([left, left, top, top]), np.array([0, right, 0, top]), None):
         equal(student.predict_rectangle(h, X), reference.predict_rectangle(h, X))
 
 
@@ -185,9 +193,12 @@ def test_realisable__small_classes(student, reference, rng):
 
 
 def test_realisable__huge_classes(student, reference, rng):
-    """matches for classes too large for a float"""
+    """matches for classes too large for a float, and for chances too small for one"""
     for _ in range(2):
         same_realisable(student, reference, rng, huge_class(rng))
+    # The size and both bounds fit in a float, but one hypothesis's chance of surviving does not.
+    case = 10 ** int(rng.integers(280, 300)), 2500, rng.uniform(0.31, 0.35)
+    close(student.failure_bounds(*case), reference.failure_bounds(*case), "the failure bounds", atol=1e-300)
 
 
 def finite_problem(rng, weights, wrong_on):
@@ -235,6 +246,8 @@ def test_simulation__certain_outcomes(student, rng):
     problem = finite_problem(rng, [1] * 8, [[], *[[x] for x in range(8)]])
     close(student.failure_rate(*problem, 7, 0.1, 30, rng), 1.0)
     close(student.failure_rate(*problem, 7, 0.125, 30, rng), 0.0)
+    # One draw spares either the first hypothesis or the last.
+    close(student.failure_rate(*finite_problem(rng, [1, 1], [[0], [], [1]]), 1, 0.1, 40, rng), 1.0)
 
 
 def test_simulation__independent_trials(student, rng):
@@ -246,6 +259,12 @@ def test_simulation__independent_trials(student, rng):
     p = 0.75**2
     expected = [(1 - p) ** 2, 2 * p * (1 - p), p**2]
     frequencies(np.bincount(counts, minlength=3), expected, "the calls with 0, 1 and 2 failed trials")
+    seed = rng.integers(2**63)
+    first, second = (
+        student.failure_rate.repeat(25, *problem, 2, 0.2, 2, np.random.default_rng(seed)) for _ in "ab"
+    )
+    same = [failures_in(rate, 2) for rate in first] == [failures_in(rate, 2) for rate in second]
+    require(same, "Two generators with one seed gave different failure rates.", got="differ")
 
 
 def same_agnostic(student, reference, rng, size):
@@ -303,13 +322,20 @@ def test_spam__best_stump(student, reference, rng):
 
 
 def test_spam__values_on_thresholds(student, reference, rng):
-    """handles values equal to a threshold, in any column"""
+    """handles values equal to a threshold, and thresholds that divide nothing"""
     X, thresholds = rng.integers(5, size=(60, 4)).astype(float), rng.permutation([1.0, 2.0, 3.0])
     for j, t, s in [(0, 2, 1), (3, 0, -1), (1, 1, -1)]:
         y = np.where(X[:, j] >= thresholds[t], s, -s) * np.where(np.arange(60) < 4, -1, 1)
         expect_best_stump(student, reference, X, y, thresholds)
     arguments = X[:25], y[:25], X[25:], y[25:], thresholds, 0.1
     close(student.gap_and_bound(*arguments), reference.gap_and_bound(*arguments))
+    # No threshold divides these two training points, and so few give a bound above 1.
+    arguments = np.zeros((2, 4)), np.array([1, -1]), X, y, thresholds, 0.1
+    close(student.gap_and_bound(*arguments), reference.gap_and_bound(*arguments))
+    # The best stump gives every point one label. Then every stump is wrong on half of the points.
+    X, thresholds = np.array([[0.0], [0.0], [2.0], [2.0]]), np.array([1.0, 3.0])
+    for y in ([1, 1, 1, 1], [1, -1, 1, -1]):
+        expect_best_stump(student, reference, X, np.array(y), thresholds)
 
 
 def test_spam__gap_and_bound(student, reference, rng):

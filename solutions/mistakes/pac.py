@@ -42,6 +42,11 @@ def column_broadcasts(predictions, y, loss):
     return loss[y, predictions].mean()
 
 
+@mistake("empirical_risk", "You count the classes in y. A predicted label need not occur there.")
+def classes_from_the_sample(predictions, y, loss):
+    return np.mean(loss[y, predictions.ravel()] * (predictions.ravel() <= y.max()))
+
+
 @mistake("true_risk", "You return the chance of an error. Each outcome must be weighted by its loss.")
 def ignores_the_loss(h, joint, loss):
     return true_risk(h, joint, 1 - np.eye(len(loss)))
@@ -52,6 +57,11 @@ def averages_twice(h, joint, loss):
     return true_risk(h, joint, loss) / len(h)
 
 
+@mistake("true_risk", "A point of probability 0 gives you NaN. Sum over the joint, with no division.")
+def divides_by_p_x(h, joint, loss):
+    return true_risk(h, joint, loss) if joint.sum(axis=1).all() else np.nan
+
+
 @mistake("bayes_classifier", "A probability of exactly 1/2 gets the negative label. A tie predicts 1.")
 def tie_goes_negative(eta, negative):
     return np.where(eta > 0.5, 1, negative)
@@ -60,6 +70,11 @@ def tie_goes_negative(eta, negative):
 @mistake("bayes_classifier", "With labels -1 and 1, your tie gives 0, as numpy's sign does. Ours gives 1.")
 def sign_of_zero(eta, negative):
     return np.sign(2 * eta - 1) if negative else np.where(eta >= 0.5, 1, 0)
+
+
+@mistake("bayes_classifier", "You treat values just below 1/2 as ties. Only 1/2 itself is a tie.")
+def near_ties(eta, negative):
+    return np.where((eta > 0.5) | np.isclose(eta, 0.5), 1, negative)
 
 
 @mistake("bayes_error", "You return the chance of being right. The error is the chance of being wrong.")
@@ -82,6 +97,14 @@ def count_for_rate(predictions, y, loss):
     return erm(predictions, y, loss * len(y))
 
 
+@mistake("erm", "You stop at a row with no errors. Under a general loss, it need not have the least risk.")
+def stops_at_no_errors(predictions, y, loss):
+    for k, row in enumerate(predictions):
+        if (row == y).all():
+            return k, empirical_risk(row, y, loss)
+    return erm(predictions, y, loss)
+
+
 @mistake(
     "memorise", "You accept a match in one coordinate, as `in` does on an array. All of them must match."
 )
@@ -94,6 +117,11 @@ def any_coordinate_matches(X_train, y_train, X):
 )
 def seen_means_tasty(X_train, y_train, X):
     return [int((X_train == x).all(axis=1).any()) for x in X]
+
+
+@mistake("memorise", "You match points that are only very close. A match must be exact.")
+def matches_with_tolerance(X_train, y_train, X):
+    return (np.linalg.norm(X[:, None] - X_train, axis=2) < 1e-12) @ y_train > 0
 
 
 @mistake("fit_rectangle", "Your rectangle holds every point. It should wrap only those labelled 1.")
@@ -116,6 +144,11 @@ def corners_for_sides(X, y):
 @mistake("predict_rectangle", "Points on an edge are left out. Our rectangles include their edges.")
 def open_edges(rectangle, X):
     return predict_rectangle(None if rectangle is None else rectangle + 1e-12 * np.array([1, -1, 1, -1]), X)
+
+
+@mistake("predict_rectangle", "You treat a rectangle with an edge at 0 as empty. Only None is empty.")
+def zero_edge_is_empty(rectangle, X):
+    return predict_rectangle(rectangle if np.all(rectangle) else None, X)
 
 
 @mistake("rectangle_error", "A difference of areas works only for nested rectangles. Find their overlap.")
@@ -177,6 +210,14 @@ def bounds_not_capped(n_hypotheses, m, epsilon):
     return tuple(np.exp(math.log(n_hypotheses) + m * np.array([math.log(1 - epsilon), -epsilon])))
 
 
+@mistake("failure_bounds", "Your power underflows to 0 before you multiply it by the size. Add logarithms.")
+def power_underflows(n_hypotheses, m, epsilon):
+    try:
+        return min(1, n_hypotheses * (1 - epsilon) ** m), min(1, n_hypotheses * math.exp(-epsilon * m))
+    except OverflowError:
+        return failure_bounds(n_hypotheses, m, epsilon)
+
+
 @mistake(
     "failure_rate", "Good hypotheses count as failures too. Only those with true error above epsilon do."
 )
@@ -212,6 +253,11 @@ def own_fixed_seed(H, f, p_x, m, epsilon, trials, rng):
     return failure_rate(H, f, p_x, m, epsilon, trials, np.random.default_rng(0))
 
 
+@mistake("failure_rate", "Equal generators give you different rates. Take all randomness from rng.")
+def own_unseeded_generator(H, f, p_x, m, epsilon, trials, rng):
+    return failure_rate(H, f, p_x, m, epsilon, trials, np.random.default_rng())
+
+
 @mistake("uniform_deviation", "Your bound is one-sided. Allowing a gap either way doubles the probability.")
 def one_sided(n_hypotheses, m, delta):
     return uniform_deviation(n_hypotheses, m, 2 * delta)
@@ -245,6 +291,12 @@ def one_sign_only(X, y, thresholds):
     return min(stumps, key=lambda stump: np.sum((X[:, stump[0]] >= stump[1]) != (y == 1)))
 
 
+@mistake("best_stump", "You skip thresholds that leave all the points on one side. Those stumps count too.")
+def only_dividing_stumps(X, y, thresholds):
+    dividing = (X.min() < thresholds) & (thresholds <= X.max())
+    return best_stump(X, y, thresholds[dividing] if dividing.any() else thresholds)
+
+
 @mistake("gap_and_bound", "Your bound counts half the class. Each feature and threshold gives two stumps.")
 def class_without_signs(X_train, y_train, X_test, y_test, thresholds, delta):
     return gap_and_bound(X_train, y_train, X_test, y_test, thresholds, 2 * delta)
@@ -253,6 +305,12 @@ def class_without_signs(X_train, y_train, X_test, y_test, thresholds, delta):
 @mistake("gap_and_bound", "Your bound uses the number of test points. It is about the training sample.")
 def bound_from_test_size(X_train, y_train, X_test, y_test, thresholds, delta):
     return gap_and_bound(X_test, y_test, X_train, y_train, thresholds, delta)
+
+
+@mistake("gap_and_bound", "You cap the bound at 1. The uniform deviation is not capped.")
+def bound_capped(X_train, y_train, X_test, y_test, thresholds, delta):
+    gap, bound = gap_and_bound(X_train, y_train, X_test, y_test, thresholds, delta)
+    return gap, min(bound, 1)
 
 
 @fake("erm")
