@@ -83,7 +83,7 @@ def test_losses__hinge(student, reference, rng):
 
 
 def margin_cases(rng):
-    return [classifier(rng, rng.uniform(0.2, 3, 9), 4), classifier(rng, mixed(rng, 5), 5)]
+    return [classifier(rng, rng.uniform(0.2, 3, 9), 4), classifier(rng, mixed(rng, 6), 6)]
 
 
 def test_margins__algebraic(student, reference, rng):
@@ -125,7 +125,8 @@ def test_primal__hinge_form(student, reference, rng):
 
 def test_descent__subgradient(student, reference, rng):
     """gives the gradient where there is one, and a subgradient at a kink"""
-    for case in objective_cases(rng):
+    beside_the_kink = *classifier(rng, [1 - 1e-4, 1 + 1e-4, 0.5], 2), 2.0
+    for case in [*objective_cases(rng), beside_the_kink]:
         close(keeps_arguments(student.subgradient, *case), reference.subgradient(*case))
     # Whole numbers, so that the first point's margin is exactly 1.
     X, y, w, C = rng.integers(1, 9, size=(1, 3)) + [[0.0], [1], [2]], np.array([1.0, -1, 1]), np.ones(3), 2.5
@@ -215,6 +216,9 @@ def test_recovery__weights_and_scores(student, reference, rng):
         K_new = reference.rbf_kernel(X.mean(axis=0) + rng.normal(size=(m, d)), X, 0.2)
         scores = keeps_arguments(student.decision_values, K_new, y, alpha, b)
         close(scores, reference.decision_values(K_new, y, alpha, b), "the scores")
+    # Features a thousand times larger have multipliers a million times smaller, and each still counts.
+    close(student.weights(1e3 * X, y, alpha / 1e6), w / 1e3, "w")
+    close(student.decision_values(1e6 * X @ X.T, y, alpha / 1e6, b), X @ w + b, "the scores")
 
 
 def test_recovery__intercept(student, rng):
@@ -223,6 +227,13 @@ def test_recovery__intercept(student, rng):
         X, y, alpha, _, b = planted(rng, n, d, C)
         alpha = np.clip(alpha, noise * C, C - noise * C)
         close(keeps_arguments(student.intercept, X @ X.T, y, alpha, C), b, "b", atol=1e-5)
+    # The same problem in other units, where a tolerance must grow with C.
+    close(student.intercept(X @ X.T / 1e6, y, 1e6 * alpha, 1e6 * C), b, "b", atol=1e-5)
+
+
+def intercept_between(student, X, y, alpha, C, low, high):
+    b = number(student.intercept(X @ X.T, y, alpha, C), "b")
+    require(low - 1e-6 <= b <= high + 1e-6, f"expected b from {low:.6g} to {high:.6g}, got {b:.6g}.")
 
 
 def test_recovery__nothing_free(student, rng):
@@ -231,8 +242,12 @@ def test_recovery__nothing_free(student, rng):
         X, y, alpha, w, _ = planted(rng, n, d, C, free=False)
         r, from_below = y - X @ w, (y > 0) == (alpha == 0)
         low, high = r[from_below].max(), r[~from_below].min()
-        b = number(student.intercept(X @ X.T, y, alpha, C), "b")
-        require(low - 1e-6 <= b <= high + 1e-6, f"expected b from {low:.6g} to {high:.6g}, got {b:.6g}.")
+        intercept_between(student, X, y, alpha, C, low, high)
+    # One more point, with a multiplier of 0, cuts the interval down to its lowest or its highest tenth.
+    tenth = (high - low) / 10
+    for label, edge, ends in [(-1, low + tenth, (low, low + tenth)), (1, high - tenth, (high - tenth, high))]:
+        more = np.vstack([X, (label - edge) * w / (w @ w)])
+        intercept_between(student, more, np.append(y, label), np.append(alpha, 0), C, *ends)
 
 
 def test_smo__steps(student, reference, rng):

@@ -73,6 +73,12 @@ def mean_margin(X, y, w, b):
     return np.mean(y * (X @ w + b))
 
 
+@mistake("algebraic_margin", "Of the points on the wrong side, you take the nearest. Take the worst.")
+def nearest_wrong_point(X, y, w, b):
+    margins = y * (X @ w + b)
+    return margins[margins < 0].max() if margins.min() < 0 else margins.min()
+
+
 @mistake("geometric_margin", "You divide by the squared length of w. A distance needs the length itself.")
 def squared_length(X, y, w, b):
     return algebraic_margin(X, y, w, b) / (w @ w)
@@ -145,6 +151,12 @@ def only_errors_pull(X, y, w, b, C):
 def no_penalty_gradient(X, y, w, b, C):
     g_w, g_b = subgradient(X, y, w, b, C)
     return g_w - w, g_b
+
+
+@mistake("subgradient", "Margins just below 1 do not pull on your result. The kink is at exactly 1.")
+def wide_kink(X, y, w, b, C):
+    inside = y * (X @ w + b) < 0.999
+    return subgradient(X[inside], y[inside], w, b, C)
 
 
 def _descend(X, y, C):
@@ -243,6 +255,11 @@ def weights_without_labels(X, y, alpha):
     return alpha @ X
 
 
+@mistake("weights", "You drop small multipliers. With large features, all of them are small.")
+def drops_small_multipliers(X, y, alpha):
+    return (y * alpha * (alpha > 1e-5)) @ X
+
+
 def _wishes(K, y, alpha):
     """The b that would put each point on its margin."""
     return y - K @ (y * alpha)
@@ -290,6 +307,18 @@ def needs_a_free_vector(K, y, alpha, C):
 def exact_comparisons(K, y, alpha, C):
     free = (alpha > 0) & (alpha < C)
     return _wishes(K, y, alpha)[free].mean() if free.any() else intercept(K, y, alpha, C)
+
+
+@mistake("intercept", "Your tolerance for a free multiplier is a fixed number. It should be a share of C.")
+def tolerance_without_c(K, y, alpha, C):
+    free = (alpha > 1e-8) & (alpha < C - 1e-8)
+    return _wishes(K, y, alpha)[free].mean() if free.any() else intercept(K, y, alpha, C)
+
+
+@mistake("intercept", "With no free multiplier, you average the support vectors. That need not be optimal.")
+def falls_back_on_the_average(K, y, alpha, C):
+    free = _free(alpha, C)
+    return _average(_wishes(K, y, alpha), free if free.any() else alpha > 1e-6 * C)
 
 
 @mistake("decision_values", "Your scores leave out b.")
