@@ -152,10 +152,11 @@ def test_entropy__extremes(student, reference, rng):
 
 
 def attributes(rng):
-    """Many values, some negative; the answers to a test; a constant; and a value for each row."""
+    """Many values, some negative; a test's answers; a constant; a value for each row; and many classes."""
     many = labels(rng, 41, 4) - 6, labels(rng, 41, 3)
     test = rng.permutation(29) < 9, labels(rng, 29, 4)
-    return [many, test, (np.full(11, 2), labels(rng, 11, 2)), (rng.permutation(7), labels(rng, 7, 3))]
+    constant, distinct = (np.full(11, 2), labels(rng, 11, 2)), (rng.permutation(7), labels(rng, 7, 3))
+    return [many, test, constant, distinct, (rng.integers(3, size=90), rng.integers(14, size=90))]
 
 
 def test_gain__conditional_entropy(student, reference, rng):
@@ -183,6 +184,10 @@ def test_split__noisy(student, rng):
     """finds a best split of noisy data, with two classes or more"""
     for classes in (2, 3, 4, 5) * 4:
         expect_best(student, *points(rng, 25, 3, classes), [0, 1, 2])
+    # Among many values, no short list of candidates holds two neighbouring cuts.
+    x, cut = rng.permutation(210), rng.integers(20, 190)
+    for last in (cut, cut + 1):
+        expect_best(student, x[:, None] / 7, (x > last).astype(int), [0])
 
 
 def test_split__repeated_values(student, rng):
@@ -200,9 +205,14 @@ def test_split__given_features(student, rng):
         expect_best(student, X, y, features)
 
 
+def zero_thresholds():
+    """Pairs of rows whose threshold is 0, as a midpoint and as the lower value."""
+    return np.array([[[-1.0], [1.0]], [[0.0], [1.0]]])
+
+
 def test_split__edges(student, rng):
     """cuts off one row, cuts between close values, and handles no gain and constant features"""
-    x = rng.permutation(9) * 1e-4 + rng.uniform(2, 3)
+    x = rng.permutation(9) * 1e-9 + rng.uniform(2, 3)
     for odd_one in (x.min(), x.max()):
         expect_best(student, x[:, None], (x == odd_one).astype(int), [0])
     # Each value has the same mix of labels, so the gain is 0, or just below it after rounding.
@@ -211,6 +221,9 @@ def test_split__edges(student, rng):
         X, y = np.column_stack([np.full(len(x), x[0]), x]), np.resize([0, 3, 3], len(x))
         expect_best(student, X, y, [0, 1])
     expect_best(student, X, y, [0])
+    expect_best(student, X, np.full(len(y), 3), [0, 1])
+    for X in zero_thresholds():
+        expect_best(student, X, np.array([0, 1]), [0])
 
 
 def expect_grown(student, X, y, max_depth):
@@ -221,6 +234,7 @@ def test_tree__depth_limit(student, rng):
     """grows every branch to the depth limit, and no further"""
     for max_depth in (2, 3, 1, 0, 3):
         expect_grown(student, *points(rng, 36, 3, 6), max_depth)
+    expect_grown(student, *points(rng, 12, 1, 6), 3)
 
 
 def test_tree__no_limit(student, rng):
@@ -238,6 +252,8 @@ def test_tree__awkward_nodes(student, rng):
     expect_grown(student, X, labels(rng, 30, 3), None)
     for n in (6, 1):
         expect_grown(student, rng.normal(size=(n, 2)), np.full(n, 5), 4)
+    for X in zero_thresholds():
+        expect_grown(student, X, np.array([0, 1]), None)
 
 
 def any_tree(rng, depth, names, d=3):
@@ -261,6 +277,7 @@ def test_tree__predict(student, reference, rng):
     """predicts with lopsided trees, on rows that meet the thresholds"""
     for depth, n in [(5, 80), (4, 80), (6, 80), (3, 1), (0, 4)]:
         tree, X = any_tree(rng, depth, range(20)), any_rows(rng, n)
+        X[1::2] += 1e-12
         equal(keeps_arguments(student.predict_tree, tree, X), reference.predict_tree(tree, X))
 
 
@@ -296,11 +313,23 @@ def expect_uniform_rows(samples):
     as_often_as(samples.ravel().tolist(), dict.fromkeys(range(N), 1 / N), "the rows of all the samples")
 
 
+def expect_rng_alone(samples_from, rng):
+    """For 25 rows or more, equal generators give equal samples, and another gives different ones."""
+    seed = int(rng.integers(2**62))
+    first, again, other = (samples_from(np.random.default_rng(s)) for s in (seed, seed, seed + 1))
+    require(np.array_equal(first, again), "Two generators with one seed gave different samples.", "differ")
+    require(not np.array_equal(first, other), "Two different generators gave the same samples.", "same")
+
+
 def test_bagging__independent_samples(student, rng):
-    """draws every tree's sample from all the rows"""
+    """draws every tree's sample from all the rows, with rng alone"""
     X, y = points(rng, 28, 1, 3)
     _, samples = certify_ensemble(student.bag_trees(X, y, 40, 0, rng), X, y, 40, 0)
     expect_uniform_rows(samples)
+    # Half of all samples of two rows hold one class, so 40 of them have none with chance 2^-40.
+    _, pairs = read_ensemble(student.bag_trees(X[:2], np.array([0, 1]), 40, 0, rng), 40, 2, 1)
+    require((pairs[:, 0] == pairs[:, 1]).any(), "None of 40 samples of two rows has a repeat.", "redrawn")
+    expect_rng_alone(lambda g: read_ensemble(student.bag_trees(X, y, 1, 0, g), 1, 28, 1)[1], rng)
 
 
 def predictions(tree, X):
@@ -367,6 +396,9 @@ def test_forest__valid_trees(student, rng):
         X, y = points(rng, 30, 4, 5, decimals)
         answer = keeps_arguments(student.grow_random_tree, X, y, max_depth, n_features, rng)
         certify(read_tree(answer, 4), X, y, max_depth, n_features)
+    x = rng.permutation(24)
+    X, y = x[:, None] * 0.3, x % 2
+    certify(read_tree(student.grow_random_tree(X, y, None, 1, rng), 1), X, y, None, 1)
 
 
 def test_forest__uniform_draws(student, rng):
@@ -400,7 +432,7 @@ def features_of(tree):
 
 def test_forest__trees_fit_samples(student, rng):
     """grows each tree of a forest on its own sample, with the settings asked"""
-    for n_trees, max_depth, n_features in [(3, 2, 4), (2, None, 1)]:
+    for n_trees, max_depth, n_features in [(3, 2, 4), (2, None, 1), (1, 0, 2)]:
         X, y = points(rng, 30, 4, 5)
         answer = keeps_arguments(student.random_forest, X, y, n_trees, max_depth, n_features, rng)
         certify_ensemble(answer, X, y, n_trees, max_depth, n_features)
@@ -416,6 +448,7 @@ def test_forest__independent_trees(student, rng):
     as_often_as([tree["feature"] for tree in trees], dict.fromkeys(range(3), 1 / 3), "the roots' features")
     mixed = any(len(features_used(tree)) > 1 for tree in trees)
     require(mixed, "No tree splits on two features.", "unmixed")
+    expect_rng_alone(lambda g: read_ensemble(student.random_forest(X, y, 1, 0, 1, g), 1, 28, 3)[1], rng)
 
 
 def expect_decomposition(student, reference, predictions, truth):
@@ -466,6 +499,16 @@ def test_spam__five_folds(student, rng):
 
 
 def test_spam__unequal_folds(student, rng):
-    """handles unequal folds, and forests that draw every feature"""
+    """handles unequal folds, every feature and no depth limit, and draws from rng alone"""
     X, y = disguised_emails(rng, 55, 4)
     certify_folds(student, rng, X, y, rng.permutation(np.repeat([0, 1, 2], [23, 13, 19])), 3, 2, 4)
+    # Alternating labels need deep trees.
+    x = rng.permutation(100)
+    X, y, folds = x[:, None] * 0.3, x % 2, x // 50
+    certify_folds(student, rng, X, y, folds, 1, None, 1)
+
+    def samples_from(generator):
+        _, forests = parts(student.cross_validate(X, y, folds, 1, 0, 1, generator), "accuracies", "forests")
+        return [read_ensemble(forest, 1, 50, 1)[1] for forest in parts(forests, "a forest", "a forest")]
+
+    expect_rng_alone(samples_from, rng)

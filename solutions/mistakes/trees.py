@@ -120,6 +120,12 @@ def conditions_on_the_labels(x, y):
     return conditional_entropy(y, x)
 
 
+@mistake("conditional_entropy", "You merge different pairs of a value and a label. Labels can be 10 or more.")
+def pairs_as_digits(x, y):
+    x = np.unique(x, return_inverse=True)[1]
+    return entropy(10 * x + y) - entropy(x)
+
+
 @mistake("information_gain", "Your gain has the wrong sign. It is the entropy before, less that after.")
 def negated_gain(x, y):
     return -information_gain(x, y)
@@ -175,6 +181,11 @@ def gini(X, y, features):
     return search(
         X, features, lambda left: sum(np.sum(np.bincount(y[s]) ** 2) / s.sum() for s in (left, ~left))
     )
+
+
+@mistake("best_split", "You return None when the labels all agree. Only constant features have no split.")
+def pure_has_no_split(X, y, features):
+    return best_split(X, y, features) if np.ptp(y) else None
 
 
 @mistake("grow_tree", "Your tree is one level too deep. The root has depth 0, so max_depth 0 is one leaf.")
@@ -240,6 +251,11 @@ def position_for_label(X, y, max_depth):
     return build(X, y, max_depth, greedy, lambda y: np.unique(y, return_counts=True)[1].argmax())
 
 
+@mistake("grow_tree", "Your depth stops at the number of features. A feature may be used again.")
+def depth_capped_by_features(X, y, max_depth):
+    return grow_tree(X, y, max_depth and min(max_depth, X.shape[1]))
+
+
 @mistake("predict_tree", "You send a value equal to the threshold right. It goes left, as it did in fitting.")
 def strict_in_predict(tree, X):
     return predict_tree(tree, np.nextafter(X, np.inf))
@@ -253,6 +269,11 @@ def sides_swapped(tree, X):
         return walk(node["right" if x[node["feature"]] <= node["threshold"] else "left"], x)
 
     return np.array([walk(tree, x) for x in X])
+
+
+@mistake("predict_tree", "You send values just above a threshold left. Compare with no tolerance.")
+def tolerance_in_predict(tree, X):
+    return predict_tree(tree, X - 1e-9)
 
 
 @mistake("bootstrap", "Your samples never repeat a row. A bootstrap sample is drawn with replacement.")
@@ -285,6 +306,16 @@ def one_seed_for_all_trees(X, y, n_trees, max_depth, rng):
 @mistake("bag_trees", "You draw the samples, but grow each tree on all of the data. Use its sample.")
 def samples_unused(X, y, n_trees, max_depth, rng):
     return [grow_tree(X, y, max_depth)] * n_trees, draw_samples(y, n_trees, rng)
+
+
+@mistake("bag_trees", "You never keep a sample of a single class. Keep every sample as it is drawn.")
+def redraws_pure_samples(X, y, n_trees, max_depth, rng):
+    samples = []
+    while len(samples) < n_trees:
+        rows = bootstrap(len(y), rng)
+        if np.ptp(y[rows]) or not np.ptp(y):
+            samples.append(rows)
+    return [grow_tree(X[rows], y[rows], max_depth) for rows in samples], np.array(samples)
 
 
 @mistake("predict_ensemble", "You average the labels. They are names, not amounts: take the commonest.")
@@ -395,6 +426,11 @@ def grows_on_the_fold(X, y, folds, n_trees, max_depth, n_features, rng):
 def error_rates(X, y, folds, n_trees, max_depth, n_features, rng):
     accuracies, forests = cross_validate(X, y, folds, n_trees, max_depth, n_features, rng)
     return 1 - accuracies, forests
+
+
+@mistake("cross_validate", "Your forests are the same whatever rng is. Pass it on, and seed no other.")
+def folds_with_own_seed(X, y, folds, n_trees, max_depth, n_features, rng):
+    return cross_validate(X, y, folds, n_trees, max_depth, n_features, np.random.default_rng(0))
 
 
 @fake("entropy")
