@@ -65,6 +65,8 @@ def test_steps__distances(student, reference, rng):
         distances = keeps_arguments(student.squared_distances, X, centres)
         close(distances, reference.squared_distances(X, centres), "the squared distances")
         equal(keeps_arguments(student.assign, X, centres), reference.assign(X, centres), "the labels")
+    X, centres = 1e6 * points(rng, 20, 2), 1e6 * points(rng, 4, 2)
+    equal(student.assign(X, centres), reference.assign(X, centres), "the labels")
 
 
 def test_steps__ties(student, reference, rng):
@@ -75,6 +77,8 @@ def test_steps__ties(student, reference, rng):
     labels = integers(student.assign(X, centres), (25,), "the labels", below=4)
     distances = reference.squared_distances(X, centres)
     equal(distances[np.arange(25), labels], distances.min(axis=1), "the squared distance to each centre")
+    for pair in [(X, centres + 0.25), (X + 0.25, centres)]:
+        close(student.squared_distances(*pair), reference.squared_distances(*pair), "the squared distances")
 
 
 def test_steps__refit(student, reference, rng):
@@ -90,6 +94,9 @@ def test_steps__empty_and_integer(student, reference, rng):
     labels = rng.permutation([1, 1, 3, 3, 3, 3, 3])
     X, centres = 2 * rng.integers(-20, 20, size=(7, 3)), rng.integers(1, 20, size=(5, 3))
     X[np.argmin(labels)] += 1  # so the mean of cluster 1 ends in a half
+    close(student.refit(X, labels, centres), reference.refit(X, labels, centres))
+    # A cluster that holds only row 0, which is all zeros, is not empty.
+    X[0], labels[0] = 0, 2
     close(student.refit(X, labels, centres), reference.refit(X, labels, centres))
 
 
@@ -121,10 +128,18 @@ def test_kmeans__step_by_step(student, reference, rng):
 
 
 def test_kmeans__to_the_end(student, reference, rng):
-    """runs until no label changes, with a cluster that stays empty, and with integers"""
+    """runs until no label changes, on small values, with an empty cluster, one cluster and integers"""
     X, start = slow_start(rng, 50, 3, 4)
     start = np.insert(start, 1, rng.uniform(500, 600, 3), axis=0)
     same_run(keeps_arguments(student.kmeans, X, start, 100), reference.kmeans(X, start, 100))
+    for case in [(1e-5 * X, 1e-5 * start), (X, start[:1])]:
+        same_run(student.kmeans(*case, 100), reference.kmeans(*case, 100))
+    # In the first step two points change places, so the clusters keep their sizes.
+    X, start = (
+        np.repeat([[-4, 0], [4, 0], [-1, 2], [1, -2]], [3, 3, 1, 1], axis=0),
+        np.array([[-1, -1], [1, 1]]),
+    )
+    same_run(student.kmeans(X, start, 100), reference.kmeans(X, start, 100))
     X = rng.permutation([[0], [1], [3], [20], [23]]) + rng.integers(1, 50)
     start = np.sort(X, axis=0)[:2]
     same_run(student.kmeans(X, start, 100), reference.kmeans(X, start, 100))
@@ -155,6 +170,7 @@ def same_odds(student, rng, places, copies, K, draws):
         "uniform": (lambda d, n: n * (d > 0), copies),
         "unsquared": (lambda d, n: n * np.sqrt(d), copies),
         "farthest": (lambda d, n: n * (d == d.max()), copies),
+        "distinct rows": (lambda d, n: d, np.ones(len(places))),
         "first row": (lambda d, n: n * d, (places == X[0]).all(axis=1)),
     }
     odds = {name: seeding_odds(places, copies, sets, *rule) for name, rule in rules.items()}
@@ -163,7 +179,7 @@ def same_odds(student, rng, places, copies, K, draws):
 
 def test_restarts__odds(student, rng):
     """draws one centre uniformly, and three by squared distance to the nearest"""
-    same_odds(student, rng, [[0, 0], [1, 4], [9, 2]], [1, 1, 2], 1, 150)
+    same_odds(student, rng, [[0, 0], [1, 4], [9, 2]], [1, 1, 8], 1, 200)
     same_odds(student, rng, [[0, 0], [1, 0], [9, 1], [11, 4]], [1, 1, 1, 1], 3, 700)
 
 
@@ -196,11 +212,16 @@ def test_restarts__local_minima(student, reference, rng):
 
 
 def test_restarts__any_starts(student, reference, rng):
-    """handles random starts and a single one, and passes max_steps on"""
+    """handles random, single and integer starts at any scale, and passes max_steps on"""
     X = points(rng, 25, 3)
     same_best(student, reference, X, np.array([rng.permutation(X)[:4] for _ in range(5)]), 100)
     X, start = slow_start(rng, 30, 2, 3)
     same_best(student, reference, X, start[None], 2)
+    # The better run leaves a cluster empty.
+    X = rng.permutation([[0], [1], [10], [11], [100], [103], [107]])
+    starts = np.array([[[5], [100], [103], [107]], [[0], [10], [100], [500]]])
+    for scale, max_steps in [(1, 100), (1, 0), (1e6, 100)]:
+        same_best(student, reference, scale * X, scale * starts, max_steps)
 
 
 def same_density(student, reference, X, mean, S):
@@ -223,8 +244,9 @@ def test_density__extremes(student, reference, rng):
     """handles far points, and a determinant too small for a float"""
     X = points(rng, 4, 3) * [[1], [300], [1], [-80]]
     same_density(student, reference, X, rng.normal(2, 1, 3), covariance(rng, 3))
-    mean = rng.normal(2, 1, 50)
-    same_density(student, reference, rng.normal(mean, 1e-4, (2, 50)), mean, 1e-8 * covariance(rng, 50))
+    # Even the square root of this determinant underflows.
+    mean = 1e-2 * rng.normal(2, 1, 60)
+    same_density(student, reference, rng.normal(mean, 1e-6, (2, 60)), mean, 1e-12 * covariance(rng, 60))
 
 
 def test_e_step__log_joint(student, reference, rng):
@@ -279,6 +301,7 @@ def test_m_step__soft(student, reference, rng):
     """fits soft responsibilities with no floor"""
     for n, d, K in [(15, 3, 2), (9, 2, 4)]:
         same_m_step(student, reference, points(rng, n, d), rng.dirichlet(np.arange(1, K + 1), n), 0.0)
+    same_m_step(student, reference, points(rng, 9, 2) / 100, rng.dirichlet([2, 3], 9), 0.0)
 
 
 def test_m_step__any_shape(student, reference, rng):
@@ -315,10 +338,13 @@ def test_mixture__few_steps(student, reference, rng):
 
 
 def test_mixture__outlier(student, reference, rng):
-    """copes with a far point, and goes on after one component has converged"""
+    """copes with a far point, and goes on after the log-likelihood has settled or dipped"""
     X, start = far_case(rng)
     same_fit(student, reference, np.vstack([X, points(rng, 14, 3)]), start, 2, 0.5)
     same_fit(student, reference, points(rng, 8, 2), mixture(rng, 1, 2), 4, 0.1)
+    # A large floor makes the first step from a fitted model lower the log-likelihood.
+    X = points(rng, 20, 2)
+    same_fit(student, reference, X, reference.fit_mixture(X, mixture(rng, 2, 2), 2, 0.05)[0], 3, 6.0)
 
 
 def test_gda__fit(student, reference, rng):
@@ -377,7 +403,10 @@ def test_penguins__three_species(student, reference, rng):
 
 
 def test_penguins__two_alike(student, reference, rng):
-    """fits two components to a random sample of the two species that are most alike"""
+    """fits samples of the penguins, with ten steps of EM and with none"""
     X, species = penguins()
     X = disguised(rng, rng.permutation(X[species < 2])[:120])
     as_good_a_fit(student, reference, X, X[:4].reshape(2, 2, 4), 10)
+    # k-means must run to its end even when EM takes no step. All three centres start among the Adélies.
+    X = disguised(rng, penguins()[0][::4])
+    as_good_a_fit(student, reference, rng.permutation(X), X[None, :3], 0)

@@ -50,6 +50,13 @@ def square_of_the_sum(X, centres):
     return np.sum(X[:, None] - centres, axis=2) ** 2
 
 
+@mistake(
+    "squared_distances", "With integer points, you round the centres to integers. They may be fractions."
+)
+def centres_cast_to_the_points(X, centres):
+    return squared_distances(X, centres.astype(X.dtype))
+
+
 @mistake("assign", "You find the nearest point to each centre. Each point needs its nearest centre.")
 def nearest_point_to_each_centre(X, centres):
     return squared_distances(X, centres).argmin(axis=0)
@@ -95,6 +102,12 @@ def mean_of_all_entries(X, labels, centres):
     return moved
 
 
+@mistake("refit", "You take a cluster for empty when it holds only row 0, or only zeros. Count its points.")
+def zeros_are_empty(X, labels, centres):
+    kept = np.array([X[labels == k].any() for k in labels])
+    return refit(X[kept], labels[kept], centres)
+
+
 @mistake("cost", "You add up the distances. The cost adds up their squares.")
 def unsquared_cost(X, labels, centres):
     return np.linalg.norm(X - centres[labels], axis=1).sum()
@@ -130,6 +143,20 @@ def one_refit_too_many(X, centres, max_steps):
     return kmeans(X, centres, max_steps + 1)
 
 
+@mistake("kmeans", "You stop when the centres move little. Go on until no label changes.")
+def stops_at_small_moves(X, centres, max_steps):
+    for _ in range(max_steps):
+        old, centres = centres, refit(X, assign(X, centres), centres)
+        if np.linalg.norm(old - centres) < 1e-4:
+            break
+    return centres, assign(X, centres)
+
+
+@mistake("kmeans", "You stop at once if every point starts in cluster 0. Its centre must still be refitted.")
+def old_labels_start_at_zero(X, centres, max_steps):
+    return kmeans(X, centres, max_steps if assign(X, centres).any() else 0)
+
+
 @mistake("kmeans_plus_plus", "Your odds follow the distance. They should follow its square.")
 def odds_by_distance(X, K, rng):
     return draw_centres(X, K, rng, lambda d: np.sqrt(d.min(axis=1)))
@@ -155,6 +182,11 @@ def distance_to_the_latest(X, K, rng):
     return draw_centres(X, K, rng, lambda d: d[:, -1])
 
 
+@mistake("kmeans_plus_plus", "You count a repeated row once. Each copy has its own chance.")
+def drops_repeated_rows(X, K, rng):
+    return draw_centres(np.unique(X, axis=0), K, rng, lambda distances: distances.min(axis=1))
+
+
 @mistake("best_kmeans", "You compare the starts before running them. Compare the costs at which they end.")
 def compares_the_starts(X, starts, max_steps):
     return kmeans(X, min(starts, key=lambda start: cost(X, assign(X, start), start)), max_steps)
@@ -163,6 +195,12 @@ def compares_the_starts(X, starts, max_steps):
 @mistake("best_kmeans", "You return the last run. Keep the one with the lowest cost.")
 def keeps_the_last_run(X, starts, max_steps):
     return best_kmeans(X, starts[-1:], max_steps)
+
+
+@mistake("best_kmeans", "With integer starts, your centres are cut to integers. Keep them as floats.")
+def best_centres_truncated(X, starts, max_steps):
+    centres, labels = best_kmeans(X, starts, max_steps)
+    return centres.astype(starts.dtype), labels
 
 
 @mistake("log_gaussian", "The log determinant is missing. Without it, wide Gaussians are not penalised.")
@@ -295,6 +333,11 @@ def responsibility_squared(X, R, floor):
     return weights, means, [A.T @ A + floor * np.eye(X.shape[1]) for A in scaled]
 
 
+@mistake("m_step", "You add a floor of your own when the floor is 0. Add only the one that you are given.")
+def default_floor(X, R, floor):
+    return m_step(X, R, floor or 1e-6)
+
+
 @mistake("fit_mixture", "Your history lags a step behind. Record the likelihood of the new model.")
 def stale_likelihood(X, model, steps, floor):
     model, history = fit_mixture(X, model, steps, floor)
@@ -326,6 +369,16 @@ def covariance_about_the_old_mean(X, model, steps, floor):
 @mistake("fit_mixture", "Nothing moves after the first step. Each E-step must use the latest model.")
 def stale_responsibilities(X, model, steps, floor):
     return run_em(X, model, steps, lambda _: m_step(X, responsibilities(X, model), floor))
+
+
+@mistake("fit_mixture", "You stop updating once the log-likelihood falls. With a floor it may, so go on.")
+def stops_at_a_dip(X, model, steps, floor):
+    history = [log_likelihood(X, model)]
+    for _ in range(steps):
+        if len(history) == 1 or history[-1] >= history[-2]:
+            model = m_step(X, responsibilities(X, model), floor)
+        history.append(log_likelihood(X, model))
+    return model, history
 
 
 @mistake("fit_gda", "Your classes have equal weights. A class's weight is its share of the points.")
@@ -369,6 +422,12 @@ def stops_after_kmeans(X, starts, steps, floor):
 @mistake("cluster", "You use only the first start, which may end in a poor local minimum. Try them all.")
 def only_the_first_start(X, starts, steps, floor):
     return cluster(X, starts[:1], steps, floor)
+
+
+@mistake("cluster", "You limit k-means to `steps` steps. That number is for EM: run k-means to its end.")
+def steps_limit_kmeans(X, starts, steps, floor):
+    centres, labels = best_kmeans(X, starts, steps)
+    return fit_mixture(X, fit_gda(X, labels, len(centres), floor), steps, floor)[0]
 
 
 @fake("refit")
