@@ -87,17 +87,23 @@ def test_eigenvectors__one_and_all(student, reference, rng):
         same_columns(U, expected[1])
 
 
+def are_eigenvectors(U, S, eigenvalues):
+    K = len(eigenvalues)
+    U = array(U, (len(S), K), "U")
+    close(np.abs(U.T @ U), np.eye(K), "the size of each entry of U^T U", atol=1e-6)
+    residuals = np.linalg.norm(S @ U - U * eigenvalues, axis=0)
+    close(residuals, np.zeros(K), "the length of S u - lambda u for each column", atol=1e-5)
+
+
 def test_eigenvectors__repeated(student, rng):
-    """gives orthonormal eigenvectors when an eigenvalue repeats"""
-    for K in (4, 3):  # 3 cuts through the repeated eigenvalue, so even the subspace is a free choice
-        expected = np.sort(spectrum(rng, 4))[[3, 2, 2, 2, 1, 0]]
+    """gives orthonormal eigenvectors when an eigenvalue repeats, or is zero"""
+    # K = 3 cuts through the repeated eigenvalue, so even the subspace is a free choice.
+    for K, rank in [(4, 6), (3, 6), (6, 4)]:
+        expected = np.sort(spectrum(rng, 4))[[3, 2, 2, 2, 1, 0]] * (np.arange(6) < rank)
         S = symmetric(rng, expected)
         eigenvalues, U = parts(student.top_eigenvectors(S, K), "eigenvalues", "U")
         close(eigenvalues, expected[:K], "the eigenvalues")
-        U = array(U, (6, K), "U")
-        close(np.abs(U.T @ U), np.eye(K), "the size of each entry of U^T U", atol=1e-6)
-        residuals = np.linalg.norm(S @ U - U * expected[:K], axis=0)
-        close(residuals, np.zeros(K), "the length of S u - lambda u for each column", atol=1e-5)
+        are_eigenvectors(U, S, expected[:K])
 
 
 def test_components__off_centre(student, reference, rng):
@@ -112,6 +118,11 @@ def test_components__any_shape(student, reference, rng):
     for n, d, K in [(10, 4, 1), (10, 4, 4), (6, 6, 3), (5, 8, 2)]:
         X = cloud(rng, n, d)
         same_model(student.fit_pca(X, K), reference.fit_pca(X, K))
+    X = cloud(rng, 3, 6)  # more components than points: those beyond the rank are a free choice
+    _, U, variances = parts(student.fit_pca(X, 5), "mean", "U", "variances")
+    expected = reference.fit_pca(X, 5)[2]
+    close(variances, expected, "the variances")
+    are_eigenvectors(U, reference.covariance(X), expected)
 
 
 def same_codes(student, reference, rng, n, d, K):
@@ -189,9 +200,11 @@ def test_factorisation__low_rank(student, reference, rng):
 
 
 def test_factorisation__one_and_all(student, reference, rng):
-    """handles K = 1 on square data, and is exact when K = D"""
+    """handles K = 1 on square data, and is exact when K = D or K = N"""
     for n, d, K in [(5, 5, 1), (9, 4, 4)]:
         same_product(student, reference, cloud(rng, n, d), K)
+    # Two points that differ in one feature, by a whole number: the second singular value is exactly 0.
+    same_product(student, reference, rng.integers(1, 9, 3) + np.array([[0.0, 0, 0], [0, 4, 0]]), 2)
 
 
 def test_wide__matches_pca(student, reference, rng):
@@ -234,8 +247,8 @@ def test_digits__held_out(student, reference, rng):
 
 
 def test_digits__none_and_all(student, reference, rng):
-    """follows the order of ks, with K = 0 and K = D among them"""
-    X_train, X_test = disguised_digits(rng, 80, 12)
-    ks = [5, 0, 64, 1]
-    errors = keeps_arguments(student.held_out_errors, X_train, X_test, ks)
-    close(errors, reference.held_out_errors(X_train, X_test, ks), atol=1e-6)
+    """follows the order of ks, with K = 0, K = D, repeats and few training points"""
+    for n_train, ks in [(80, [5, 0, 64, 1]), (10, [2, 64, 2]), (3, [0])]:
+        X_train, X_test = disguised_digits(rng, n_train, 12)
+        errors = keeps_arguments(student.held_out_errors, X_train, X_test, ks)
+        close(errors, reference.held_out_errors(X_train, X_test, ks), atol=1e-6)

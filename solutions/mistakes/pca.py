@@ -203,6 +203,38 @@ def error_per_pixel(X_train, X_test, ks):
     return held_out_errors(X_train, X_test, ks) / X_test.shape[1]
 
 
+@mistake("top_eigenvectors", "You leave out eigenvalues of zero. Return K eigenpairs, whatever their size.")
+def zero_eigenvalues_dropped(S, K):
+    eigenvalues, U = top_eigenvectors(S, K)
+    return eigenvalues[eigenvalues > 1e-10], U[:, eigenvalues > 1e-10]
+
+
+@mistake("fit_pca", "You return at most N components, as a thin SVD does. K can be as large as D.")
+def at_most_n_components(X, K):
+    return fit_pca(X, min(K, len(X)))
+
+
+@mistake(
+    "best_factorisation", "Your factors are not finite when K exceeds the rank. Is a divisor zero there?"
+)
+def divides_by_a_zero_singular_value(X, K):
+    mean = X.mean(axis=0)
+    A, sigma, _ = np.linalg.svd(X - mean, full_matrices=False)
+    return A[:, :K] * sigma[:K], (X - mean).T @ A[:, :K] / sigma[:K].round(12)
+
+
+@mistake("held_out_errors", "You use at most N components, as a thin SVD gives. At K = D the error is 0.")
+def errors_from_a_thin_svd(X_train, X_test, ks):
+    mean = X_train.mean(axis=0)
+    centred, rows = X_test - mean, np.linalg.svd(X_train - mean, full_matrices=False)[2]
+    return [np.sum((centred - centred @ rows[:K].T @ rows[:K]) ** 2) / len(X_test) for K in ks]
+
+
+@mistake("held_out_errors", "You skip a K that is repeated. Return an error for every entry of ks.")
+def repeats_skipped(X_train, X_test, ks):
+    return held_out_errors(X_train, X_test, list(dict.fromkeys(ks)))
+
+
 @fake("covariance")
 def identity(X):
     return np.eye(X.shape[1])
