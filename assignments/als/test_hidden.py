@@ -44,9 +44,10 @@ def problems(rng, cold=False):
 
 
 def test_predictions__pairs(student, reference, rng):
-    """predict matches on shuffled pairs"""
+    """predict matches on shuffled pairs, and on a single pair"""
     for U, Z, (users, items, _), _ in problems(rng):
-        close(student.predict(U, Z, users, items), reference.predict(U, Z, users, items))
+        for pairs in [(users, items), (users[:1], items[:1])]:
+            close(student.predict(U, Z, *pairs), reference.predict(U, Z, *pairs))
 
 
 def test_predictions__observed_only(student, reference, rng):
@@ -96,7 +97,7 @@ def test_half_step__cold(student, reference, rng):
 
 def test_half_step__few_ratings(student, reference, rng):
     """matches with more factors than ratings, and with one factor"""
-    for K, lam in [(8, 0.05), (1, 4.0)]:
+    for K, lam in [(8, 0.05), (1, 4.0), (2, 0.004)]:
         arguments = rng.normal(0.5, 1, (5, K)), *random_ratings(rng, 7, 5), 7, lam
         close(student.half_step(*arguments), reference.half_step(*arguments), atol=1e-7)
 
@@ -123,9 +124,11 @@ def test_alternating__one_sweep(student, reference, rng):
 
 
 def test_alternating__several_sweeps(student, reference, rng):
-    """matches sweep by sweep, with cold users and items"""
+    """matches sweep by sweep, with cold users and items, and after converging"""
     for problem, n_sweeps in zip(problems(rng, cold=True), [5, 3]):
         alternates(student, reference, *problem, n_sweeps)
+    best, own = rng.uniform(1, 2, (3, 1)), np.arange(3)  # a start that is already a minimum
+    alternates(student, reference, best, best.copy(), (own, own, best[:, 0] ** 2 + 0.5), 0.5, 4)
 
 
 # SGD starts from halved factors and takes small steps, so rounding errors are not amplified.
@@ -201,6 +204,9 @@ def test_recommending__unseen(student, reference, rng):
     """top_n ranks unseen items, even when every prediction is negative"""
     for mu, n_rated, n in [(3.0, 8, 6), (-20.0, 5, 4), (3.0, 0, 10)]:
         ranks(student, reference, rng, random_model(rng, 6, 30, mu), n_rated, n)
+    # Predictions that differ in the fourth decimal, where the only rated item is number 0.
+    c = 1e-4 * np.append(12, rng.permutation(12))
+    ranks(student, reference, rng, (3.0, np.zeros(2), c, np.zeros((2, 1)), np.ones((13, 1))), 1, 6)
 
 
 def test_recommending__few_left(student, reference, rng):
@@ -241,8 +247,45 @@ def ends_on_a_half_step(reference, model, observed, lam):
     )
 
 
+def grown(student, gain, n_sweeps, seed):
+    """The stacked factors for ratings on which each half-step multiplies the other half by +-gain.
+
+    User i rates only item i. The ratings have mean 0, lam_bias leaves no biases, and lam dwarfs the
+    Gram matrices. So the half solved last is 400 starting draws, times gain ** (2 * n_sweeps).
+    """
+    own, lam = np.arange(40), 1e6
+    observed = own, own, gain * lam * np.repeat([1.0, -1.0], 20)
+    return np.array(
+        fitted(student, observed, 40, 40, 10, lam, 1e9, n_sweeps, np.random.default_rng(seed))[3:]
+    )
+
+
+def starts_and_sweeps(student, seed):
+    """By Chernoff bounds, 400 right draws miss these marks with probability under 1e-14 in all."""
+    start = grown(student, 1, 1, seed)
+    positive = np.mean(start[0, :20] > 0)
+    require(0.2 < positive < 0.8, "Your starting factors are not centred on 0.", got="one sign")
+    size = np.sqrt(np.mean(start**2))
+    require(
+        0.07 < size < 0.14,
+        f"Your factors start with a root mean square of {size:.2g}. It should be about INITIAL_SCALE.",
+        got="large start" if size > 0.1 else "small start",
+    )
+    require(
+        np.allclose(start, grown(student, 1, 1, seed)), "Equal generators give different fits.", got="free"
+    )
+    later = grown(student, 2, 4, seed + 1)
+    half_steps = np.log2(np.sqrt(np.mean(later**2, axis=(1, 2)).max()) / 0.1)
+    require(
+        abs(half_steps - 8) < 0.5,
+        "Your factors are not those of exactly n_sweeps sweeps of ALS.",
+        got="more sweeps" if half_steps > 8 else "fewer sweeps",
+    )
+    require(np.any(start * later < 0), "Different generators give the same start.", got="fixed")
+
+
 def test_movielens__two_stages(student, reference, rng):
-    """fits the biases and then their residuals, with cold users and items"""
+    """fits the biases and then their residuals, from the right start, with cold users and items"""
     for N, M, K, lam, lam_bias, n_sweeps in [(12, 9, 2, 0.7, 2.0, 2), (8, 13, 3, 1.5, 0.4, 3)]:
         observed = random_ratings(rng, N, M, cold=True)
         model = fitted(student, observed, N, M, K, lam, lam_bias, n_sweeps, rng)
@@ -250,6 +293,7 @@ def test_movielens__two_stages(student, reference, rng):
         ends_on_a_half_step(reference, model, observed, lam)
         close(model[3][[1, -1]], np.zeros((2, K)), "the factors of the users with no ratings")
         close(model[4][[0, -1]], np.zeros((2, K)), "the factors of the items with no ratings")
+    starts_and_sweeps(student, int(rng.integers(2**32)))
 
 
 def on_movielens(student, reference, rng):

@@ -17,6 +17,8 @@ from solutions.als import (
     top_n,
 )
 
+ELSEWHERE = np.random.default_rng(0)
+
 
 def every_cell(users, items, ratings, N, M):
     R = np.zeros((N, M))
@@ -228,6 +230,83 @@ def factors_on_raw_ratings(users, items, ratings, n_users, n_items, K, lam, lam_
 @mistake("fit_recommender", "Your biases are fitted with lam. They have their own weight, lam_bias.")
 def one_ridge_weight(users, items, ratings, n_users, n_items, K, lam, lam_bias, n_sweeps, rng):
     return fit_recommender(users, items, ratings, n_users, n_items, K, lam, lam, n_sweeps, rng)
+
+
+@mistake("predict", "For a single pair you return a bare number. The result always has shape (T,).")
+def single_pair_squeezed(U, Z, users, items):
+    return np.squeeze(predict(U, Z, users, items))
+
+
+@mistake("half_step", "You raise a small lam to a floor. Use it as given: any lam above 0 is safe.")
+def ridge_floored(Z, users, items, ratings, n_users, lam):
+    return half_step(Z, users, items, ratings, n_users, max(lam, 0.01))
+
+
+@mistake("fit_als", "You stop once the loss stops falling. Make exactly n_sweeps sweeps.")
+def stops_early(U, Z, users, items, ratings, lam, n_sweeps):
+    losses = fit_als(U, Z, users, items, ratings, lam, n_sweeps)[2]
+    made = next((k for k in range(1, n_sweeps) if losses[k - 1] - losses[k] < 1e-9), n_sweeps)
+    return fit_als(U, Z, users, items, ratings, lam, made)
+
+
+@mistake("top_n", "You recommend item 0 when it is the only rated item. Do you take that array for empty?")
+def item_zero_taken_for_none(model, user, rated, n):
+    return top_n(model, user, rated if rated.any() else rated[:0], n)
+
+
+@mistake("top_n", "You treat close predictions as tied. Rank them without rounding.")
+def ranks_rounded_predictions(model, user, rated, n):
+    unseen = np.setdiff1d(np.arange(len(model[2])), rated)
+    scores = predict_ratings(model, np.full(len(unseen), user), unseen).round(2)
+    return unseen[np.argsort(-scores, kind="stable")[:n]]
+
+
+def two_stages(users, items, ratings, n_users, Z, lam, lam_bias, bias_sweeps, factor_sweeps):
+    mu, b, c = fit_biases(users, items, ratings, n_users, len(Z), lam_bias, bias_sweeps)
+    left = ratings - mu - b[users] - c[items]
+    return mu, b, c, *factors_for(left, users, items, Z, n_users, lam, factor_sweeps)
+
+
+@mistake("fit_recommender", "Your factors start too large. Their standard deviation is INITIAL_SCALE.")
+def start_not_scaled(users, items, ratings, n_users, n_items, K, lam, lam_bias, n_sweeps, rng):
+    Z = rng.standard_normal((n_items, K))
+    return two_stages(users, items, ratings, n_users, Z, lam, lam_bias, n_sweeps, n_sweeps)
+
+
+@mistake("fit_recommender", "Your factors start too small. INITIAL_SCALE is their standard deviation.")
+def start_scaled_twice(users, items, ratings, n_users, n_items, K, lam, lam_bias, n_sweeps, rng):
+    Z = INITIAL_SCALE * rng.normal(0, INITIAL_SCALE, (n_items, K))
+    return two_stages(users, items, ratings, n_users, Z, lam, lam_bias, n_sweeps, n_sweeps)
+
+
+@mistake("fit_recommender", "Your factors all start with one sign. Draw them from a normal with mean 0.")
+def start_positive(users, items, ratings, n_users, n_items, K, lam, lam_bias, n_sweeps, rng):
+    Z = rng.uniform(0, 2 * INITIAL_SCALE, (n_items, K))
+    return two_stages(users, items, ratings, n_users, Z, lam, lam_bias, n_sweeps, n_sweeps)
+
+
+@mistake("fit_recommender", "Your start is random, but does not come from the rng that is passed in.")
+def start_from_another_generator(users, items, ratings, n_users, n_items, K, lam, lam_bias, n_sweeps, rng):
+    Z = ELSEWHERE.normal(0, INITIAL_SCALE, (n_items, K))
+    return two_stages(users, items, ratings, n_users, Z, lam, lam_bias, n_sweeps, n_sweeps)
+
+
+@mistake("fit_recommender", "Your start is the same for every rng. Draw it from the one that is passed in.")
+def start_from_a_fixed_seed(users, items, ratings, n_users, n_items, K, lam, lam_bias, n_sweeps, rng):
+    Z = np.random.default_rng(0).normal(0, INITIAL_SCALE, (n_items, K))
+    return two_stages(users, items, ratings, n_users, Z, lam, lam_bias, n_sweeps, n_sweeps)
+
+
+@mistake("fit_recommender", "Your factors get too many half-steps. Each stage makes n_sweeps sweeps.")
+def ten_sweeps_always(users, items, ratings, n_users, n_items, K, lam, lam_bias, n_sweeps, rng):
+    Z = rng.normal(0, INITIAL_SCALE, (n_items, K))
+    return two_stages(users, items, ratings, n_users, Z, lam, lam_bias, n_sweeps, 10)
+
+
+@mistake("fit_recommender", "Your factors get too few half-steps. Each stage makes n_sweeps whole sweeps.")
+def sweeps_halved(users, items, ratings, n_users, n_items, K, lam, lam_bias, n_sweeps, rng):
+    Z = rng.normal(0, INITIAL_SCALE, (n_items, K))
+    return two_stages(users, items, ratings, n_users, Z, lam, lam_bias, n_sweeps, max(1, n_sweeps // 2))
 
 
 @fake("fit_recommender")
