@@ -1,12 +1,14 @@
 """Checks on random MDPs and relabelled gridworlds.
 
-Only the counts of actions are left to chance. They go through `frequencies` four times in all, so a
-right answer loses a point with probability under 4e-9. Online runs are replayed from their logs, and
-a run that follows the algorithm passes however unlucky it was. A submission takes 2,720 remote steps.
+Only the counts of actions are left to chance. They go through `frequencies` five times in all, so a
+right answer loses a point with probability under 5e-9. Online runs are replayed from their logs, and
+a run that follows the algorithm passes however unlucky it was. A submission takes 2,760 remote steps.
 """
 
+from dataclasses import replace
+
 import numpy as np
-from qlearning_tools import Environment, World, as_policy, cliff_walk, sample_batch, slippery_grid
+from qlearning_tools import Environment, World, as_policy, cliff_walk, gridworld, sample_batch, slippery_grid
 
 from autograder.checkkit import (
     Remote,
@@ -42,7 +44,7 @@ def random_world(rng, S, A, n_terminal):
 
 def test_returns__random_episodes(student, reference, rng):
     """matches on episodes with gains and losses"""
-    for length, gamma in [(7, 0.9), (30, 0.6), (1, 0.8)]:
+    for length, gamma in [(7, 0.9), (30, 0.6), (1, 0.8), (250, 0.99)]:
         rewards = rng.normal(1, 3, length)
         close(student.discounted_returns(rewards, gamma), reference.discounted_returns(rewards, gamma))
 
@@ -62,8 +64,10 @@ def test_model__random_outcomes(student, reference, rng):
 
 
 def test_model__gridworlds(student, reference, rng):
-    """matches on the slippery grid and the cliff"""
-    for world in [slippery_grid(slip=float(rng.uniform(0.1, 0.5))), cliff_walk(3, 5)]:
+    """matches on the slippery grid, the cliff and a corridor"""
+    # In the corridor, both slips are the very same outcome, and nothing leads to the last state.
+    corridor = gridworld(["S.GC"], 0.3, {"S": -1.0, ".": -2.0, "G": 5.0, "C": -9.0})
+    for world in [slippery_grid(slip=float(rng.uniform(0.1, 0.5))), cliff_walk(3, 5), corridor]:
         close(student.tabulate(world.outcomes), reference.tabulate(world.outcomes))
 
 
@@ -75,19 +79,21 @@ def test_evaluation__backups(student, reference, rng):
         close(keeps_arguments(student.bellman_policy, *arguments), reference.bellman_policy(*arguments))
 
 
+def evaluates(student, reference, *arguments):
+    close(student.evaluate_policy(*arguments), reference.evaluate_policy(*arguments), rtol=0, atol=1.1e-6)
+
+
 def test_evaluation__episodic(student, reference, rng):
     """evaluate_policy matches on MDPs with terminal states"""
     for S, A, gamma in [(7, 3, 0.9), (4, 5, 0.6)]:
-        arguments = rng.dirichlet(np.ones(A), S), *random_mdp(rng, S, A, 2), gamma
-        close(student.evaluate_policy(*arguments), reference.evaluate_policy(*arguments), atol=1e-5)
+        evaluates(student, reference, rng.dirichlet(np.ones(A), S), *random_mdp(rng, S, A, 2), gamma)
 
 
 def test_evaluation__continuing(student, reference, rng):
     """evaluate_policy converges when nothing ends, for costs and for gains"""
-    for mean_reward in [-5, 5]:
-        policy = as_policy(rng.integers(2, size=5), 2)
-        arguments = policy, *random_mdp(rng, 5, 2, 0, mean_reward), 0.95
-        close(student.evaluate_policy(*arguments), reference.evaluate_policy(*arguments), atol=1e-5)
+    for S, mean_reward, gamma in [(5, -5, 0.9), (3, 5, 0.99)]:
+        policy = as_policy(rng.integers(2, size=S), 2)
+        evaluates(student, reference, policy, *random_mdp(rng, S, 2, 0, mean_reward), gamma)
 
 
 def test_optimality__terminal_states(student, reference, rng):
@@ -105,8 +111,10 @@ def test_optimality__negative_values(student, reference, rng):
 
 
 def test_optimality__greedy(student, rng):
-    """greedy_policy picks a best action, among negative and tied values too"""
-    for Q in [rng.normal(0, 3, (30, 4)), rng.uniform(-9, -1, (20, 5)), rng.integers(3, size=(12, 6)) * 1.0]:
+    """greedy_policy picks a best action, among negative, tied and close values too"""
+    tables = [rng.normal(0, 3, (30, 4)), rng.uniform(-9, -1, (20, 5)), rng.integers(3, size=(12, 6)) * 1.0]
+    ranks = rng.permutation(np.eye(3) + np.roll(np.eye(3), 1, axis=1) / 2)
+    for Q in [*tables, 1 + 4e-4 * ranks, 100 * ranks - 1e5]:
         S, A = Q.shape
         actions = integers(student.greedy_policy(Q), (S,), "the actions", below=A)
         close(Q[np.arange(S), actions], Q.max(axis=1), "the values of the chosen actions")
@@ -132,8 +140,8 @@ def test_planning__falling_values(student, reference, rng):
 
 def test_planning__far_sighted(student, reference, rng):
     """is within tol, not merely changing by less, when gamma is near 1"""
-    for gamma, tol in [(0.98, 0.1), (0.9, 1e-3)]:
-        solves(student, reference, random_mdp(rng, 4, 2, 0, mean_reward=4), gamma, tol)
+    for S, gamma, tol in [(4, 0.9, 0.1), (3, 0.99, 1e-6)]:
+        solves(student, reference, random_mdp(rng, S, 2, 0, mean_reward=4), gamma, tol)
 
 
 def random_batch(rng, S, A, n):
@@ -156,6 +164,9 @@ def test_batch__tabular(student, reference, rng):
         for rounds in [1, 2, 6]:
             arguments = batch, S, A, gamma, rounds
             close(student.fitted_q_tabular(*arguments), reference.fitted_q_tabular(*arguments))
+    *moves, _ = random_batch(rng, 3, 2, 12)
+    arguments = (*moves[:2], 1 + np.abs(moves[2]), moves[3], np.full(12, False)), 3, 2, 0.5, 25
+    close(student.fitted_q_tabular(*arguments), reference.fitted_q_tabular(*arguments))  # nearly converged
 
 
 def test_batch__linear(student, reference, rng):
@@ -165,6 +176,8 @@ def test_batch__linear(student, reference, rng):
         for rounds in [1, 2, 5]:
             arguments = batch, features, 0.8, lam, rounds
             close(student.fitted_q_linear(*arguments), reference.fitted_q_linear(*arguments), atol=1e-6)
+    arguments = (*batch[:2], 1e4 * batch[2], *batch[3:]), features, 0.8, lam, 1  # the weights are large too
+    close(student.fitted_q_linear(*arguments), reference.fitted_q_linear(*arguments), atol=1e-2)
 
 
 def action_counts(student, q, epsilon, n, rng):
@@ -181,19 +194,25 @@ def drawn_as(counts, probabilities, what):
 
 
 def test_exploration__extremes(student, rng):
-    """is greedy when epsilon is 0, and reaches every action when it is 1"""
-    for q in [rng.normal(0, 3, 6), rng.uniform(-9, -1, 4)]:
+    """is greedy when epsilon is 0, and draws every action from rng when it is 1"""
+    for q in [rng.normal(0, 3, 6), rng.uniform(-9, -1, 4), rng.permutation([0.0, -1.0, -2.0])]:
         for epsilon, expected in [(0.0, q == q.max()), (1.0, np.full(len(q), True))]:
             seen = action_counts(student, q, epsilon, 200, rng) > 0  # misses one with odds under 1e-15
             equal(seen.astype(int), expected.astype(int), "whether each action came up")
+    seed = rng.integers(2**32)
+    first, second = (
+        integers(student.epsilon_greedy.repeat(60, q, 0.5, np.random.default_rng(seed)), (60,), "the actions")
+        for _ in range(2)
+    )
+    require(np.array_equal(first, second), "Equal generators give different actions.", got="not from rng")
 
 
 def test_exploration__frequencies(student, rng):
     """takes each action as often as it should"""
-    for A, epsilon in [(3, 0.7), (5, 0.25)]:
+    for A, epsilon, n in [(3, 0.7, 3000), (5, 0.25, 3000), (2, 0.005, 1500)]:
         q = rng.normal(0, 3, A)
         expected = as_policy([q.argmax()], A, epsilon)[0]
-        drawn_as(action_counts(student, q, epsilon, 3000, rng), expected, "the actions")
+        drawn_as(action_counts(student, q, epsilon, n, rng), expected, "the actions")
 
 
 def test_exploration__ties(student, rng):
@@ -222,9 +241,18 @@ def test_update__endings(student, reference, rng):
     updates_match(student, reference, rng, 5, [True, False] * 3)
 
 
-def learn(student, world, time_limit, Q0, n_steps, alpha, epsilon, gamma, rng):
+class VariedStarts(Environment):
+    """Starts each episode in a state that depends on the number of steps so far."""
+
+    def reset(self):
+        alive = np.flatnonzero(~self.world.terminal)
+        self.world = replace(self.world, start=int(alive[len(self.log) % len(alive)]))
+        return super().reset()
+
+
+def learn(student, world, time_limit, Q0, n_steps, alpha, epsilon, gamma, rng, kind=Environment):
     """The student's table and the log of their run."""
-    env = Environment(world, rng.spawn(1)[0], time_limit, budget=n_steps)
+    env = kind(world, rng.spawn(1)[0], time_limit, budget=n_steps)
     Q = student.q_learning(Remote(env, "reset", "step"), Q0, n_steps, alpha, epsilon, gamma, rng)
     Q = array(Q, Q0.shape, "the table")
     equal(len(env.log), n_steps, "the number of steps taken")
@@ -241,10 +269,10 @@ def replay(log, Q0, alpha, gamma):
 
 
 def test_online__greedy_runs(student, rng):
-    """follows its own table and updates it, through endings and time limits"""
+    """follows its own table and updates it, through endings, time limits and new starts"""
     for S, A, n_terminal, time_limit in [(6, 3, 2, 1000), (5, 2, 1, 3)]:
         world, Q0 = random_world(rng, S, A, n_terminal), rng.normal(2, 3, (S, A))
-        Q, log = learn(student, world, time_limit, Q0, 60, 0.4, 0.0, 0.9, rng)
+        Q, log = learn(student, world, time_limit, Q0, 60, 0.4, 0.0, 0.9, rng, VariedStarts)
         replayed, ranks = replay(log, Q0, 0.4, 0.9)
         close(Q, replayed, "the table, against a replay of your own steps")
         equal(int(np.count_nonzero(ranks)), 0, "the number of non-greedy actions with epsilon = 0")
@@ -258,6 +286,11 @@ def test_online__exploring_run(student, rng):
     close(Q, replayed, "the table, against a replay of your own steps")
     # Values are continuous, so never tied: whatever came before, each rank has the same distribution.
     frequencies(np.bincount(ranks, minlength=3), [0.56, 0.22, 0.22], "the best, second and worst actions")
+    seed = rng.integers(2**32)
+    first, second = (
+        learn(student, world, 20, Q0, 20, 0.3, 0.9, 0.8, np.random.default_rng(seed))[1] for _ in range(2)
+    )
+    require(first == second, "Equal generators give different runs.", got="not from rng")
 
 
 def relabelled(world, rng):

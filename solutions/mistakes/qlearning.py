@@ -17,6 +17,8 @@ from solutions.qlearning import (
     td_targets,
 )
 
+ELSEWHERE = np.random.default_rng(0)
+
 
 @mistake(
     "discounted_returns", "Your returns discount the first reward too. A step's own reward counts in full."
@@ -284,6 +286,110 @@ def sarsa_target(env, Q0, n_steps, alpha, epsilon, gamma, rng):
 @mistake("q_learning", "Your table starts from zeros. It starts from a copy of Q0.")
 def starts_from_zeros(env, Q0, n_steps, alpha, epsilon, gamma, rng):
     return q_learning(env, np.zeros(Q0.shape), n_steps, alpha, epsilon, gamma, rng)
+
+
+@mistake("discounted_returns", "Your returns leave out distant rewards. With gamma near 1, they still count.")
+def horizon_cut_short(rewards, gamma):
+    return [discounted_returns(rewards[t : t + 200], gamma)[0] for t in range(len(rewards))]
+
+
+@mistake("tabulate", "You count identical outcomes once. Each entry of the list adds its own probability.")
+def identical_outcomes_merged(outcomes):
+    return tabulate([[list(dict.fromkeys(map(tuple, listed))) for listed in state] for state in outcomes])
+
+
+@mistake("tabulate", "Your P stops at the last state that is reached. It has a column for each of S states.")
+def size_from_the_arrivals(outcomes):
+    P, R = tabulate(outcomes)
+    return P[:, :, : np.flatnonzero(P.any(axis=(0, 1)))[-1] + 1], R
+
+
+@mistake("evaluate_policy", "You stop after a fixed number of sweeps, too few when gamma is near 1.")
+def evaluation_capped(policy, P, R, terminal, gamma):
+    Q = np.zeros(R.shape)
+    for _ in range(1000):
+        Q = bellman_policy(Q, policy, P, R, terminal, gamma)
+    return Q
+
+
+@mistake("evaluate_policy", "You stop when the change is small. The error can be far larger than the change.")
+def evaluation_stops_on_the_change(policy, P, R, terminal, gamma):
+    old, Q = np.full(R.shape, np.inf), np.zeros(R.shape)
+    while np.abs(Q - old).max() > 1e-7:
+        old, Q = Q, bellman_policy(Q, policy, P, R, terminal, gamma)
+    return Q
+
+
+@mistake("value_iteration", "You stop after a fixed number of sweeps, too few when gamma is near 1.")
+def planning_capped(P, R, terminal, gamma, tol):
+    Q = np.zeros(R.shape)
+    for _ in range(1000):
+        Q = bellman_optimal(Q, P, R, terminal, gamma)
+    return Q
+
+
+@mistake("greedy_policy", "You treat close values as tied. Only an action of the highest value is greedy.")
+def close_values_tied(Q):
+    return np.argmax(Q.max(axis=1, keepdims=True) - Q < 1e-3, axis=1)
+
+
+@mistake(
+    "greedy_policy", "You miss the best action when all values are very low. Values have no lower bound."
+)
+def best_starts_at_a_floor(Q):
+    return np.maximum(Q, -1000).argmax(axis=1)
+
+
+@mistake("fitted_q_tabular", "You stop once the table changes little. Make exactly n_iterations rounds.")
+def rounds_stop_early(batch, n_states, n_actions, gamma, n_iterations):
+    Q = np.zeros((n_states, n_actions))
+    for rounds in range(1, n_iterations + 1):
+        old, Q = Q, fitted_q_tabular(batch, n_states, n_actions, gamma, rounds)
+        if np.abs(Q - old).max() < 1e-3:
+            break
+    return Q
+
+
+@mistake("fitted_q_linear", "You clip the weights. Return the solution of the regression, however large.")
+def weights_clipped(batch, features, gamma, lam, n_iterations):
+    return np.clip(fitted_q_linear(batch, features, gamma, lam, n_iterations), -100, 100)
+
+
+@mistake("epsilon_greedy", "You explore too often when epsilon is small. Use it as given, without rounding.")
+def epsilon_in_tenths(q, epsilon, rng):
+    return epsilon_greedy(q, float(rng.integers(10) < 10 * epsilon), rng)
+
+
+@mistake("epsilon_greedy", "You explore when the best value is 0. That is a value like any other.")
+def zero_taken_for_untried(q, epsilon, rng):
+    return epsilon_greedy(q, epsilon if q.max() else 1.0, rng)
+
+
+@mistake("epsilon_greedy", "Some of your randomness does not come from the rng that is passed in.")
+def action_from_another_generator(q, epsilon, rng):
+    return epsilon_greedy(q, epsilon, ELSEWHERE)
+
+
+@mistake("q_learning", "Some of your randomness does not come from the rng that is passed in.")
+def run_from_another_generator(env, Q0, n_steps, alpha, epsilon, gamma, rng):
+    return q_learning(env, Q0, n_steps, alpha, epsilon, gamma, ELSEWHERE)
+
+
+@mistake(
+    "q_learning", "You start every episode from the first one's state. Use the state that reset returns."
+)
+def first_start_reused(env, Q0, n_steps, alpha, epsilon, gamma, rng):
+    Q = Q0.copy()
+    s = start = env.reset()
+    for _ in range(n_steps):
+        a = epsilon_greedy(Q[s], epsilon, rng)
+        s_next, reward, terminated, truncated = env.step(a)
+        Q[s, a] = q_update(Q, s, a, reward, s_next, terminated, alpha, gamma)
+        s = s_next
+        if terminated or truncated:
+            env.reset()
+            s = start
+    return Q
 
 
 @fake("q_learning")
