@@ -43,7 +43,7 @@ def test_groups__false_positives(student, reference, rng):
     """error_gaps: the false positive rates differ most"""
     t, s = population(rng, [13, 17, 29, 23])
     y = decisions(rng, t, s, rng.integers([1, 13, 19, 13], [4, 16, 25, 17]))
-    for args in [(y, t, s), (y, t, 1 - s), (t, t, s)]:
+    for args in [(y, t, s), (y, t, 1 - s), (t, t, s), (y * s, t, s)]:
         close(student.error_gaps(*args), reference.error_gaps(*args))
 
 
@@ -79,14 +79,18 @@ def test_consistency__random_people(student, reference, rng):
     for n, d, k in [(25, 3, 1), (40, 4, 5), (9, 12, 3), (8, 2, 7)]:
         X, y = rng.normal(3, rng.uniform(1, 30, d), (n, d)), rng.random(n)
         close(student.consistency(X, y, k), reference.consistency(X, y, k))
+    close(student.consistency(1e5 * X, y, 2), reference.consistency(1e5 * X, y, 2))  # as with incomes
 
 
 def test_consistency__twins(student, reference, rng):
-    """counts a person's twin as a neighbour, but not the person"""
+    """counts a person's twin as a neighbour, but not the person, and takes only k of those tied"""
     # Everyone has one twin and k is odd, so the neighbours are the twin and whole pairs: no tie matters.
     X = rng.permutation(np.repeat(rng.normal(2, 1, (12, 3)), 2, axis=0))
     for k, y in [(1, rng.random(24)), (3, rng.random(24)), (5, rng.permutation(np.arange(24) % 2))]:
         close(student.consistency(X, y, k), reference.consistency(X, y, k))
+    # The middle person's neighbours are tied. Either differs by the same step, but their mean does not.
+    places, step = rng.permutation(3) - 1.0, rng.uniform(0.1, 0.4)
+    close(student.consistency(places[:, None], 0.5 + step * places, 1), 1 - step)
 
 
 def test_logistic__random_weights(student, reference, rng):
@@ -105,12 +109,16 @@ def test_logistic__large_scores(student, reference, rng):
 
 
 def test_logistic__german_credit(student, reference, rng):
-    """fit_logistic: comes within 1e-4 of the least loss on German Credit"""
-    people = load_german()
+    """fit_logistic: comes within 1e-4 of the least loss on German Credit, and with a weak penalty"""
+    people, problems = load_german(), []
     for lam in [0.02, 0.5]:
         X, t, _ = people.take(rng.choice(1000, 100, replace=False))
-        X = with_ones(X[:, rng.choice(X.shape[1], 6, replace=False)])
-        w = array(student.fit_logistic(X, t, lam), (7,), "w")
+        problems.append((with_ones(X[:, rng.choice(X.shape[1], 6, replace=False)]), t, lam))
+    # A small feature separates the targets: its weight is over 30, and gradient descent needs 2,000 steps.
+    t = rng.permutation(6) % 2
+    problems.append((with_ones(0.2 * t[:, None] - 0.1), t, 1e-4))
+    for X, t, lam in problems:
+        w = array(student.fit_logistic(X, t, lam), (X.shape[1],), "w")
         best = reference.logistic_loss(X, t, reference.fit_logistic(X, t, lam), lam)[0]
         at_most(reference.logistic_loss(X, t, w, lam)[0] - best, 1e-4, "the loss above its minimum")
 
@@ -135,6 +143,8 @@ def test_representation__sigmoid_head(student, reference, rng):
     for n, k in [(7, 3), (4, 4), (1, 5)]:
         R, w = rng.dirichlet(np.ones(k), n), rng.normal(0.5, 3, k)
         close(student.predict(R, w), reference.predict(R, w))
+    w = rng.permutation([9.0, -8, 1, -1, 0])  # only fit_lfr bounds the weights
+    close(student.predict(R, w), reference.predict(R, w))
 
 
 def test_representation__linear_head(student, reference, rng):
@@ -142,6 +152,8 @@ def test_representation__linear_head(student, reference, rng):
     for n, k in [(7, 3), (4, 4), (1, 5)]:
         R, w = rng.dirichlet(np.ones(k), n), rng.normal(0.5, 3, k)
         close(student.predict_linear(R, w), reference.predict_linear(R, w))
+    w = rng.permutation([9.0, 8, 1, -1, 0])  # only fit_lfr bounds the weights
+    close(student.predict_linear(R, w), reference.predict_linear(R, w))
 
 
 def model(rng, sizes, d, k):
@@ -345,7 +357,7 @@ def test_tradeoff__on_adult(student, reference, rng):
 
 
 def test_tradeoff__own_figures(student, reference, rng):
-    """trade_off: reports each model's own figures, and decides 1 at exactly 1/2"""
+    """trade_off: reports each model's own figures, starts each fit afresh, and decides 1 at exactly 1/2"""
     train, mu, w, beta, lambdas = three_clusters(rng)
     t, s = population(rng, [7, 19, 4, 11])
     validation = train[0][:41] + rng.normal(0, 0.8, (41, 4)), t, s
@@ -353,12 +365,20 @@ def test_tradeoff__own_figures(student, reference, rng):
     fitted = certify(reference, fitted, train, mu, w, beta, lambdas)
     check_figures(reference, validation, *fitted, beta, accuracy, gap)
 
-    # Identical people with balanced targets: the start is already optimal, and it predicts exactly 1/2.
+    # Identical people with balanced targets: w = 0 is already optimal, and it predicts exactly 1/2.
+    # The middle setting pulls the prototypes from 0 to 1. Under the other two, nothing moves them.
+    flat = 0.0, 1.0, 0.0
     train = np.ones((4, 4)), np.array([0, 1, 0, 1]), np.array([0, 0, 1, 1])
-    ((mu, w, accuracy, gap),) = results_of(
-        student, train, validation, np.ones((2, 4)), np.zeros(2), beta, [lambdas]
+    (first, *_), (moved, *_), (mu, w, accuracy, gap) = results_of(
+        student, train, validation, np.zeros((2, 4)), np.zeros(2), beta, [flat, lambdas, flat]
     )
-    check_figures(reference, validation, array(mu, (2, 4), "mu"), array(w, (2,), "w"), beta, accuracy, gap)
+    first, moved, mu = (array(prototypes, (2, 4), "mu") for prototypes in (first, moved, mu))
+    require(
+        np.abs(moved - first).max() < 0.1 or not np.allclose(mu, moved),
+        "A setting that is listed twice gives, the second time, the prototypes of the setting before.",
+        got="shared prototypes",
+    )
+    check_figures(reference, validation, mu, array(w, (2,), "w"), beta, accuracy, gap)
 
 
 def test_tradeoff__selection(student, reference, rng):
@@ -373,3 +393,8 @@ def test_tradeoff__selection(student, reference, rng):
             chosen.append(int(integers(student.choose(*args), (), "the index", below=7)))
             expected.append(reference.choose(*args))
     close(chosen, expected, "the indices chosen")
+    for accuracies, gaps, index in [
+        ([0.8, 0.7, 0.8], [0.3, 0.01, 0.04], 2),  # a model over the limit is as accurate as the right one
+        ([0.8, 0.0], [0.3, 0.04], 1),
+    ]:
+        close(student.choose(np.array(accuracies), np.array(gaps), 0.05), index, "the index")

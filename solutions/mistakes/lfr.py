@@ -19,6 +19,7 @@ from solutions.lfr import (
     logistic_loss,
     memberships,
     predict,
+    predict_linear,
     trade_off,
 )
 
@@ -274,6 +275,68 @@ def strict_limit(accuracies, discriminations, limit):
 )
 def always_the_fairest(accuracies, discriminations, limit):
     return int(np.argmin(discriminations))
+
+
+@mistake("error_gaps", "Your gaps are 0 when a group is never accepted. Its rates are 0, and still count.")
+def rejected_group_skipped(y, t, s):
+    return error_gaps(y, t, s) if y[s == 0].any() and y[s == 1].any() else (0.0, 0.0, 0.0)
+
+
+@mistake(
+    "consistency", "People are their own neighbours when the others are far away. Distances have no bound."
+)
+def own_distance_finite(X, y, k):
+    nearest = np.argsort(cdist(X, X) + 1000 * np.eye(len(X)), axis=1)[:, :k]
+    return 1 - np.abs(y - y[nearest].mean(axis=1)).mean()
+
+
+@mistake("consistency", "You take everyone who is tied for the last place. Take exactly k neighbours.")
+def all_tied_neighbours(X, y, k):
+    distances = cdist(X, X) + np.diag(np.full(len(X), np.inf))
+    near = distances <= np.sort(distances, axis=1)[:, [k - 1]]
+    return 1 - np.abs(y - near @ y / near.sum(axis=1)).mean()
+
+
+@mistake(
+    "fit_logistic", "You stop after a fixed number of steps, too few for a small lam. Watch the gradient."
+)
+def thousand_steps(X, t, lam):
+    w, step = np.zeros(X.shape[1]), 1 / (lam + np.sum(X**2) / (4 * len(X)))
+    for _ in range(1000):
+        w = w - step * logistic_loss(X, t, w, lam)[1]
+    return w
+
+
+@mistake("fit_logistic", "You keep the weights within W_MAX. That bound is for fit_lfr alone.")
+def baseline_bounded(X, t, lam):
+    return np.clip(fit_logistic(X, t, lam), -W_MAX, W_MAX)
+
+
+@mistake("predict_linear", "You clip the weights to W_MAX. A head uses them as given.")
+def head_clips_weights(R, w):
+    return predict_linear(R, np.clip(w, -W_MAX, W_MAX))
+
+
+@mistake(
+    "trade_off", "Your fits carry over from one setting to the next. Each starts from the given mu and w."
+)
+def warm_starts(train, validation, mu, w, beta, settings):
+    results = []
+    for lambdas in settings:
+        results += trade_off(train, validation, mu, w, beta, [lambdas])
+        mu, w = results[-1][:2]
+    return results
+
+
+@mistake("choose", "You return the first model with the best allowed accuracy, even if it is over the limit.")
+def looks_up_the_accuracy(accuracies, discriminations, limit):
+    return list(accuracies).index(accuracies[choose(accuracies, discriminations, limit)])
+
+
+@mistake("choose", "You score models over the limit as 0, which ties with an accuracy of 0. Leave them out.")
+def masks_by_multiplying(accuracies, discriminations, limit):
+    allowed = discriminations <= limit
+    return int(np.argmax(accuracies * allowed) if allowed.any() else discriminations.argmin())
 
 
 @fake("fit_lfr")
