@@ -8,7 +8,7 @@ demo: .venv/.installed
 	$(BIN)/mlcourse demo --out demo
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -93,13 +93,21 @@ class Handout:
         self._hashes = set(_hashes("".join(map(_filtered, lines))).tolist())
 
     def own_code(self, code: Code) -> OwnCode:
-        lines = [
+        """Functions are sorted by their code, as they are so short that most passages span two."""
+        lines = (
             ((file, number), line)
             for file, (_, text) in enumerate(files_of(code))
             for number, line in enumerate(_bare_lines(text), 1)
-            if line not in self._lines
-        ]
-        return OwnCode({place: _filtered(line) for place, line in lines[:MOST_LINES]})
+        )
+        functions: list[dict[tuple[int, int], str]] = [{}]
+        room = MOST_LINES
+        for place, line in lines:
+            if line.startswith("def "):
+                functions.append({})
+            if room and line not in self._lines:
+                functions[-1][place], room = _filtered(line), room - 1
+        functions.sort(key=lambda function: "".join(function.values()))
+        return OwnCode({place: line for function in functions for place, line in function.items()})
 
     def fingerprints(self, own: OwnCode) -> Hashes:
         chosen, _ = _copydetect().winnow(_hashes(own.text), WINDOW)

@@ -26,7 +26,7 @@ def variance_that(body):
         ("while True: pass", "timed out"),
         ("import time; time.sleep(600)", "timed out"),
         ("return variance(X)", "recurses without end"),
-        ("return [np.ones(10**7) for _ in range(10**4)]", "ran out of memory"),
+        ("return [np.empty(10**7) for _ in range(10**4)]", "ran out of memory"),
         ("import sys; sys.exit(0)", "sys.exit"),
         ("import os; os._exit(0)", "os._exit"),
         ("import ctypes; ctypes.string_at(0)", "Segmentation fault"),

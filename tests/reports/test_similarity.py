@@ -146,3 +146,9 @@ def test_fingerprints_are_the_same_in_every_process_and_need_no_matplotlib():
     command = [sys.executable, "-c", script, program("a")]
     first, second = (subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": s}) for s in "12")
     assert first == second
+
+
+def test_the_order_of_functions_hides_nothing():
+    functions = [f"def f{n}(x):\n    {program(n, lines=1)}" for n in range(20)]
+    found = findings({"a": "".join(functions), "b": "".join(reversed(functions))})
+    assert found.same_code == [["a", "b"]]
