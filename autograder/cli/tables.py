@@ -97,5 +97,5 @@ def print_tour(stops: list["Stop"]) -> None:
         column.justify = "right"
     for stop in stops:
         scores = ("" if (score := stop.scores.get(kind)) is None else points(score) for kind in kinds)
-        table.add_row(*map(Text, (stop.title, *scores, stop.diagnosis)))
+        table.add_row(*map(Text, (stop.id, *scores, stop.diagnosis)))
     Console().print(table)

@@ -26,7 +26,7 @@ _MARKER = ".mlcourse-demo"
 class Stop:
     """One assignment of the tour."""
 
-    title: str
+    id: str
     scores: dict[str, float | None]
     diagnosis: str
 
@@ -65,11 +65,11 @@ class Demo:
         return export("canvas", self.graded, self._sheet, self.gradebook)
 
     def best_feedback(self) -> Path:
-        """A page with a named mistake and as much carried credit as any."""
+        """A page with a named mistake, carried credit, and little else wrong."""
 
-        def interest(record: Record) -> tuple[bool, int]:
+        def interest(record: Record) -> tuple[bool, bool, float]:
             attempts = [question.attempt for question in record.result.questions.values()]
-            return any(a.hints for a in attempts), sum(bool(a.stand_ins) for a in attempts)
+            return any(a.hints for a in attempts), any(a.stand_ins for a in attempts), record.result.score
 
         store = Store(self.graded)
         return store.student_folder(max(store.records(), key=interest).student.id) / "feedback.html"
@@ -94,5 +94,5 @@ def _visit(out: Path, assignment: Assignment) -> Stop:
         for q in record.result.questions.values()
         for h in q.attempt.hints
     ]
-    title = f"{assignment.id}: {assignment.config.title}"
-    return Stop(title, {row.student: row.score for row in rows}, ", ".join(hint.mistake for hint in hints))
+    scores = {row.student: row.score for row in rows}
+    return Stop(assignment.id, scores, ", ".join(hint.mistake for hint in hints))
