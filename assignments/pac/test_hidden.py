@@ -112,6 +112,7 @@ def test_rectangles__fit(student, reference, rng):
     X[0], y[0] = target.reshape(2, 2).mean(axis=1), 1
     for labels in (y, np.eye(60, dtype=int)[0]):
         close(student.fit_rectangle(X, labels), reference.fit_rectangle(X, labels))
+    close(student.fit_rectangle(np.array([X[0], [0, 0]]), np.array([0, 1])), np.zeros(4))
     answer = student.fit_rectangle(X, 0 * y)
     require(answer is None, "With no point labelled 1, the answer should be None.", got=answer)
 
