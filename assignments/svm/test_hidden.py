@@ -251,7 +251,7 @@ def test_recovery__nothing_free(student, rng):
 
 
 def test_smo__steps(student, reference, rng):
-    """takes the best step for either labels, in either direction, up to each edge of the box"""
+    """takes the best step, however short, for either labels, in either direction, up to the box's edges"""
     C = rng.uniform(0.5, 0.8)
     X, y, alpha, _, _ = planted(rng, 8, 2, C, bound=1)
     # Close points give long steps, which the box cuts short, and distant points give short ones.
@@ -267,6 +267,9 @@ def test_smo__steps(student, reference, rng):
     K, alpha = np.round(X) @ np.round(X).T, alpha / 2
     for pair in [(i, j), (j, i)]:
         close(student.smo_step(K, y, alpha, *pair, C), reference.smo_step(K, y, alpha, *pair, C))
+    # Large features give a tiny step, which is still the whole way to the optimum.
+    case = np.diag(rng.uniform(2e5, 4e5, 2)), np.array([1.0, -1.0]), np.zeros(2), 0, 1, C
+    close(student.smo_step(*case), reference.smo_step(*case))
 
 
 def small_gap(reference, K, y, alpha, b, C, what):

@@ -350,6 +350,12 @@ def skips_flat_pairs(K, y, alpha, i, j, C):
     return smo_step(K, y, alpha, i, j, C) if K[i, i] + K[j, j] > 2 * K[i, j] else alpha
 
 
+@mistake("smo_step", "You skip a step that is very short. With large features all are, so take it.")
+def skips_short_steps(K, y, alpha, i, j, C):
+    stepped = smo_step(K, y, alpha, i, j, C)
+    return stepped if abs(stepped[j] - alpha[j]) >= 1e-5 else alpha
+
+
 @mistake("solve_dual", "Your multipliers break the equality constraint. Each class must have the same total.")
 def equality_dropped(K, y, C):
     alpha = np.zeros_like(y)
