@@ -222,6 +222,9 @@ def test_restarts__any_starts(student, reference, rng):
     starts = np.array([[[5], [100], [103], [107]], [[0], [10], [100], [500]]])
     for scale, max_steps in [(1, 100), (1, 0), (1e6, 100)]:
         same_best(student, reference, scale * X, scale * starts, max_steps)
+    # These runs end at the costs 66.7 and 65.3, but their plain distances sum to 13.3 and 18.7.
+    X = rng.permutation([[0], [0], [0], [0], [7], [7], [17]])
+    same_best(student, reference, X, np.array([[[0], [10]], [[2], [17]]]), 100)
 
 
 def same_density(student, reference, X, mean, S):

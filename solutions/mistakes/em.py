@@ -203,6 +203,12 @@ def best_centres_truncated(X, starts, max_steps):
     return centres.astype(starts.dtype), labels
 
 
+@mistake("best_kmeans", "You compare the runs by their plain distances. The cost sums the squares.")
+def compares_plain_distances(X, starts, max_steps):
+    runs = [kmeans(X, start, max_steps) for start in starts]
+    return min(runs, key=lambda run: np.linalg.norm(X - run[0][run[1]], axis=1).sum())
+
+
 @mistake("log_gaussian", "The log determinant is missing. Without it, wide Gaussians are not penalised.")
 def no_log_determinant(X, mean, covariance):
     return log_gaussian(X, mean, covariance) + np.linalg.slogdet(covariance)[1] / 2
