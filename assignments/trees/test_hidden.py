@@ -245,11 +245,13 @@ def test_tree__no_limit(student, rng):
 
 
 def test_tree__awkward_nodes(student, rng):
-    """handles splits of no gain, identical rows that disagree, one class and one row"""
+    """handles splits of no gain, identical rows that disagree, a rare class, one class and one row"""
     corners = rng.permutation(list(itertools.product([0, 1], repeat=3)))
     expect_grown(student, corners * rng.uniform(1, 2, 3) - 4, corners.sum(axis=1) % 2, None)
     X = np.column_stack([np.full(30, 1.5), rng.integers(2, size=(30, 2))])
     expect_grown(student, X, labels(rng, 30, 3), None)
+    y = (rng.permutation(150) == 0).astype(int)
+    expect_grown(student, y[:, None] + 0.5, y, None)
     for n in (6, 1):
         expect_grown(student, rng.normal(size=(n, 2)), np.full(n, 5), 4)
     for X in zero_thresholds():
@@ -379,9 +381,12 @@ def expect_oob(student, reference, rng, n, n_trees):
 
 
 def test_votes__out_of_bag(student, reference, rng):
-    """measures the out-of-bag error"""
+    """measures the out-of-bag error, even when the winning label is not in y"""
     for n, n_trees in [(47, 11), (31, 8), (14, 14)]:
         expect_oob(student, reference, rng, n, n_trees)
+    # Row 1 gets two votes for 9 and one for its own label. Row 2 gets only the last of these.
+    trees, samples = [{"label": 9}, {"label": 2}, {"label": 9}], np.array([[0, 2, 2], [0, 0, 0], [2, 0, 0]])
+    close(student.oob_error(trees, samples, any_rows(rng, 3), np.array([0, 2, 2])), 0.5)
 
 
 def test_votes__rows_without_votes(student, reference, rng):
@@ -402,7 +407,7 @@ def test_forest__valid_trees(student, rng):
 
 
 def test_forest__uniform_draws(student, rng):
-    """draws n_features features uniformly, without replacement"""
+    """draws n_features features uniformly, without replacement, and only once"""
     # With a label for each row, the more even a cut, the more it gains. Rank 0 is the best feature.
     ranks = rng.permutation(4)
     X, y = (np.arange(8)[:, None] < 4 - ranks).astype(float), np.arange(8)
@@ -410,6 +415,11 @@ def test_forest__uniform_draws(student, rng):
     require(not any(map(is_leaf, trees)), "The root is a leaf, but should be split.", "stops early")
     chances = {rank: (3 - rank) / math.comb(4, 2) for rank in range(4)}
     as_often_as([ranks[tree["feature"]] for tree in trees], chances, "the features, from best to worst")
+    # One feature of two is constant, so half of the roots draw it and stay leaves.
+    X, y = rng.permutation([[0.0, 5.0], [1.0, 5.0]], axis=1), np.arange(2)
+    leaves = [is_leaf(read_tree(tree, 2)) for tree in student.grow_random_tree.repeat(250, X, y, 1, 1, rng)]
+    what = "the roots that stay leaves and those that split, when one feature of two is constant"
+    as_often_as(leaves, {True: 1 / 2, False: 1 / 2}, what)
 
 
 def test_forest__independent_nodes(student, rng):
@@ -501,7 +511,7 @@ def test_spam__five_folds(student, rng):
 def test_spam__unequal_folds(student, rng):
     """handles unequal folds, every feature and no depth limit, and draws from rng alone"""
     X, y = disguised_emails(rng, 55, 4)
-    certify_folds(student, rng, X, y, rng.permutation(np.repeat([0, 1, 2], [23, 13, 19])), 3, 2, 4)
+    certify_folds(student, rng, X, 2 + 5 * y, rng.permutation(np.repeat([0, 1, 2], [23, 13, 19])), 3, 2, 4)
     # Alternating labels need deep trees.
     x = rng.permutation(100)
     X, y, folds = x[:, None] * 0.3, x % 2, x // 50

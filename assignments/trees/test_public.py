@@ -270,10 +270,10 @@ def test_variance__three_training_sets(student):
 def test_spam__unseen_labels(student, rng):
     """scores each fold with a forest that has not seen it"""
     # The label is the feature. Only fold 1 has the label 3, and only fold 0 the label 2.
-    y = np.repeat([0, 1, 3, 0, 1, 2], [20, 20, 10, 18, 18, 12])
-    folds = np.repeat([1, 0], [50, 48])
+    y = np.repeat([0, 1, 3, 0, 1, 2, 0, 1], [20, 20, 10, 18, 18, 12, 15, 15])
+    folds = np.repeat([1, 0, 2], [50, 48, 30])
     answer = student.cross_validate(columns(y), y, folds, 3, None, 1, rng)
     accuracies, forests = parts(answer, "accuracies", "forests")
-    close(accuracies, np.array([36 / 48, 40 / 50]), "the accuracies")
-    for forest, n_train in zip(parts(forests, "the forest of fold 0", "that of fold 1"), (50, 48)):
+    close(accuracies, np.array([36 / 48, 40 / 50, 30 / 30]), "the accuracies")
+    for forest, n_train in zip(parts(forests, "the forest of fold 0", "fold 1", "fold 2"), (80, 78, 98)):
         read_ensemble(forest, 3, n_train, 1)

@@ -349,6 +349,13 @@ def oob_accuracy(trees, samples, X, y):
     return 1 - oob_error(trees, samples, X, y)
 
 
+@mistake("oob_error", "You count votes only for the labels in y. A tree may predict another, and it may win.")
+def only_labels_of_y(trees, samples, X, y):
+    votes, unseen, names = all_votes(trees, X), ~in_bag(samples), np.unique(y)
+    counts = np.array([np.sum((votes == name) & unseen, axis=0) for name in names])
+    return np.mean((names[counts.argmax(axis=0)] != y)[unseen.any(axis=0)])
+
+
 @mistake("grow_random_tree", "You draw features once for the whole tree. Draw afresh at every node.")
 def features_per_tree(X, y, max_depth, n_features, rng):
     features = draw(X, n_features, rng)
@@ -366,6 +373,16 @@ def features_with_replacement(X, y, max_depth, n_features, rng):
 @mistake("grow_random_tree", "Your nodes always take the best of all features. Offer only n_features.")
 def every_feature_offered(X, y, max_depth, n_features, rng):
     return grow_tree(X, y, max_depth)
+
+
+@mistake("grow_random_tree", "You find a split when all the features drawn are constant. Make a leaf.")
+def draws_until_it_can_split(X, y, max_depth, n_features, rng):
+    def choose(X, y, path):
+        while np.ptp(X, axis=0).any():
+            if split := best_split(X, y, draw(X, n_features, rng)):
+                return split
+
+    return build(X, y, max_depth, choose)
 
 
 @mistake("random_forest", "Your trees see every row once. A forest's trees need bootstrap samples too.")

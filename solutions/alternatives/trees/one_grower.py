@@ -1,4 +1,4 @@
-"""One grower with optional arguments, as in a library. A node that draws only constant features draws again.
+"""One grower with optional arguments, as in a library.
 
 Gains come from contingency tables, and tied splits are settled by a hash.
 """
@@ -40,9 +40,9 @@ def grow_tree(X, y, max_depth, n_features=None, rng=None):
     D = X.shape[1]
     if max_depth == 0 or np.all(y == y[0]) or np.all(X[0] == X):
         return {"label": np.bincount(y).argmax()}
-    split = None
-    while split is None:
-        split = best_split(X, y, np.arange(D) if rng is None else rng.choice(D, n_features, replace=False))
+    split = best_split(X, y, np.arange(D) if rng is None else rng.choice(D, n_features, replace=False))
+    if split is None:
+        return {"label": np.bincount(y).argmax()}
     node = {"feature": int(split[0]), "threshold": split[1]}
     left = X[:, node["feature"]] <= node["threshold"]
     for side, rows in [("right", ~left), ("left", left)]:
