@@ -2,7 +2,7 @@
 
 Only the counts of actions are left to chance. They go through `frequencies` five times in all, so a
 right answer loses a point with probability under 5e-9. Online runs are replayed from their logs, and
-a run that follows the algorithm passes however unlucky it was. A submission takes 2,760 remote steps.
+a run that follows the algorithm passes however unlucky it was. A submission takes 3,360 remote steps.
 """
 
 from dataclasses import replace
@@ -58,8 +58,8 @@ def test_returns__small_discounts(student, reference, rng):
 
 def test_model__random_outcomes(student, reference, rng):
     """matches on random lists of outcomes"""
-    for S, A in [(3, 5), (6, 2)]:
-        outcomes = random_world(rng, S, A, 1).outcomes
+    for S, A, n_terminal in [(3, 5, 1), (6, 2, 1), (1, 3, 0), (2, 1, 0)]:
+        outcomes = random_world(rng, S, A, n_terminal).outcomes
         close(student.tabulate(outcomes), reference.tabulate(outcomes))
 
 
@@ -130,6 +130,9 @@ def test_planning__episodic(student, reference, rng):
     """is within tol on MDPs with terminal states"""
     for S, A, gamma, tol in [(8, 3, 0.9, 1e-4), (4, 5, 0.5, 1e-8)]:
         solves(student, reference, random_mdp(rng, S, A, 2), gamma, tol)
+    # Every action stays put, so one row converges as slowly as the bound allows while the rest are 0.
+    _, R, terminal = random_mdp(rng, 5, 2, 4)
+    solves(student, reference, (np.stack([np.eye(5)] * 2, axis=1), 1 + np.abs(R), terminal), 0.8, 1e-3)
 
 
 def test_planning__falling_values(student, reference, rng):
@@ -178,6 +181,10 @@ def test_batch__linear(student, reference, rng):
             close(student.fitted_q_linear(*arguments), reference.fitted_q_linear(*arguments), atol=1e-6)
     arguments = (*batch[:2], 1e4 * batch[2], *batch[3:]), features, 0.8, lam, 1  # the weights are large too
     close(student.fitted_q_linear(*arguments), reference.fitted_q_linear(*arguments), atol=1e-2)
+    *moves, _ = random_batch(rng, 3, 2, 12)
+    batch = *moves[:2], 1 + np.abs(moves[2]), moves[3], np.full(12, False)
+    arguments = batch, np.eye(6).reshape(3, 2, 6), 0.6, 0.1, 30  # nearly converged
+    close(student.fitted_q_linear(*arguments), reference.fitted_q_linear(*arguments), atol=1e-6)
 
 
 def action_counts(student, q, epsilon, n, rng):
@@ -195,7 +202,8 @@ def drawn_as(counts, probabilities, what):
 
 def test_exploration__extremes(student, rng):
     """is greedy when epsilon is 0, and draws every action from rng when it is 1"""
-    for q in [rng.normal(0, 3, 6), rng.uniform(-9, -1, 4), rng.permutation([0.0, -1.0, -2.0])]:
+    best_is_zero, sum_is_zero = rng.permutation([0.0, -1.0, -2.0]), rng.permutation(5) - 2.0
+    for q in [rng.normal(0, 3, 6), rng.uniform(-9, -1, 4), best_is_zero, sum_is_zero]:
         for epsilon, expected in [(0.0, q == q.max()), (1.0, np.full(len(q), True))]:
             seen = action_counts(student, q, epsilon, 200, rng) > 0  # misses one with odds under 1e-15
             equal(seen.astype(int), expected.astype(int), "whether each action came up")
@@ -270,6 +278,12 @@ def replay(log, Q0, alpha, gamma):
 
 def test_online__greedy_runs(student, rng):
     """follows its own table and updates it, through endings, time limits and new starts"""
+    # One action stays far ahead, for long enough to expose an epsilon of 0.01 in all but 1 run in 300.
+    Q0 = -100.0 * rng.permutation(20)[None]
+    Q, log = learn(student, random_world(rng, 1, 20, 0), 1000, Q0, 600, 0.01, 0.0, 0.5, rng)
+    replayed, ranks = replay(log, Q0, 0.01, 0.5)
+    close(Q, replayed, "the table, against a replay of your own steps")
+    require(not ranks.any(), "With epsilon = 0, some actions were not greedy.", got="explores")
     for S, A, n_terminal, time_limit in [(6, 3, 2, 1000), (5, 2, 1, 3)]:
         world, Q0 = random_world(rng, S, A, n_terminal), rng.normal(2, 3, (S, A))
         Q, log = learn(student, world, time_limit, Q0, 60, 0.4, 0.0, 0.9, rng, VariedStarts)

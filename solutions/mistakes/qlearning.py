@@ -392,6 +392,35 @@ def first_start_reused(env, Q0, n_steps, alpha, epsilon, gamma, rng):
     return Q
 
 
+@mistake("value_iteration", "Your loop stops on the mean change. The stopping rule needs the largest change.")
+def stops_on_the_mean_change(P, R, terminal, gamma, tol):
+    Q = np.zeros(R.shape)
+    while True:
+        previous, Q = Q, bellman_optimal(Q, P, R, terminal, gamma)
+        if gamma * np.abs(Q - previous).mean() <= (1 - gamma) * tol:
+            return Q
+
+
+@mistake("fitted_q_linear", "You stop once the weights change little. Make exactly n_iterations rounds.")
+def linear_rounds_stop_early(batch, features, gamma, lam, n_iterations):
+    w = np.zeros(features.shape[2])
+    for rounds in range(1, n_iterations + 1):
+        old, w = w, fitted_q_linear(batch, features, gamma, lam, rounds)
+        if np.abs(w - old).max() < 1e-4:
+            break
+    return w
+
+
+@mistake("epsilon_greedy", "You explore when the values add up to 0. They can do so without being tied.")
+def zero_sum_taken_for_untried(q, epsilon, rng):
+    return epsilon_greedy(q, epsilon if q.sum() else 1.0, rng)
+
+
+@mistake("q_learning", "You take actions that are not greedy even when epsilon is 0. Use epsilon as given.")
+def epsilon_has_a_floor(env, Q0, n_steps, alpha, epsilon, gamma, rng):
+    return q_learning(env, Q0, n_steps, alpha, max(epsilon, 0.01), gamma, rng)
+
+
 @fake("q_learning")
 def wanders_and_learns_nothing(env, Q0, n_steps, alpha, epsilon, gamma, rng):
     env.reset()
