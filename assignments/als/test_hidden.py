@@ -139,6 +139,11 @@ def test_sgd__uneven_counts(student, reference, rng):
     for U, Z, observed, lam in problems(rng):
         arguments = U / 2, Z / 2, *observed, lam, 0.05
         close(keeps_arguments(student.sgd_epoch, *arguments), reference.sgd_epoch(*arguments))
+    # The first rating is predicted exactly, and its step still shrinks both rows.
+    users, items, ratings = observed
+    U[users[0]], Z[items[0]], ratings[0] = [1.0, 0.5], [0.5, 1.0], 1.0
+    arguments = U, Z, users, items, ratings, lam, 0.02
+    close(student.sgd_epoch(*arguments), reference.sgd_epoch(*arguments))
 
 
 def test_sgd__cold(student, reference, rng):
