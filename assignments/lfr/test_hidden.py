@@ -163,11 +163,20 @@ def model(rng, sizes, d, k):
     return X, t, s, rng.normal(2.3, 0.8, (k, d)), rng.uniform(-3, 3, k), rng.uniform(0.2, 0.6)
 
 
+def beyond_the_bound(rng):
+    """A model with a weight above W_MAX, which binds fit_lfr alone. Its scores stay moderate."""
+    X, t, s, mu, w, beta = model(rng, [4, 3, 2, 3], 2, 3)
+    w[0] = W_MAX + 1
+    return X, t, s, mu, w, beta
+
+
 def test_losses__unequal_groups(student, reference, rng):
     """matches when one group is much larger"""
     for sizes, d, k in [([9, 7, 3, 2], 4, 3), ([1, 0, 6, 8], 2, 5)]:
         args = model(rng, sizes, d, k)
         close(student.lfr_losses(*args), reference.lfr_losses(*args))
+    args = beyond_the_bound(rng)
+    close(student.lfr_losses(*args), reference.lfr_losses(*args))
 
 
 def test_losses__other_shapes(student, reference, rng):
@@ -194,6 +203,8 @@ def test_gradients__of_reconstruction(student, reference, rng):
 def test_gradients__of_prediction(student, reference, rng):
     """matches for the prediction loss alone"""
     same_gradients(student, reference, rng, [0, 1, 0])
+    args = *beyond_the_bound(rng), (0.0, 1.0, 0.0)
+    close(student.lfr_gradients(*args), reference.lfr_gradients(*args), atol=1e-7)
 
 
 def test_gradients__of_parity(student, reference, rng):
