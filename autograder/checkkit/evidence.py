@@ -47,15 +47,15 @@ def _flatten(value: Any, form: list[str], chunks: list[Any]) -> None:
             _flatten(value[key], form, chunks)
     else:
         try:
-            numbers = np.asarray(value).real
-            if numbers.dtype.kind not in "biuf":
+            numbers = np.asarray(value)
+            if numbers.dtype.kind not in "biufc":
                 raise ValueError
         except ValueError:
             for item in value if isinstance(value, list | tuple | set) else [type(value).__name__]:
                 _flatten(item, form, chunks)
         else:
             form.append(str(numbers.shape))
-            chunks.append(numbers.astype(float).ravel())
+            chunks.append(numbers.real.astype(float).ravel())
 
 
 def alike(a: Evidence | None, b: Evidence | None) -> bool:

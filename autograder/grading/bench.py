@@ -3,6 +3,7 @@
 import contextlib
 import signal
 import threading
+import traceback
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -58,8 +59,15 @@ class Bench:
         )
 
     def run(self, check: Check, subject: Subject) -> Outcome:
-        with _own_time_limit(max(60, 6 * self.rules.hidden_seconds)):
-            outcome = run_check(check, subject, self.suite.parameters, self.seed, self.reference)
+        try:
+            with _own_time_limit(max(60, 6 * self.rules.hidden_seconds)):
+                outcome = run_check(check, subject, self.suite.parameters, self.seed, self.reference)
+        except OSError:
+            raise
+        except Exception:  # a fault in describing one student's answer must not stop the class
+            outcome = Outcome(
+                check.name, check.title, check.hidden, "error", message=traceback.format_exc(-6)
+            )
         self.disturbed |= subject.killed or self._stand_in.killed
         self._stand_in.killed = False
         if outcome.status == "failed" and check.name in self.faulty:

@@ -114,6 +114,7 @@ def test_output_is_capped(grade_source, right):
         (variance_that("return X[99]"), "toy.py, line 27, in variance:\n  return X[99]"),
         (variance_that("return (X +"), "line 27: SyntaxError"),
         (variance_that("return np.zeros(10**7)"), "too large"),
+        (variance_that("return 10**400"), "an integer of 1329 bits"),
         (variance_that("a = []; a.append(a); return a"), "contains itself"),
         (variance_that("return np.random.default_rng()"), "cannot be checked"),
     ],
