@@ -19,7 +19,7 @@ quick = settings(derandomize=True, max_examples=200, deadline=None, database=Non
 leaves = st.one_of(
     st.none(),
     st.booleans(),
-    st.integers(),
+    st.integers() | st.integers(10**400, 10**401),
     st.floats(),
     st.text(),
     arrays.arrays(
