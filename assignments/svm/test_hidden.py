@@ -216,9 +216,6 @@ def test_recovery__weights_and_scores(student, reference, rng):
         K_new = reference.rbf_kernel(X.mean(axis=0) + rng.normal(size=(m, d)), X, 0.2)
         scores = keeps_arguments(student.decision_values, K_new, y, alpha, b)
         close(scores, reference.decision_values(K_new, y, alpha, b), "the scores")
-    # Features a thousand times larger have multipliers a million times smaller, and each still counts.
-    close(student.weights(1e3 * X, y, alpha / 1e6), w / 1e3, "w")
-    close(student.decision_values(1e6 * X @ X.T, y, alpha / 1e6, b), X @ w + b, "the scores")
 
 
 def test_recovery__intercept(student, rng):

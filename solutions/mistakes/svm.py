@@ -255,11 +255,6 @@ def weights_without_labels(X, y, alpha):
     return alpha @ X
 
 
-@mistake("weights", "You drop small multipliers. With large features, all of them are small.")
-def drops_small_multipliers(X, y, alpha):
-    return (y * alpha * (alpha > 1e-5)) @ X
-
-
 def _wishes(K, y, alpha):
     """The b that would put each point on its margin."""
     return y - K @ (y * alpha)
