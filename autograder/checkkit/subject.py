@@ -99,7 +99,7 @@ class Subject:
             channel.send(f"{mode} {name}", request)
             while True:
                 kind, target, payload = channel.receive()
-                watchdog.waiting = False
+                watchdog.waiting, watchdog.messages = False, watchdog.messages + 1
                 if kind in ("value", "error"):
                     return kind, payload
                 reply = self._serve(kind, target, payload, remotes)

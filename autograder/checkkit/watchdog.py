@@ -1,7 +1,7 @@
 """Stops a student's process that passes a limit.
 
-Time is the process's own CPU time, plus time that it spends asleep while we wait for it. Time spent
-queuing for a core does not count, so a busy machine cannot turn a right answer into a time-out.
+Time is the process's own CPU time, plus time that it spends asleep while we wait for it. Time that it
+or the grader spends queuing for a core does not count, so a busy machine cannot cause a time-out.
 """
 
 import contextlib
@@ -33,9 +33,11 @@ class Watchdog(threading.Thread):
         super().__init__(daemon=True)
         self.allowance = Allowance(60)  # for the interpreter to start
         self.waiting = False
+        self.messages = 0
         self.spent = 0.0
         self.breach = ""
         self._child, self._rules, self._done = child, rules, threading.Event()
+        self._grader = threading.get_native_id()
         self.start()
 
     def run(self) -> None:
@@ -49,6 +51,7 @@ class Watchdog(threading.Thread):
     def _watch(self, process: psutil.Process) -> str:
         before, current, since = 0.0, None, 0.0
         while not self._done.is_set():
+            messages = self.messages
             with process.oneshot():
                 status, cpu, memory = (
                     process.status(),
@@ -57,7 +60,10 @@ class Watchdog(threading.Thread):
                 )
             if status == psutil.STATUS_ZOMBIE:
                 break
-            asleep = self.waiting and status not in _BUSY
+            # A process that waits for the grader's reply is asleep too, through no fault of its own.
+            asleep = (
+                self.waiting and status not in _BUSY and self._grader_idle() and messages == self.messages
+            )
             step, before = max(cpu - before, _TICK if asleep and cpu - before < _TICK / 2 else 0), cpu
             self.spent += step
             if current is self.allowance:
@@ -73,6 +79,10 @@ class Watchdog(threading.Thread):
                 return "files"
             self._done.wait(_TICK)
         return ""
+
+    def _grader_idle(self) -> bool:
+        """Only Linux tells the state of a thread."""
+        return sys.platform != "linux" or psutil.Process(self._grader).status() not in _BUSY
 
     def _wrote_too_much(self) -> bool:
         with contextlib.suppress(OSError), os.scandir(self._child.scratch) as entries:
