@@ -21,6 +21,7 @@ _LENGTH = struct.Struct("<I")
 _NUMERIC = {np.dtype(code).str: np.dtype(np.dtype(code).str) for code in "?bhiqBHIQefdFD"}
 _NUMPY = (np.ndarray, np.generic)
 _AS_IS = {type(None), float, str, bool}
+_LISTED = (np.float64, np.int64)  # what plain loops over arrays fill their lists with
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -76,6 +77,8 @@ def _pack(value: Any, buffers: list[bytes], remotes: list[Remote] | None, depth:
         return [item if type(item) in _AS_IS else _pack(item, buffers, remotes, depth + 1) for item in items]
 
     if isinstance(value, list):
+        if value and type(value[0]) in _LISTED and len(set(map(type, value))) == 1:
+            return {"scalars": [value[0].dtype.str, np.array(value).tolist()]}
         return each(value)
     if isinstance(value, tuple):
         return {"tuple": each(value)}
@@ -141,6 +144,8 @@ def decode(data: bytes, call: Callable[..., Any] | None = None) -> Any:
                 array = np.frombuffer(data, dtype, math.prod(shape), position).reshape(shape)
                 position += array.nbytes
                 return array.copy() if shape else array[()]
+            case "scalars" if type(body[1]) is list:
+                return list(np.fromiter(body[1], _NUMERIC[body[0]]))
             case "dict":
                 return dict(zip(body[::2], body[1::2], strict=True))
             case "big":

@@ -22,6 +22,8 @@ leaves = st.one_of(
     st.integers() | st.integers(10**400, 10**401),
     st.floats(),
     st.text(),
+    st.lists(st.floats().map(np.float64)),
+    st.lists(st.integers(-(2**63), 2**63 - 1).map(np.int64) | st.just(np.float64(0.5))),
     arrays.arrays(
         st.sampled_from(["?", "i1", "i8", "u2", "f4", "f8", "c16"]), arrays.array_shapes(min_side=0)
     ),
@@ -69,6 +71,9 @@ def test_any_wrong_answer_is_a_failure_that_can_be_shown_and_stored(value, expec
         b'{"array":["<f8",[9]]}',
         b'{"remote":[0,{"dict":[]},[]]}',
         b'{"dict":[[],1]}',
+        b'{"scalars":["<f8",{"array":["|i1",[8]]}]}',
+        b'{"scalars":["<f8",[{"array":["|i1",[8]]}]]}',
+        b'{"scalars":["<i8",[1e400]]}',
         b"[" * 100_000,
     ],
     ids=lambda head: head[:30].decode(),
