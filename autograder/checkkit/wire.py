@@ -132,6 +132,9 @@ def decode(data: bytes, call: Callable[..., Any] | None = None) -> Any:
     def build(tagged: dict[str, Any]) -> Any:
         nonlocal position
         ((tag, body),) = tagged.items()
+        # Only what the JSON spells out is unpacked, so MAX_JSON_BYTES bounds the objects that are made.
+        if type(body) not in (list, str, int):
+            raise ValueError(f"it holds a {tag[:20]}, which is not data")
         match tag:
             case "tuple":
                 return tuple(body)
@@ -144,7 +147,7 @@ def decode(data: bytes, call: Callable[..., Any] | None = None) -> Any:
                 array = np.frombuffer(data, dtype, math.prod(shape), position).reshape(shape)
                 position += array.nbytes
                 return array.copy() if shape else array[()]
-            case "scalars" if type(body[1]) is list:
+            case "scalars" if type(body[1][0]) in (int, float):
                 return list(np.fromiter(body[1], _NUMERIC[body[0]]))
             case "dict":
                 return dict(zip(body[::2], body[1::2], strict=True))
