@@ -2,17 +2,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint verify benchmark
+.PHONY: demo test test-all lint verify benchmark
 
 demo: .venv/.installed
 	$(BIN)/mlcourse demo --out demo
 
 test: .venv/.installed-dev
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal -m "not exhaustive" $(ARGS)
+
+test-all: .venv/.installed-dev
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
 	$(BIN)/mypy
 
 verify: .venv/.installed

@@ -5,7 +5,7 @@ import random
 import sys
 from pathlib import Path
 
-from autograder.checkkit.subject import RUNAWAY
+from autograder.checkkit.trusted.student_process import RUNAWAY
 from autograder.course import Assignment
 from autograder.course.stubs import solution_source
 from autograder.files import write_whole

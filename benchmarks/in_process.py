@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from autograder.checkkit import wire
-from autograder.checkkit.checks import Check, generator, read_checks, run_file
-from autograder.checkkit.local import call_locally, unpack
-from autograder.checkkit.proxy import Call, Proxy, invoke
+from autograder.checkkit.protocol import wire
+from autograder.checkkit.protocol.calls import Call, invoke
+from autograder.checkkit.trusted.local import call_locally, unpack
+from autograder.checkkit.trusted.proxy import Proxy
+from autograder.checkkit.trusted.runner import Check, generator, read_checks, run_file
 
 
 class Checks:

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import click
 
-from autograder.checkkit.child import ONE_THREAD
+from autograder.checkkit.trusted.spawn import ONE_THREAD
 from autograder.cli.options import jobs_option
 from autograder.course import Assignment, Course
 

@@ -11,6 +11,7 @@ import numpy as np
 from qlearning_tools import Environment, World, as_policy, cliff_walk, gridworld, sample_batch, slippery_grid
 
 from autograder.checkkit import (
+    Failure,
     Remote,
     array,
     at_least,
@@ -21,7 +22,6 @@ from autograder.checkkit import (
     keeps_arguments,
     require,
 )
-from autograder.checkkit.failure import Failure
 
 
 def random_mdp(rng, S, A, n_terminal, mean_reward=0.0):

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 from ..course import Course
 from ..errors import CourseError
-from ..grading.results import Result
 from ..intake.records import Work
-from .inputs import course_inputs, differences
+from ..store.inputs import course_inputs, differences
+from ..store.results import Result
 from .worker import Worker
 
 T = TypeVar("T")

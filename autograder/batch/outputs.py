@@ -6,11 +6,11 @@ from dataclasses import replace
 from ..course import Assignment
 from ..files import write_whole
 from ..gradebook import Policy, Row, write_grades
-from ..grading.store import Run, Store
 from ..reports.class_report import write_report
 from ..reports.feedback import feedback_page
 from ..reports.gradescope import results_json
 from ..sandbox.launcher import UNCONFINED_WARNING
+from ..store.folder import Run, Store
 
 
 def write_outputs(

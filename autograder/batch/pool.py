@@ -13,8 +13,8 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from ..errors import CourseError
-from ..grading.results import Result
 from ..intake.records import Work
+from ..store.results import Result
 from .worker import Worker
 
 T = TypeVar("T")

@@ -12,16 +12,16 @@ from ..course.suite import read_suite
 from ..course.variants import read_variants
 from ..errors import CourseError
 from ..gradebook import Policy, Row
-from ..grading.results import EarlierScore, Record, Result
-from ..grading.store import Run, Store
 from ..intake import discover, read_work
 from ..intake.records import Entry, Student, Work
+from ..store.folder import Run, Store
+from ..store.inputs import course_inputs, differences, submission_input
+from ..store.results import EarlierScore, Record, Result
+from ..store.workspace import Workspace, workspace
 from .cluster import Order, grade_on_cluster
-from .inputs import course_inputs, differences, submission_input
 from .outputs import write_outputs
 from .pool import grade_locally
 from .worker import Worker
-from .workspace import Workspace, workspace
 
 
 @dataclass(frozen=True)

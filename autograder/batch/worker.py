@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ..course import Assignment
 from ..grading.grader import Grader
-from ..grading.results import Result
 from ..intake.records import Work
+from ..store.results import Result
 
 
 @dataclass

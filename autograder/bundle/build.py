@@ -19,7 +19,20 @@ from .inside import CARGO
 
 _HERE = Path(__file__).parent
 _SCRIPTS = ("setup.sh", "run_autograder", "run_otter.py")
-_PACKAGES = ("bundle", "checkkit", "course", "gradebook", "grading", "intake", "reports", "sandbox")
+_PACKAGES = (
+    "bundle",
+    "checking",
+    "checkkit",
+    "course",
+    "diagnosis",
+    "gradebook",
+    "grading",
+    "intake",
+    "integrity",
+    "reports",
+    "sandbox",
+    "store",
+)
 _OTTER_CONFIG = {"plugins": [f"{__package__}.plugin.Grading"], "show_hidden": True, "logo": False}
 
 
@@ -71,8 +84,9 @@ def _requirements(assignment: Assignment) -> bytes:
 
 def _package() -> dict[str, bytes]:
     root = _HERE.parent
-    paths = [*root.glob("*.py"), *(path for name in _PACKAGES for path in (root / name).glob("*.py"))]
-    return {path.relative_to(root.parent).as_posix(): path.read_bytes() for path in paths}
+    paths = [*root.glob("*.py"), *(path for name in _PACKAGES for path in (root / name).rglob("*.py"))]
+    modules = [path for path in paths if path.parent != _HERE / "scripts"]
+    return {path.relative_to(root.parent).as_posix(): path.read_bytes() for path in modules}
 
 
 def _course(assignment: Assignment) -> dict[str, bytes]:

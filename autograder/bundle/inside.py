@@ -8,7 +8,7 @@ from typing import Any
 
 from dateutil.parser import isoparse
 
-from ..checkkit.wording import points
+from ..checkkit.trusted.wording import points
 from ..course import Assignment, Course
 from ..files import write_whole
 from ..gradebook import late_penalty

@@ -1,12 +1,14 @@
 """What checks are written with and run by. Handouts carry a copy, so it imports nothing above itself."""
 
-from .compare import at_least, at_most, close, equal, frequencies, require, same_steps
-from .proxy import keeps_arguments
-from .shapes import array, integers, number, parts
-from .tables import read_table
-from .wire import Remote
+from .authoring.arguments import keeps_arguments
+from .authoring.compare import at_least, at_most, close, equal, frequencies, require, same_steps
+from .authoring.shapes import array, integers, number, parts
+from .authoring.tables import read_table
+from .failure import Failure
+from .protocol.wire import Remote
 
 __all__ = [
+    "Failure",
     "Remote",
     "array",
     "at_least",

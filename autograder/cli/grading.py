@@ -81,8 +81,8 @@ def pack(folder: Path, out: Path | None, lms: str | None) -> None:
 @course_option
 def replay(folder: Path, student: str, check: str | None, root: Path | None) -> None:
     """Run a student's failed checks again, or one CHECK or question, with inputs and answers in full."""
-    from ..batch.replay import replay
-    from ..grading.store import Store
+    from ..diagnosis.replay import replay
+    from ..store.folder import Store
 
     for text in replay(open_course(root), Store(folder), student, check):
         click.echo(text)

@@ -15,8 +15,8 @@ from rich.table import Table
 from rich.text import Text
 
 from ..batch import run
-from ..checkkit.display import tidy
-from ..checkkit.wording import points
+from ..checkkit.authoring.display import tidy
+from ..checkkit.trusted.wording import points
 from .options import warn
 
 if TYPE_CHECKING:

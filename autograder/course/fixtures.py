@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pytest
 
-from ..checkkit.checks import generator, question_of, run_file
-from ..checkkit.local import call_locally
-from ..checkkit.proxy import Proxy
+from ..checkkit.trusted.local import call_locally
+from ..checkkit.trusted.proxy import Proxy
+from ..checkkit.trusted.runner import generator, question_of, run_file
 from .model import Assignment, Course
 
 __all__ = ["pytest_pycollect_makemodule", "reference", "rng", "student"]

@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from ..checkkit.rules import QuestionRules, Rules
+from ..checkkit.protocol.rules import QuestionRules, Rules
 from ..errors import CourseError
 from .config import AssignmentConfig, CourseConfig, LatePolicy, Limits, Question
 from .reading import read_config, suggest

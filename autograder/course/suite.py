@@ -5,7 +5,7 @@ import traceback
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..checkkit.checks import Check, read_checks
+from ..checkkit.trusted.runner import Check, read_checks
 from ..errors import CourseError
 from .model import CONFIG_NAME, Assignment
 from .reading import Problem, located, suggest

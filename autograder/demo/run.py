@@ -14,9 +14,9 @@ from ..course.stubs import make_stub, solution_source
 from ..errors import CourseError
 from ..files import write_whole
 from ..gradebook import Exported, export
-from ..grading.results import Record
-from ..grading.store import Store
 from ..publishing import build_handout
+from ..store.folder import Store
+from ..store.results import Record
 from .submissions import sample_class, varied_mistakes, zipped
 
 _MARKER = ".mlcourse-demo"

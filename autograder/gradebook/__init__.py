@@ -2,9 +2,9 @@
 
 from .grades import write_grades
 from .late import late_penalty
-from .pack import pack_feedback
+from .lms.export import Exported, export
+from .lms.pack import pack_feedback
 from .policy import Policy
 from .rows import Row
-from .upload import Exported, export
 
 __all__ = ["Exported", "Policy", "Row", "export", "late_penalty", "pack_feedback", "write_grades"]

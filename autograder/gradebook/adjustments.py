@@ -12,7 +12,7 @@ from ..course import Assignment
 from ..course.reading import suggest
 from ..errors import CourseError
 from . import cells
-from .enrolment import Seat
+from .enrolment import Enrolment
 from .matching import id_key, without_zeros
 from .sheets import Sheet, heading, read_sheet
 
@@ -38,7 +38,7 @@ def blank_sheet(assignment: Assignment) -> str:
     return ",".join([*_COLUMNS, *marked]) + "\n"
 
 
-def read_adjustments(path: Path, assignment: Assignment, seats: Iterable[Seat]) -> dict[str, Adjustment]:
+def read_adjustments(path: Path, assignment: Assignment, seats: Iterable[Enrolment]) -> dict[str, Adjustment]:
     """Raises one error that lists every faulty line."""
     names = [*_COLUMNS, *(f"written_{name}" for name in assignment.config.written), *_IGNORED]
     columns = {heading(name): name for name in names}
@@ -70,7 +70,7 @@ def _titles(sheet: Sheet, columns: dict[str, str]) -> list[str]:
 
 
 class _Reader:
-    def __init__(self, assignment: Assignment, seats: Iterable[Seat]) -> None:
+    def __init__(self, assignment: Assignment, seats: Iterable[Enrolment]) -> None:
         self.found: dict[str, Adjustment] = defaultdict(Adjustment)
         self._assignment, self._zone = assignment, assignment.course.config.timezone
         self._points = {name: question.points for name, question in assignment.questions.items()}

@@ -8,13 +8,13 @@ from pathlib import Path
 from ..errors import CourseError
 from ..intake.records import Student
 from .matching import Person, alike, clash, id_key, match, words
-from .roster import Member, read_roster
+from .roster import RosterEntry, read_roster
 
 _GROUP_FIX = "If that is a group, give the roster a group column."
 
 
 @dataclass
-class Seat:
+class Enrolment:
     """One person, or one group's submission, that gets a row."""
 
     id: str
@@ -29,8 +29,8 @@ class Seat:
     attention: list[str] = field(default_factory=list)
 
 
-def enrol(students: list[Student], roster: Path | None, warnings: list[str]) -> dict[str, Seat]:
-    seats = {s.id: Seat(s.id, s.name, list(s.other_ids)) for s in students}
+def enrol(students: list[Student], roster: Path | None, warnings: list[str]) -> dict[str, Enrolment]:
+    seats = {s.id: Enrolment(s.id, s.name, list(s.other_ids)) for s in students}
     if roster is None:
         return seats
     members = read_roster(roster)
@@ -67,7 +67,7 @@ def enrol(students: list[Student], roster: Path | None, warnings: list[str]) -> 
     taken = {id_key(seat.id): seat for seat in seats.values()}
     for member in (member for position, member in enumerate(members) if position not in present):
         own = _free_id(member.person, matches.column, taken, roster)
-        seat = Seat(own, "", [], submitted=False, shares=groups.get(member.group, ""))
+        seat = Enrolment(own, "", [], submitted=False, shares=groups.get(member.group, ""))
         seats[own] = taken[id_key(own)] = seat
         _identify(seat, member)
         if not seat.shares and (doubt := _doubt(seat, strays, [] if member.group else renamed)):
@@ -76,13 +76,13 @@ def enrol(students: list[Student], roster: Path | None, warnings: list[str]) -> 
     return seats
 
 
-def _identify(seat: Seat, member: Member) -> None:
+def _identify(seat: Enrolment, member: RosterEntry) -> None:
     seat.name, seat.roster_time = member.person.name or seat.name, member.submitted
     ids = dict.fromkeys([*seat.other_ids, *member.person.ids])
     seat.other_ids = [text for text in ids if text not in ("", seat.id)]
 
 
-def _free_id(person: Person, column: int, taken: dict[str, Seat], roster: Path) -> str:
+def _free_id(person: Person, column: int, taken: dict[str, Enrolment], roster: Path) -> str:
     """The id of someone with no submission of their own: of the download's kind, unless that is taken."""
     ids = [text for text in (person.ids[column], *person.ids) if text]
     if free := [text for text in ids if id_key(text) not in taken]:
@@ -92,7 +92,7 @@ def _free_id(person: Person, column: int, taken: dict[str, Seat], roster: Path) 
     return next(text for number in count(2) if id_key(text := f"{ids[0]}~{number}") not in taken)
 
 
-def _doubt(seat: Seat, strays: list[Student], renamed: list[str]) -> str:
+def _doubt(seat: Enrolment, strays: list[Student], renamed: list[str]) -> str:
     """Why someone with no submission may not deserve 0."""
     if maybe := [student.id for student in strays if alike(seat.name, student.name or student.id)]:
         return f"Has no submission, unless {' or '.join(maybe[:3])} is theirs."
@@ -104,7 +104,7 @@ def _doubt(seat: Seat, strays: list[Student], renamed: list[str]) -> str:
 
 
 def _group_submissions(
-    students: list[Student], members: list[Member], owners: dict[str, Member]
+    students: list[Student], members: list[RosterEntry], owners: dict[str, RosterEntry]
 ) -> dict[str, str]:
     """The roster's groups that have one submission under the group's own name, with its id."""
     named = defaultdict(set)

@@ -7,13 +7,13 @@ from pathlib import Path
 from ..course import Assignment
 from ..errors import CourseError
 from ..files import write_whole
-from ..grading.results import Record
-from ..grading.store import Store
 from ..intake.records import Student
+from ..store.folder import Store
+from ..store.results import Record
 from . import state
 from .adjustments import Adjustment, blank_sheet, read_adjustments
 from .cells import decimal, moment
-from .enrolment import Seat, enrol
+from .enrolment import Enrolment, enrol
 from .late import days_late, late_penalty
 from .rows import Row
 
@@ -25,7 +25,7 @@ _DAYS_FIX = "with no penalty yet: give days_late in the adjustments sheet."
 class Policy:
     assignment: Assignment
     store: Store
-    seats: dict[str, Seat]
+    seats: dict[str, Enrolment]
     adjustments: dict[str, Adjustment]
     warnings: list[str]
 
@@ -68,7 +68,7 @@ class Policy:
         absent = [seat for seat in self.seats.values() if not seat.submitted]
         return [self._row(seat, self.store.record(seat.shares) if seat.shares else None) for seat in absent]
 
-    def _row(self, seat: Seat, record: Record | None) -> Row:
+    def _row(self, seat: Enrolment, record: Record | None) -> Row:
         own = self._adjustment(seat)
         marks = self._marks(record) | own.questions
         raw = round(sum(mark or 0 for mark in marks.values()), 4)
@@ -99,7 +99,7 @@ class Policy:
         )
         return _settled(row, own, seat)
 
-    def _adjustment(self, seat: Seat) -> Adjustment:
+    def _adjustment(self, seat: Enrolment) -> Adjustment:
         """A member's own entries, over those for the submission they share. An excusal is personal."""
         own = self.adjustments.get(seat.id, Adjustment())
         group = self.adjustments.get(seat.shares, Adjustment())
@@ -112,7 +112,9 @@ class Policy:
         names = [*self.assignment.questions, *self.assignment.config.written]
         return {name: graded[name].score if name in graded else None for name in names}
 
-    def _lateness(self, student: Student, seat: Seat, own: Adjustment) -> tuple[float, list[str], list[str]]:
+    def _lateness(
+        self, student: Student, seat: Enrolment, own: Adjustment
+    ) -> tuple[float, list[str], list[str]]:
         """The penalty in percent, the notes on it, and the reasons to look."""
         assignment, zone = self.assignment, self.assignment.course.config.timezone
         start = (assignment.due or _ANY_DAY).astimezone(zone)
@@ -154,7 +156,7 @@ def _faults(record: Record, own: Adjustment) -> list[str]:
     return [f"Grader error in {', '.join(broken)}."] if broken else []
 
 
-def _settled(row: Row, own: Adjustment, seat: Seat) -> Row:
+def _settled(row: Row, own: Adjustment, seat: Enrolment) -> Row:
     """An excusal or a whole score is staff's last word, and leaves only doubts about who the student is."""
     reasons = [f"Reason: {reason}" for reason in own.reasons]
     if not own.excused and own.score is None:

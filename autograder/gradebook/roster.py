@@ -21,7 +21,7 @@ WANTED = "a column such as id, username or email"
 
 
 @dataclass(frozen=True)
-class Member:
+class RosterEntry:
     person: Person
     group: str
     submitted: str  # when, as Moodle's worksheet says it; its download does not
@@ -31,15 +31,15 @@ def is_title(title: str) -> bool:
     return heading(title) in _TITLES
 
 
-def read_roster(path: Path) -> list[Member]:
+def read_roster(path: Path) -> list[RosterEntry]:
     sheet = read_sheet(path, is_title, WANTED)
     group, submitted = sheet.column(*_GROUPS), sheet.column("lastmodifiedsubmission")
-    members: dict[str, Member] = {}
+    members: dict[str, RosterEntry] = {}
     for line, person in people(sheet).items():
         if not any(person.ids):
             raise sheet.error(line, f"'{person.name}' has no id. Give one, or delete the row.")
         first = next(filter(None, person.ids))
-        member = Member(person, _cell(sheet, line, group), _cell(sheet, line, submitted))
+        member = RosterEntry(person, _cell(sheet, line, group), _cell(sheet, line, submitted))
         if (
             earlier := members.setdefault(f"{person.ids.index(first)} {id_key(first)}", member).person
         ) != person:

@@ -1,1 +1,1 @@
-"""Grades one submission, and keeps the result."""
+"""Takes one submission through every question, and has otter score it."""

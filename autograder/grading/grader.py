@@ -4,17 +4,17 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from ..checkkit.rules import Code
+from ..checking.check_runner import CheckRunner
+from ..checkkit.protocol.rules import Code
 from ..course import Assignment
+from ..diagnosis.hints import Mistakes
 from ..intake.records import Work
-from .attempts import Sitting
-from .bench import Bench
-from .hints import Mistakes
-from .results import Attempt, QuestionResult, Result, Status
+from ..store.results import Attempt, QuestionResult, Result, Status
 from .scoring import Scorer
+from .submission_run import SubmissionRun
 
 
-class Grader(Bench):
+class Grader(CheckRunner):
     def __init__(
         self,
         assignment: Assignment,
@@ -37,8 +37,8 @@ class Grader(Bench):
 
     def warm_up(self) -> dict[str, str]:
         """Computes the reference's answers, and returns the checks that the reference itself fails."""
-        with self.subject(self.solution) as subject:
-            outcomes = [o for question in self.suite.checks for o in self.run_question(question, subject)]
+        with self.process(self.solution) as process:
+            outcomes = [o for question in self.suite.checks for o in self.run_question(question, process)]
         self.reference.learning = False
         self.faulty = {outcome.check: outcome.message for outcome in outcomes if not outcome.passed}
         return self.faulty
@@ -47,11 +47,11 @@ class Grader(Bench):
         code = work.code or Code(f"{self.assignment.id}.py", "")
         for _ in range(2):
             self.disturbed = False
-            sitting = Sitting(self, self.mistakes, code)
-            attempts = sitting.attempts()
+            run = SubmissionRun(self, self.mistakes, code)
+            attempts = run.attempts()
             if not self.disturbed:
                 break
-        return self.result(attempts, _status(work, attempts), sitting.notes)
+        return self.result(attempts, _status(work, attempts), run.notes)
 
     def result(self, attempts: dict[str, Attempt], status: Status, notes: list[str]) -> Result:
         scores = self.scorer(attempts)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..course.suite import Suite
-from .results import Attempt
+from ..store.results import Attempt
 
 Verdicts = dict[str, str | None]  # for each check, why it failed or None
 

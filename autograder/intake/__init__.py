@@ -1,6 +1,6 @@
 """From an LMS download to each student's code."""
 
-from .download import discover
-from .work import read_work
+from .code.work import read_work
+from .lms.download import discover
 
 __all__ = ["discover", "read_work"]

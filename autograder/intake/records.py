@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from ..checkkit.rules import Code
+from ..checkkit.protocol.rules import Code
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from ..checkkit.child import ONE_THREAD
+from ..checkkit.trusted.spawn import ONE_THREAD
 from ..course import Assignment
 from ..course.stubs import solution_source
 from ..errors import CourseError

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ..course import Assignment
 from ..course.stubs import make_stub, solution_blocks, solution_source
+from ..diagnosis.hints import handout_manifest
 from ..errors import CourseError
-from ..grading.hints import handout_manifest
 from .figures import draw, shown_figures
 from .leaks import refuse_leaks
 from .notebook import execute_notebook, make_notebook

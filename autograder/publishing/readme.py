@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ..checkkit.wording import points
+from ..checkkit.trusted.wording import points
 from ..course import Assignment
 from ..errors import CourseError
 from .sources import explore_path, read

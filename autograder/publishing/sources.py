@@ -30,7 +30,10 @@ def explore_path(assignment: Assignment) -> Path:
 
 def supporting_files(assignment: Assignment) -> Files:
     """All that the module and its experiments need in order to run."""
-    files = {f"checkkit/{path.name}": portable(read(path)) for path in _CHECKKIT.glob("*.py")}
+    files = {
+        path.relative_to(_CHECKKIT.parent).as_posix(): portable(read(path))
+        for path in sorted(_CHECKKIT.rglob("*.py"))
+    }
     for path in filter(Path.is_file, [*assignment.given_paths, explore_path(assignment)]):
         files[path.name] = portable(read(path))
     for path in assignment.data_paths:

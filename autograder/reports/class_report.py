@@ -11,10 +11,10 @@ from ..course import Assignment
 from ..course.stubs import make_stub
 from ..files import write_whole
 from ..gradebook import Row
-from ..grading.store import Store
-from .fingerprints import Handout
+from ..integrity.fingerprints import GivenCode
+from ..integrity.similarity import MOST_LEADS, SimilaritySearch
+from ..store.folder import Store
 from .item_analysis import FEWEST, ItemAnalysis
-from .similarity import MOST_LEADS, SimilaritySearch
 from .staff_pages import StaffPages, address, render
 
 _BINS = 10
@@ -31,7 +31,7 @@ class Distribution:
 def write_report(assignment: Assignment, store: Store, rows: list[Row]) -> None:
     """Writes report.html and the staff pages that it links to, in one pass over the records."""
     given = [path.read_text(encoding="utf-8-sig") for path in assignment.given_paths]
-    handout = Handout([make_stub(assignment), *given])
+    handout = GivenCode([make_stub(assignment), *given])
     analysis, search = ItemAnalysis(), SimilaritySearch(handout)
     by_id = {row.student: row for row in rows}
     pages = StaffPages(assignment, store, handout, by_id)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ..checkkit.outcome import Hint, Outcome
-from ..grading.results import QuestionResult, Result
+from ..checkkit.trusted.outcome import Hint, Outcome
 from ..intake.records import Work
+from ..store.results import QuestionResult, Result
 
 
 @dataclass(frozen=True)

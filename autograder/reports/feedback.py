@@ -4,10 +4,10 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from ..checkkit.wording import detail, points
+from ..checkkit.trusted.wording import detail, points
 from ..course import Assignment
 from ..gradebook import Row
-from ..grading.results import Record
+from ..store.results import Record
 from .disclosure import disclose, remarks
 
 

@@ -3,10 +3,10 @@
 from textwrap import indent
 from typing import Any
 
-from ..checkkit.wording import detail, points
-from ..grading.results import Result
+from ..checkkit.trusted.wording import detail, points
 from ..intake.records import Work
 from ..sandbox.launcher import UNCONFINED_WARNING
+from ..store.results import Result
 from .disclosure import Shown, disclose, remarks
 
 FORMAT_VERSION = 1

@@ -4,14 +4,14 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from math import sqrt
 
-from ..checkkit.outcome import Hint, Outcome
-from ..grading.results import QuestionResult, Record
+from ..checkkit.trusted.outcome import Hint, Outcome
+from ..store.results import QuestionResult, Record
 
 FEWEST = 10  # submissions, below which a correlation or a pass rate says nothing
 
 
 @dataclass
-class Item:
+class ScoreSums:
     """Running sums of the share earned here (x), and of the score on the other questions (y)."""
 
     n: int = 0
@@ -47,7 +47,7 @@ class CheckStatistics:
     name: str
     title: str
     hidden: bool
-    passes: Item = field(default_factory=Item)
+    passes: ScoreSums = field(default_factory=ScoreSums)
     timed_out: int = 0
     unexplained: int = 0  # failures of written code that matches no known mistake
     otherwise_right: int = 0  # submissions that pass the question's other checks
@@ -78,7 +78,7 @@ class CheckStatistics:
 class QuestionStatistics:
     title: str
     points: float
-    shares: Item = field(default_factory=Item)
+    shares: ScoreSums = field(default_factory=ScoreSums)
     full_marks: int = 0
     checks: dict[str, CheckStatistics] = field(default_factory=dict)
 

@@ -6,14 +6,14 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..checkkit.wording import points
+from ..checkkit.trusted.wording import points
 from ..course import Assignment
 from ..files import write_whole
 from ..gradebook import Row
-from ..grading.results import Record
-from ..grading.store import Store, folder_name
+from ..integrity.fingerprints import GivenCode, Hashes, files_of
+from ..store.folder import Store, folder_name
+from ..store.results import Record
 from .disclosure import disclose, remarks
-from .fingerprints import Handout, Hashes, files_of
 
 
 def address(student: str) -> str:
@@ -45,7 +45,9 @@ def render(template: str, assignment: Assignment, **values: Any) -> str:
 
 
 class StaffPages:
-    def __init__(self, assignment: Assignment, store: Store, handout: Handout, rows: dict[str, Row]) -> None:
+    def __init__(
+        self, assignment: Assignment, store: Store, handout: GivenCode, rows: dict[str, Row]
+    ) -> None:
         self._assignment, self._store, self._handout = assignment, store, handout
         self._rows, self._folder = rows, store.root / "staff"
         self._written: set[str] = set()

@@ -14,8 +14,8 @@ from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 
-from ..checkkit.channel import Channel
-from ..checkkit.child import Child, environment, python_command, spawn
+from ..checkkit.protocol.channel import Channel
+from ..checkkit.trusted.spawn import Child, environment, python_command, spawn
 from ..course import Assignment
 from ..course.stubs import make_stub
 from ..errors import CourseError
@@ -66,7 +66,7 @@ class Sandbox:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._zygote = subprocess.Popen(
-                python_command(f"{__package__}.zygote", self._given, json.dumps(settings)),
+                python_command(f"{__package__}.untrusted.zygote", self._given, json.dumps(settings)),
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 cwd="/",

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..checkkit.checks import generator
-from ..checkkit.proxy import Call, Proxy
-from ..grading.bench import Bench
+from ..checking.check_runner import CheckRunner
+from ..checkkit.protocol.calls import Call
+from ..checkkit.trusted.proxy import Proxy
+from ..checkkit.trusted.runner import generator
 
 _ANSWERS = {
     "the constant 0": "0",
@@ -50,27 +51,27 @@ for _name in {functions!r}:
 """
 
 
-def fakes(bench: Bench, question: str) -> dict[str, str]:
+def fakes(runner: CheckRunner, question: str) -> dict[str, str]:
     """Modules in which every function of the question is faked in the same way."""
     fill = partial(
         _FAKE.format,
-        memory=pickle.dumps(public_answers(bench, question)),
-        solution=bench.solution.source,
-        functions=bench.rules.questions[question].functions,
+        memory=pickle.dumps(public_answers(runner, question)),
+        solution=runner.solution.source,
+        functions=runner.rules.questions[question].functions,
     )
     return {name: fill(answer=answer) for name, answer in _ANSWERS.items()}
 
 
-def public_answers(bench: Bench, question: str) -> dict[str, list[tuple[list[Any], Any]]]:
+def public_answers(runner: CheckRunner, question: str) -> dict[str, list[tuple[list[Any], Any]]]:
     memory: dict[str, list[tuple[list[Any], Any]]] = {}
 
     def record(call: Call) -> Any:
-        answer = bench.reference(call)
+        answer = runner.reference(call)
         data = [a for a in call.args if isinstance(a, np.ndarray | list | tuple | dict | int | float | str)]
         memory.setdefault(call.function, []).append((data, answer if call.mode == "call" else answer[0]))
         return answer
 
-    for check in bench.suite.checks[question]:
+    for check in runner.suite.checks[question]:
         if not check.hidden:
             fixtures = {"student": Proxy(record), "rng": generator("", check.name)}
             with contextlib.suppress(Exception):  # reported where the reference is graded

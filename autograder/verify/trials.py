@@ -2,13 +2,13 @@
 
 from importlib.util import decode_source
 
-from ..checkkit.evidence import Known, diagnose
-from ..checkkit.outcome import Hint, Outcome
+from ..checkkit.trusted.evidence import MistakeSignature, diagnose
+from ..checkkit.trusted.outcome import Hint, Outcome
 from ..course.stubs import make_stub
 from ..course.variants import Variant, read_variants
 from ..grading.grader import Grader
-from ..grading.results import Result
 from ..intake.records import Work
+from ..store.results import Result
 from .fakes import fakes
 from .findings import MUTANT_TARGET, Findings
 from .mutants import Mutant, mutants
@@ -97,8 +97,8 @@ class Trials:
             ]
             trials += [(v.name, v.source, [v.function]) for v in written if v.question == question]
             for name, source, functions in trials:
-                with self.grader.subject(self.grader.code(source)) as subject:
-                    outcomes = self.grader.run_question(question, subject, hidden=True)
+                with self.grader.process(self.grader.code(source)) as process:
+                    outcomes = self.grader.run_question(question, process, hidden=True)
                 self._watch_for_faults(f"the fake '{name}'", outcomes)
                 passed = [o.check for o in outcomes if o.passed and set(o.functions) & set(functions)]
                 problem = f"The fake '{name}' passes {', '.join(passed)}{self.where}."
@@ -119,12 +119,12 @@ class Trials:
     def _catches(self, question: str, mutant: Mutant, label: str) -> bool:
         """Stops at the first failure, unless the public checks drew a hint that the hidden ones can test."""
         grader = self.grader
-        with grader.subject(grader.code(mutant.source)) as subject:
-            outcomes = grader.run_question(question, subject, hidden=False)
+        with grader.process(grader.code(mutant.source)) as process:
+            outcomes = grader.run_question(question, process, hidden=False)
             early = grader.mistakes.hints(question, outcomes)
             for check in grader.suite.checks[question][len(outcomes) :]:
                 if early or all(outcome.passed for outcome in outcomes):
-                    outcomes.append(grader.run(check, subject))
+                    outcomes.append(grader.run(check, process))
         self._watch_for_faults(f"the mutant {label}", outcomes)
         for hint in set(early) - set(grader.mistakes.hints(question, outcomes) if early else []):
             self.found.wrong_hint(
@@ -149,7 +149,7 @@ class Trials:
                 )
 
 
-def _as_outcomes(known: Known) -> list[Outcome]:
+def _as_outcomes(known: MistakeSignature) -> list[Outcome]:
     return [
         Outcome(check, "", True, "failed" if evidence else "passed", evidence=evidence)
         for check, evidence in known.answers.items()

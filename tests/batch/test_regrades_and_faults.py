@@ -14,7 +14,7 @@ from filelock import FileLock
 from autograder.batch.run import Move, Options, grade_class
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.grading.store import Store
+from autograder.store.folder import Store
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import time
 import numpy as np
 import pytest
 
-from autograder.checkkit.channel import Channel
-from autograder.checkkit.proxy import Call
+from autograder.checkkit.protocol.calls import Call
+from autograder.checkkit.protocol.channel import Channel
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells the state of a thread")
@@ -20,7 +20,7 @@ def test_a_grader_that_is_slow_to_read_costs_the_student_no_time(graders, right,
             hashlib.sha256(bytes(1 << 20))
         return receive(channel)
 
-    with grader.subject(grader.code(right)) as subject:
+    with grader.process(grader.code(right)) as subject:
         subject.load()
         subject.begin("mean", 0.5)
         monkeypatch.setattr(Channel, "receive", after_queuing)

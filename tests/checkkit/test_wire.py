@@ -10,10 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from autograder.checkkit import close, wire
-from autograder.checkkit.display import show
-from autograder.checkkit.evidence import summarise
+from autograder.checkkit import close
+from autograder.checkkit.authoring.display import show
 from autograder.checkkit.failure import Failure
+from autograder.checkkit.protocol import wire
+from autograder.checkkit.trusted.evidence import summarise
 
 quick = settings(derandomize=True, max_examples=200, deadline=None, database=None)
 leaves = st.one_of(

@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 
 import pytest
 
-from autograder.checkkit.outcome import Outcome
+from autograder.checkkit.trusted.outcome import Outcome
 from autograder.course import Course
 from autograder.gradebook import Policy, write_grades
-from autograder.grading.results import Attempt, QuestionResult, Record, Result
-from autograder.grading.store import Run, Store
 from autograder.intake.records import Student, Work
+from autograder.store.folder import Run, Store
+from autograder.store.results import Attempt, QuestionResult, Record, Result
 
 POLICY = """\
     points: 110

@@ -1,6 +1,6 @@
 import pytest
 
-from autograder.checkkit.rules import Code
+from autograder.checkkit.protocol.rules import Code
 from autograder.course.stubs import make_stub
 from autograder.intake.records import Work
 

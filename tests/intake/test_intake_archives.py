@@ -8,7 +8,8 @@ import zipfile
 import pytest
 
 from autograder.errors import CourseError
-from autograder.intake import discover, limits, read_work
+from autograder.intake import discover, read_work
+from autograder.intake.files import limits
 
 
 def link(name):

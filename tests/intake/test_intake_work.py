@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from autograder.checkkit.rules import Code
+from autograder.checkkit.protocol.rules import Code
 from autograder.course import Course
 from autograder.intake import read_work
 

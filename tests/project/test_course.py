@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.checkkit.checks import run_file
+from autograder.checkkit.trusted.runner import run_file
 from autograder.course import Course
 from autograder.course.variants import read_variants
 from autograder.publishing import stale

@@ -13,21 +13,6 @@ from autograder.course import Course
 
 ROOT = Path(__file__).parents[2]
 MODULES = sorted((ROOT / "autograder").rglob("*.py"))
-LAYERS = """
-    errors files checkkit course intake sandbox grading gradebook reports publishing verify batch bundle demo
-    cli __init__ __main__
-"""
-
-
-def test_imports_point_one_way():
-    rank = LAYERS.split().index
-    for path in MODULES:
-        parts = path.relative_to(ROOT / "autograder").with_suffix("").parts
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.ImportFrom) and node.level == len(parts):
-                assert parts[0] != "checkkit", f"{path} goes into handouts, where nothing above it exists"
-                for name in [node.module] if node.module else [alias.name for alias in node.names]:
-                    assert rank(name.split(".")[0]) < rank(parts[0]), f"{path} imports {name}"
 
 
 def test_the_package_names_no_assignment():

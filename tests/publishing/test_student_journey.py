@@ -68,7 +68,7 @@ def test_from_the_stub_to_a_graded_zip(laptop_for, mlcourse, grades, edit, tmp_p
     laptop.module.write_text(f"{right}\nfit_pca_wide = fit_pca\n")
     capped = laptop.check("wide")
     # As on macOS and Windows, which do not cap a process's address space.
-    edit(laptop.folder / "checkkit" / "host.py", "    limit_resources(rules)\n", "")
+    edit(laptop.folder / "checkkit" / "untrusted" / "server.py", "    limit_resources(rules)\n", "")
     for said in (capped, laptop.check("wide"), laptop.pytest("--pdb", "-k", "test_wide", typed="c\n")):
         assert "ran out of memory" in said
         assert "You make a D by D matrix" in said

@@ -4,11 +4,11 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
-from autograder.checkkit.outcome import Hint, Outcome
-from autograder.grading.results import Attempt, QuestionResult, Record, Result
+from autograder.checkkit.trusted.outcome import Hint, Outcome
 from autograder.intake.records import Student, Work
 from autograder.reports.class_report import distribution
 from autograder.reports.item_analysis import ItemAnalysis
+from autograder.store.results import Attempt, QuestionResult, Record, Result
 
 STATUS = {"+": "passed", "-": "failed", "h": "failed", "t": "failed", ".": "not started"}
 

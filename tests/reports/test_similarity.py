@@ -6,12 +6,12 @@ import sys
 
 import pytest
 
-from autograder.checkkit.rules import Code
+from autograder.checkkit.protocol.rules import Code
 from autograder.course import Course
 from autograder.course.stubs import make_stub
 from autograder.intake.records import Student
-from autograder.reports.fingerprints import MOST_LINES, Handout
-from autograder.reports.similarity import MOST_LEADS, SimilaritySearch
+from autograder.integrity.fingerprints import MOST_LINES, GivenCode
+from autograder.integrity.similarity import MOST_LEADS, SimilaritySearch
 
 FORMS = ["({} + {})", "np.dot({}, {})", "{} * {}", "max({}, {})", "{} / {}", "{} - {}"]
 ATOMS = ["x", "len(x)", "1", "2", "x.shape[0]", "x[i]", "x.T", "-x", "abs(x)"]
@@ -27,7 +27,7 @@ def program(seed, lines=30):
 
 
 def findings(sources, others=20, stub="", groups=None, common=""):
-    search = SimilaritySearch(Handout([stub]))
+    search = SimilaritySearch(GivenCode([stub]))
     for id, source in ({f"other{n}": common + program(n) for n in range(others)} | sources).items():
         code = source if isinstance(source, Code) else Code("a.py", source)
         search.add(Student(id, group=(groups or {}).get(id, "")), code)
@@ -118,12 +118,12 @@ def test_leads_past_the_limit_are_counted():
 def test_the_marked_lines_are_the_shared_ones():
     source = "# first\n" + program("own", 10) + program("a", 20)
     (lead,) = findings({"a": program("a"), "b": source}).leads
-    marked = Handout([]).own_code(Code("b.py", source)).lines_with(lead.shared)
+    marked = GivenCode([]).own_code(Code("b.py", source)).lines_with(lead.shared)
     assert marked == {(0, line) for line in range(12, 32)}
 
 
 def test_huge_and_broken_files_are_cut_short():
-    own = Handout([]).own_code(Code("a.py", "'''\0\ud800" + "(" * 10**6 + "\n" + "x = 1\n" * 10**4))
+    own = GivenCode([]).own_code(Code("a.py", "'''\0\ud800" + "(" * 10**6 + "\n" + "x = 1\n" * 10**4))
     assert len(own.lines) == MOST_LINES
     assert len(own.text) < 10**4
 
@@ -139,7 +139,7 @@ def test_a_shuffled_reference_is_the_only_lead_among_the_valid_solutions(assignm
 
 def test_fingerprints_are_the_same_in_every_process_and_need_no_matplotlib():
     script = (
-        "import sys; from autograder.reports.fingerprints import Code, Handout; handout = Handout([]);"
+        "import sys; from autograder.reports.fingerprints import Code, GivenCode; handout = GivenCode([]);"
         "print(handout.fingerprints(handout.own_code(Code('a.py', sys.argv[1]))));"
         "assert 'matplotlib' not in sys.modules"
     )

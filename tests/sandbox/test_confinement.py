@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import autograder
+from autograder.checking.check_runner import CheckRunner
 from autograder.checkkit.failure import Failure
-from autograder.checkkit.proxy import Call
-from autograder.grading.bench import Bench
+from autograder.checkkit.protocol.calls import Call
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def attempt(graders):
 
 def evaluate(bench, expression):
     imports = "import gc, os, resource, socket, subprocess, sys\n"
-    with bench.subject(bench.code(f"{imports}def mean(): return {expression}")) as subject:
+    with bench.process(bench.code(f"{imports}def mean(): return {expression}")) as subject:
         subject.begin("mean", 5)
         return subject.call(Call("mean", ()))
 
@@ -103,7 +103,7 @@ def test_the_scratch_folder_starts_empty_and_given_code_imports(attempt):
 def test_the_process_holds_nothing_of_the_course(toy, monkeypatch, level):
     monkeypatch.setenv("MLCOURSE_CONFINEMENT", level)
     monkeypatch.setenv("MLCOURSE_SEED", "secret-from-the-environment")
-    with Bench(toy, "secret-from-the-environment") as bench:
+    with CheckRunner(toy, "secret-from-the-environment") as bench:
         modules, surroundings = evaluate(bench, "list(sys.modules), repr([dict(os.environ), sys.orig_argv])")
     assert not [name for name in modules if name.startswith(("otter", "_course", "autograder.course"))]
     assert "secret-from" not in surroundings
@@ -115,9 +115,9 @@ def test_no_descriptor_or_process_outlives_grading(toy, right):
 
     me = psutil.Process()
     before = me.num_fds(), me.children(recursive=True)
-    with Bench(toy, "seed") as bench:
+    with CheckRunner(toy, "seed") as bench:
         for source in (right, right + "def mean(X): __import__('os')._exit(1)"):
-            with bench.subject(bench.code(source)) as subject:
+            with bench.process(bench.code(source)) as subject:
                 bench.run_question("mean", subject)
     assert me.num_fds() <= before[0]
     assert set(me.children(recursive=True)) <= set(before[1])

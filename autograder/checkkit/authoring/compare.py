@@ -1,0 +1,127 @@
+"""The comparisons that checks are written in. Each looks at type, then shape, then value."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..failure import LAST_ANSWER, Failure
+from .display import show
+from .near_miss import near_miss
+from .shapes import is_sequence, number, numeric, wrong
+
+FALSE_ALARM = 1e-9
+
+
+def require(condition: Any, message: str, got: Any = LAST_ANSWER) -> None:
+    if not condition:
+        raise Failure(message, got)
+
+
+def close(got: Any, expected: Any, what: str = "", rtol: float = 1e-6, atol: float = 1e-8) -> None:
+    if expected is None or isinstance(expected, str):
+        if not (isinstance(got, str | None) and got == expected):
+            raise wrong(got, what, f"expected {show(expected)}, got {show(got)}.")
+    elif isinstance(expected, dict):
+        if not isinstance(got, dict) or expected.keys() - got.keys():
+            raise wrong(got, what, f"expected a dict with the keys {show(list(expected))}, got {show(got)}.")
+        for key, item in expected.items():
+            close(got[key], item, f"{what or 'result'}[{key!r}]", rtol, atol)
+    elif _is_record(expected):
+        if not is_sequence(got) or len(got) != len(expected):
+            raise wrong(got, what, f"expected {len(expected)} values, {show(expected)}, got {show(got)}.")
+        for index, item in enumerate(expected):
+            close(got[index], item, f"{what or 'result'}[{index}]", rtol, atol)
+    elif not (type(got) is int and type(expected) is int and got == expected):
+        _close_numbers(got, np.asarray(expected, dtype=float), what, rtol, atol)
+
+
+def equal(got: Any, expected: Any, what: str = "") -> None:
+    close(got, expected, what, rtol=0, atol=0)
+
+
+def _is_record(expected: Any) -> bool:
+    if isinstance(expected, tuple):
+        return True
+    try:
+        return is_sequence(expected) and np.asarray(expected).dtype.kind not in "biuf"
+    except ValueError:
+        return True
+
+
+def _close_numbers(got: Any, expected: Any, what: str, rtol: float, atol: float) -> None:
+    try:
+        values = numeric(got, expected.shape, what)
+    except Failure as failure:
+        if expected.ndim != 2:
+            raise
+        try:
+            hint = near_miss(numeric(got, expected.shape[::-1], what), expected)
+        except Failure:
+            hint = ""
+        raise Failure(failure.message, got, what, hint) from None
+    if np.isnan(expected).any():
+        raise ValueError("The expected value holds NaN.")
+    with np.errstate(all="ignore"):
+        allowed = np.where(np.isfinite(expected), atol + rtol * np.abs(expected), 0)
+        agree = (values == expected) | (np.abs(values - expected) <= allowed)
+        if agree.all():
+            return
+        hint = near_miss(values, expected)
+    first = tuple(int(i) for i in np.argwhere(~agree)[0])
+    digits = next((d for d in (4, 8, 12) if show(values[first], d) != show(expected[first], d)), 17)
+    text = f"expected {show(expected, digits)}\ngot      {show(values, digits)}"
+    if expected.size > 4:
+        text += (
+            f"\n{np.sum(~agree)} of {agree.size} entries differ. The first, at {list(first)}, "
+            f"is {show(values[first], digits)} and should be {show(expected[first], digits)}."
+        )
+    if np.isnan(values).any():
+        text += "\nNaN comes from 0/0, 0 * inf, inf - inf, or the log or root of a negative number."
+    raise Failure(f"{what}:\n{text}" if what else text, got, what, hint)
+
+
+def same_steps(got: Any, expected: Any, what: str = "", rtol: float = 1e-6, atol: float = 1e-8) -> None:
+    if not is_sequence(got):
+        raise wrong(got, what, f"expected a value for each of {len(expected)} iterations, got {show(got)}.")
+    for index, (mine, right) in enumerate(zip(got, expected)):
+        try:
+            close(mine, right, f"{what or 'result'}[{index}]", rtol, atol)
+        except Failure as failure:
+            hint = f"Your iterations agree up to entry {index - 1} and first diverge at entry {index}."
+            raise Failure(failure.message, got, what, hint if index else failure.near_miss) from None
+    if len(got) != len(expected):
+        hint = (
+            "Your result is off by one iteration." if len(got) and abs(len(got) - len(expected)) == 1 else ""
+        )
+        raise wrong(got, what, f"expected {len(expected)} entries, got {len(got)}.", hint)
+
+
+def at_most(got: Any, bound: float, what: str) -> None:
+    if not (value := number(got, what)) <= bound:
+        raise wrong(got, what, f"expected at most {bound:.6g}, got {value:.6g}.")
+
+
+def at_least(got: Any, bound: float, what: str) -> None:
+    if not (value := number(got, what)) >= bound:
+        raise wrong(got, what, f"expected at least {bound:.6g}, got {value:.6g}.")
+
+
+def frequencies(counts: Any, probabilities: Any, what: str) -> None:
+    """Tests how often each of k exclusive outcomes came up in n independent draws.
+
+    By Chernoff's bound a count strays so far that n KL(observed, expected) > t with probability at
+    most 2 exp(-t). With t = ln(2k / FALSE_ALARM), a right answer fails with at most FALSE_ALARM.
+    """
+    expected = np.asarray(probabilities, dtype=float)
+    if not math.isclose(expected.sum(), 1, rel_tol=1e-6):
+        raise ValueError("The probabilities must add up to 1.")
+    seen = numeric(counts, expected.shape, what)
+    n = seen.sum()
+    with np.errstate(all="ignore"):
+        observed = seen / n
+        sides = ((observed, expected), (1 - observed, np.maximum(1 - expected, 0)))
+        divergence = sum(np.where(p == 0, 0, p * np.log(p / q)) for p, q in sides)
+    if not np.all(n * divergence <= math.log(2 * expected.size / FALSE_ALARM)):
+        text = f"in {n:g} draws, expected frequencies near {show(expected, 3)}, got {show(observed, 3)}."
+        raise wrong(counts, what, text)

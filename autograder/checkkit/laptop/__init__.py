@@ -1,0 +1,1 @@
+"""The student's own tools: `check.py` and pytest in a handout."""

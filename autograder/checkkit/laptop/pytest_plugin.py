@@ -1,0 +1,164 @@
+"""Plain pytest in a handout.
+
+The student's module runs in a process of its own, as in grading, and that decides each check. Under
+--pdb or --trace the check then runs again in pytest's process, where the debugger can reach it.
+"""
+
+import _thread
+import contextlib
+import threading
+import time
+from collections.abc import Iterator
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from ..trusted.local import call_locally
+from ..trusted.outcome import Outcome
+from ..trusted.proxy import Proxy
+from ..trusted.runner import Check, generator, question_of
+from ..trusted.student_process import StudentProcess
+from ..trusted.wording import detail
+from ..untrusted.loader import Submission
+from .handout import Handout, UnreadableFile
+
+__all__ = [
+    "pytest_collection_modifyitems",
+    "pytest_pyfunc_call",
+    "pytest_terminal_summary",
+    "pytest_unconfigure",
+    "rng",
+    "student",
+]
+
+# Pytest's own process has no memory cap, and would not survive a crash.
+_TOO_DANGEROUS = ("ran out of memory", "the Python process", "wrote too much")
+
+_outcomes: dict[str, list[Outcome]] = {}
+
+
+@cache
+def _handout() -> Handout:
+    return Handout(Path(__file__).absolute().parents[2])
+
+
+@cache
+def _process() -> StudentProcess:
+    try:
+        process = _handout().process()
+    except UnreadableFile as error:
+        pytest.exit(str(error), 1)
+    process.load()
+    return process
+
+
+@cache
+def _in_process() -> Submission:
+    for note in _process().notes or []:
+        if "MemoryError" in note:
+            pytest.exit(f"{note} Remove that line before debugging, as the debugger has no memory limit.", 1)
+    skipped = _process().skipped
+    submission = Submission(_handout().code, _handout().rules, lambda key, weight: skipped.get(key, ""))
+    submission.load()
+    return submission
+
+
+def _debugging(config: pytest.Config) -> bool:
+    return bool(config.getoption("usepdb", False) or config.getoption("trace", False))
+
+
+@pytest.fixture
+def student(request: pytest.FixtureRequest) -> Proxy:
+    rules, question = _handout().rules, question_of(request.node.name)
+    if _debugging(request.config):
+        submission = _in_process()
+        submission.guards.forbidden_now = (
+            rules.questions[question].forbidden if question in rules.questions else ()
+        )
+        return Proxy(partial(call_locally, submission.namespace))
+    _process().begin(
+        question if question in rules.questions else next(iter(rules.questions)), rules.public_seconds
+    )
+    return Proxy(_process().call)
+
+
+@pytest.fixture
+def rng(request: pytest.FixtureRequest) -> np.random.Generator:
+    return generator("", request.node.name)
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    for item in items:
+        if question_of(item.name) in _handout().dropped:
+            item.add_marker(pytest.mark.skip("this question is dropped"))
+
+
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
+    """Runs the course's checks as the grader does. A student's own tests are left to pytest."""
+    check = next((c for c in _handout().checks if c.name == pyfuncitem.name), None)
+    if check is None or pyfuncitem.path.name != "test_public.py":
+        return None
+    outcome = _handout().run(check, _process())
+    _outcomes.setdefault(check.question, []).append(outcome)
+    if _debugging(pyfuncitem.config) and not any(words in outcome.message for words in _TOO_DANGEROUS):
+        _run_again(pyfuncitem, check, outcome)
+    if not outcome.passed:
+        pytest.fail(outcome.message if outcome.status == "error" else detail(outcome), pytrace=False)
+    return True
+
+
+def _run_again(item: pytest.Function, check: Check, outcome: Outcome) -> None:
+    seconds = _handout().rules.public_seconds
+    try:
+        with _interrupted_after(seconds) if outcome.timed_out else contextlib.nullcontext():
+            item.obj(**{name: item.funcargs[name] for name in check.parameters})
+    except KeyboardInterrupt as stop:
+        if not outcome.timed_out:
+            raise
+        raise TimeoutError(outcome.message).with_traceback(stop.__traceback__) from None
+
+
+@contextlib.contextmanager
+def _interrupted_after(seconds: float) -> Iterator[None]:
+    """Counts processor time, so a pause at a breakpoint is free."""
+    done, deadline = threading.Event(), time.process_time() + seconds
+
+    def watch() -> None:
+        while not done.wait(0.1):
+            if time.process_time() > deadline:
+                return _thread.interrupt_main()
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+    """Hints need all of a question's checks, and those of the questions that it depends on."""
+    if not _outcomes:
+        return
+    handout = _handout()
+    for note in _process().notes or []:
+        terminalreporter.write_line(f"Note: {note}")
+    for question in [
+        name for name, outcomes in _outcomes.items() if any(o.status == "failed" for o in outcomes)
+    ]:
+        for name in (*handout.rules.questions[question].needs, question):
+            ran = {outcome.check for outcome in _outcomes.setdefault(name, [])}
+            rest = [
+                c for c in handout.checks if c.question == name in handout.questions and c.name not in ran
+            ]
+            _outcomes[name] += [handout.run(check, _process()) for check in rest]
+        for hint in handout.hints(question, _outcomes):
+            terminalreporter.write_line(f"Hint for {question}: {hint.text}")
+        if note := handout.dropped_note(question):
+            terminalreporter.write_line(f"Note: {note}")
+
+
+def pytest_unconfigure() -> None:
+    if _process.cache_info().currsize:
+        _process().stop()

@@ -1,0 +1,1 @@
+"""Runs beside the checks and reaches verdicts. Student code never runs in this process."""

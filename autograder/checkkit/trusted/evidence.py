@@ -1,0 +1,100 @@
+"""Recognises a known mistake by its answers."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..authoring.display import tidy
+from .outcome import Evidence, Hint, Outcome
+
+_SAMPLE = 24
+
+
+@dataclass(frozen=True)
+class MistakeSignature:
+    """How a mistake fares on each check that calls its function. `None` is a pass."""
+
+    hint: Hint
+    answers: dict[str, Evidence | None]
+
+
+def summarise(where: str, value: Any) -> Evidence:
+    """The same for a list and an array, and for an int and a float."""
+    form: list[str] = [where]
+    chunks: list[Any] = [[]]
+    _flatten(value, form, chunks)
+    numbers = np.concatenate(chunks)
+    if numbers.size > _SAMPLE:
+        finite = np.where(np.isfinite(numbers), np.abs(numbers), 0)
+        with np.errstate(all="ignore"):
+            totals = [finite.sum(), finite @ np.sqrt(np.arange(finite.size)), np.isfinite(numbers).sum()]
+        numbers = np.append(numbers[np.linspace(0, numbers.size - 1, _SAMPLE).astype(int)], totals)
+    rounded = [float(f"{round(x, 10):.8g}") + 0.0 if math.isfinite(x) else str(x) for x in numbers.tolist()]
+    return Evidence(tidy(" ".join(form), 600), rounded)
+
+
+def _flatten(value: Any, form: list[str], chunks: list[Any]) -> None:
+    if len(form) > 2000:
+        return
+    if value is None or isinstance(value, str):
+        form.append(repr(value)[:200])
+    elif isinstance(value, dict):
+        for key in sorted(value, key=str):
+            form.append(f"{key}:")
+            _flatten(value[key], form, chunks)
+    else:
+        try:
+            numbers = np.asarray(value)
+            if numbers.dtype.kind not in "biufc":
+                raise ValueError
+        except ValueError:
+            for item in value if isinstance(value, list | tuple | set) else [type(value).__name__]:
+                _flatten(item, form, chunks)
+        else:
+            form.append(str(numbers.shape))
+            chunks.append(numbers.real.astype(float).ravel())
+
+
+def alike(a: Evidence | None, b: Evidence | None) -> bool:
+    if a is None or b is None:
+        return a is b
+    return (a.form, len(a.numbers)) == (b.form, len(b.numbers)) and all(
+        x == y if isinstance(x, str) or isinstance(y, str) else math.isclose(x, y, rel_tol=1e-6, abs_tol=1e-9)
+        for x, y in zip(a.numbers, b.numbers)
+    )
+
+
+def matches(outcomes: Sequence[Outcome], known: MistakeSignature) -> bool:
+    shared = [outcome for outcome in outcomes if outcome.check in known.answers]
+    return any(not o.passed for o in shared) and all(
+        alike(o.evidence, known.answers[o.check]) for o in shared
+    )
+
+
+def diagnose(
+    outcomes: Sequence[Outcome], mistakes: Iterable[MistakeSignature], functions: list[str]
+) -> list[Hint]:
+    """At most one hint for each of a question's functions, and none where there is any doubt."""
+    matching = [known for known in mistakes if matches(outcomes, known)]
+    hints = []
+    for position, function in enumerate(functions):
+        own = [known for known in matching if known.hint.function == function]
+        if len({known.hint.text for known in own}) != 1:
+            continue
+        # An earlier function of the question is wrong too, and this one may only be passing that on.
+        inherited = any(
+            outcome.status == "failed"
+            and outcome.check not in own[0].answers
+            and set(outcome.functions) & set(functions[:position])
+            for outcome in outcomes
+        )
+        rival = any(
+            other.hint.function != function and other.answers.keys() == own[0].answers.keys()
+            for other in matching
+        )
+        if not (inherited or rival):
+            hints.append(own[0].hint)
+    return hints

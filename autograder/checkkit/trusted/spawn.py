@@ -1,0 +1,82 @@
+"""Starts a student's process on any system. It has limits, but its files and network are not confined."""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import psutil
+
+from ..protocol.channel import Channel
+from ..protocol.rules import Rules
+
+_SERVER = __name__.replace("trusted.spawn", "untrusted.server")  # a handout has its own copy of the kit
+_PASSED_ON = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+# Otherwise glibc hands each large temporary array back to the kernel, and faults the next one in again.
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
+
+
+@dataclass(frozen=True)
+class Child:
+    pid: int
+    channel: Channel
+    scratch: Path
+    kill: Callable[[], None]
+    finish: Callable[[], int]  # after `kill`: cleans up, and returns the exit code
+
+
+def environment() -> dict[str, str]:
+    """Only what Python needs, as the grader's own environment may hold the seed."""
+    kept = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    return kept | ONE_THREAD | _KEEP_FREED_MEMORY | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
+
+
+def python_command(module: str, given: Path, *arguments: str) -> list[str]:
+    """Runs `module.main()` in a new interpreter that finds the same libraries as this one."""
+    home = Path(__file__).absolute().parents[__name__.count(".")]
+    path = [*(os.path.abspath(entry) for entry in sys.path if entry), str(home), str(given)]
+    start = f"import json, sys; sys.path[:] = json.loads(sys.argv.pop(1)); import {module}; {module}.main()"
+    # In a Windows virtual environment sys.executable only launches the real one, whose time we measure.
+    python = getattr(sys, "_base_executable", sys.executable) if sys.platform == "win32" else sys.executable
+    return [python, "-B", "-P", "-c", start, json.dumps(path), *arguments]
+
+
+def spawn(rules: Rules, given: Path, parent_folder: Path | None = None) -> Child:
+    scratch = Path(tempfile.mkdtemp(prefix="mlcourse-", dir=parent_folder))
+    process = subprocess.Popen(
+        python_command(_SERVER, given, json.dumps(asdict(rules))),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        cwd=scratch,
+        env=environment() | dict.fromkeys(("HOME", "TMPDIR", "TEMP"), str(scratch)),
+        start_new_session=True,
+    )
+    assert process.stdin and process.stdout
+
+    def kill() -> None:
+        with contextlib.suppress(psutil.Error):
+            for descendant in psutil.Process(process.pid).children(recursive=True):
+                descendant.kill()
+        with contextlib.suppress(OSError):
+            if sys.platform == "win32":
+                process.kill()
+            else:
+                os.killpg(process.pid, signal.SIGKILL)
+
+    def finish() -> int:
+        code = process.wait()
+        shutil.rmtree(scratch, ignore_errors=True)
+        return code
+
+    return Child(process.pid, Channel(process.stdout, process.stdin), scratch, kill, finish)

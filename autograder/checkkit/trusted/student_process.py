@@ -1,0 +1,204 @@
+"""The trusted side of a student's process: loads it, calls it, and restarts it when it dies."""
+
+import signal
+from collections.abc import Callable, Collection
+from typing import Any
+
+from ..authoring.display import tidy
+from ..failure import Failure, NotStarted, TimedOut
+from ..protocol import wire
+from ..protocol.calls import Call
+from ..protocol.channel import Closed
+from ..protocol.messages import MAX_PRINTED
+from ..protocol.rules import Code, Rules
+from .spawn import Child
+from .watchdog import Allowance, Watchdog
+
+RUNAWAY = "runaway"  # a time-out, endless recursion or exhausted memory: often one bug, spelt three ways
+_AFTER_TIME_OUT = 0.1  # the share of the limit that a function gets once it has timed out
+_SCRATCH_STATEMENTS = 3  # scratch work may take this many statements' time in all
+_MAX_RESTARTS = 40
+
+
+class StudentProcess:
+    """One submission. With `helper`, calls of the functions in `stand_ins` are answered by that process."""
+
+    def __init__(
+        self,
+        code: Code,
+        rules: Rules,
+        launch: Callable[[], Child],
+        helper: "StudentProcess | None" = None,
+        stand_ins: Collection[str] = (),
+    ) -> None:
+        self.code, self.rules, self._launch = code, rules, launch
+        self._helper, self._stand_ins = helper, list(stand_ins)
+        self.notes: list[str] | None = None
+        self.skipped: dict[str, str] = {}  # for each statement met, the reason to skip it or nothing
+        self.slow: set[str] = set()
+        self.printed = ""
+        self.killed = False  # by a signal that neither a limit nor a crash explains
+        self._child: Child | None = None
+        self._load_seconds = 0.0
+        self._unloadable = ""
+        self._question, self._begun, self._seconds, self._allowance = "", False, 0.0, Allowance(0)
+
+    def __enter__(self) -> "StudentProcess":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.stop()
+
+    def begin(self, question: str, seconds: float) -> None:
+        """Starts a check, whose calls share `seconds`."""
+        self._question, self._begun, self.printed = question, False, ""
+        self._seconds, self._allowance = seconds, Allowance(seconds)
+        if self._helper:
+            self._helper.begin(question, 3 * seconds)
+
+    def hurry_if_waiting(self, question: str) -> None:
+        """Gives a question the shorter limit when a function that it depends on has timed out."""
+        questions = self.rules.questions
+        if any(self.slow.intersection(questions[name].functions) for name in questions[question].needs):
+            self.slow.update(questions[question].functions)
+
+    def call(self, call: Call) -> Any:
+        remotes: list[wire.Remote] = []
+        request = wire.encode((call.args, call.kwargs), remotes)
+        kind, reply = self._exchange(call.mode, call.function, request, remotes)
+        try:
+            value = wire.decode(reply)
+        except wire.NotData as error:
+            raise Failure(f"The result of {call.function} cannot be checked: {error}.", "not data") from None
+        if kind == "value":
+            return value
+        match value:
+            case ["NotImplementedError", str(summary), ""]:
+                raise NotStarted(tidy(summary), "not started")
+            case [str(error_type), str(summary), str(place)]:
+                if error_type == "MemoryError":
+                    self.stop()
+                cause = RUNAWAY if error_type in ("MemoryError", "RecursionError") else summary
+                raise Failure(tidy(f"{summary}\n{place}".strip()), cause, "error")
+        raise Failure("Your code interfered with the checker.", "not data")
+
+    def _exchange(
+        self, mode: str, name: str, request: bytes, remotes: list[wire.Remote]
+    ) -> tuple[str, bytes]:
+        self.load()
+        if self._child is None:
+            raise Failure(self._unloadable, "unloadable")
+        channel, watchdog = self._child.channel, self._watchdog
+        self._allowance.seconds = self._seconds * (_AFTER_TIME_OUT if name in self.slow else 1)
+        watchdog.allowance = self._allowance
+        try:
+            if not self._begun:
+                channel.send(f"begin {self._question}", flush=False)
+                self._begun = True
+            watchdog.waiting = True
+            channel.send(f"{mode} {name}", request)
+            while True:
+                kind, target, payload = channel.receive()
+                watchdog.waiting, watchdog.messages = False, watchdog.messages + 1
+                if kind in ("value", "error"):
+                    return kind, payload
+                reply = self._serve(kind, target, payload, remotes)
+                watchdog.waiting = True
+                if reply:
+                    channel.send(*reply)
+        except Closed:
+            cause = self._cause(self._allowance.seconds)
+        if watchdog.breach == "time":
+            if name in self.slow:
+                cause += " (the limit is shorter after a first time-out)"
+            self.slow.add(name)
+            raise TimedOut(f"{name} {cause}. Look for an endless loop, or vectorise.", RUNAWAY, "error")
+        raise Failure(f"{name} {cause}.", RUNAWAY if watchdog.breach == "memory" else cause, "error")
+
+    def _serve(
+        self, kind: str, target: str, payload: bytes, remotes: list[wire.Remote]
+    ) -> tuple[str, bytes] | None:
+        if kind == "printed":
+            self.printed = (self.printed + payload.decode(errors="replace"))[:MAX_PRINTED]
+            return None
+        try:
+            if kind == "remote":
+                index, method = target.split()
+                args, kwargs = wire.decode(payload)
+                return "value", wire.encode(remotes[int(index)].methods[method](*args, **kwargs))
+            if kind == "stand-in" and self._helper and target in self._stand_ins:
+                status, reply = self._helper._exchange("call", target, payload, remotes)
+                if status == "value":
+                    return status, reply
+                return status, wire.encode([*wire.decode(reply)[:2], ""])  # without the reference's line
+        except Exception as error:  # the student chose the arguments, so it is theirs to see
+            return "error", wire.encode([type(error).__name__, str(error), ""])
+        raise Closed
+
+    def load(self) -> None:
+        """Starts the process if need be. A statement that hangs or kills it is skipped on the next start."""
+        for _ in range(_MAX_RESTARTS):
+            if self._child or self._unloadable:
+                return
+            self._try_to_load()
+        self._unloadable = "Too many top-level statements hang or crash. Put them under a main guard."
+        self.stop()
+
+    def _try_to_load(self) -> None:
+        self._child = self._launch()
+        channel, rules = self._child.channel, self.rules
+        watchdog = self._watchdog = Watchdog(self._child, rules)
+        self._begun, key = False, None
+        try:
+            watchdog.waiting = True
+            channel.send("load", wire.encode([self.code, self._stand_ins]))
+            while (message := channel.receive())[0] == "statement":
+                key, spent = message[2][:500].decode(errors="replace"), self._load_seconds + watchdog.spent
+                if spent > 6 * rules.hidden_seconds or len(self.skipped) > 20_000:
+                    self._unloadable = "Your file takes too long to load. Put experiments under a main guard."
+                    raise Closed
+                patient = message[1] == "import" or key in self.skipped
+                seconds = max(rules.hidden_seconds, 10) if patient else rules.statement_seconds
+                watchdog.allowance = Allowance(seconds)
+                out_of_time = (
+                    message[1] == "scratch" and spent >= _SCRATCH_STATEMENTS * rules.statement_seconds
+                )
+                reason = self.skipped.setdefault(
+                    key, "top-level code has used up its time" if out_of_time else ""
+                )
+                channel.send("reason", reason.encode())
+            notes = wire.decode(message[2])
+            if self.notes is None and isinstance(notes, list):
+                self.notes = [tidy(note, 700) for note in notes[:30] if isinstance(note, str)]
+            watchdog.waiting, watchdog.allowance = False, Allowance(self.rules.hidden_seconds)
+        except (Closed, wire.NotData):
+            cause = self._cause(watchdog.allowance.seconds)
+            self._load_seconds += watchdog.spent
+            if key is not None:
+                self.skipped[key] = f"it {cause}"
+            elif watchdog.breach:
+                self._unloadable = f"Reading your file {cause}."
+            else:
+                raise OSError(f"The process for student code {cause} before it ran any.") from None
+
+    def _cause(self, seconds: float) -> str:
+        code = self.stop()
+        if breach := self._watchdog.breach:
+            return {
+                "time": f"timed out: it was stopped after {seconds:g} s",
+                "memory": f"ran out of memory (the limit is {self.rules.memory_mb} MB)",
+                "files": "wrote too much to disk",
+            }[breach]
+        self.killed |= code == -9
+        if code >= 0:
+            return f"ended the Python process with exit code {code}, as os._exit does"
+        return f"crashed the Python process ({signal.strsignal(-code)})"
+
+    def stop(self) -> int:
+        child, self._child = self._child, None
+        if child is None:
+            return 0
+        self._watchdog.stop()
+        child.kill()
+        child.channel.close()
+        return child.finish()

@@ -1,0 +1,1 @@
+"""Explains a failed question. It changes no score."""

@@ -1,0 +1,1 @@
+"""Returns grades and feedback to an LMS."""

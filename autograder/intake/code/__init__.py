@@ -1,0 +1,1 @@
+"""Chooses a student's module, helpers and answers among their files."""

@@ -1,0 +1,65 @@
+"""What a module amounts to, for telling copies and untouched stubs from different work."""
+
+import ast
+import re
+import warnings
+
+from ...checkkit.protocol.statements import weight
+from ...course import Assignment
+from ...course.stubs import make_stub
+from .sources import defined
+
+Outline = dict[str, str]
+
+_PIECES = re.compile(r"^(?=def |# %% )", re.MULTILINE)
+_LONGEST_PARSED = 200_000
+
+
+def outline(source: str) -> Outline:
+    """Its definitions, apart from layout, comments, docstrings, order and scratch work.
+
+    What cannot be parsed is compared as text. This runs outside the sandbox, so each piece is tried once.
+    """
+    if len(source) > _LONGEST_PARSED:
+        return dict.fromkeys(defined(source), source)
+    if (whole := _parsed(source)) is not None:
+        return whole
+    parts: Outline = {}
+    for piece in _PIECES.split(source):
+        found = _parsed(piece)
+        parts |= dict.fromkeys(defined(piece), piece) if found is None else found
+    return parts
+
+
+def _parsed(source: str) -> Outline | None:
+    parts: Outline = {}
+    functions: set[str] = set()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            statements = ast.parse(source).body
+        for statement in statements:
+            match statement:
+                case ast.FunctionDef(name=name):
+                    statement.body = statement.body[ast.get_docstring(statement) is not None :]
+                    unwritten = all(isinstance(line, ast.Raise | ast.Pass) for line in statement.body)
+                    parts[name] = "" if unwritten else ast.dump(statement)
+                    functions.add(name)
+                case ast.Assign([ast.Name(name)], ast.Lambda() | ast.Attribute() | ast.Name()):
+                    parts[name] = ast.dump(statement)
+                case _ if not isinstance(statement, ast.Expr) and weight(statement, functions) != "scratch":
+                    parts[ast.dump(statement)] = ""
+                    nested = (node for node in ast.walk(statement) if isinstance(node, ast.FunctionDef))
+                    if not isinstance(statement, ast.ClassDef):
+                        parts |= {node.name: ast.dump(node) for node in nested}
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+    return parts
+
+
+class Stub:
+    def __init__(self, assignment: Assignment) -> None:
+        self._functions, self._parts = assignment.functions, outline(make_stub(assignment))
+
+    def written_in(self, parts: Outline) -> set[str]:
+        """The graded functions of an outline that differ from the stub's."""
+        return {name for name in self._functions if parts.get(name, "") not in ("", self._parts.get(name))}

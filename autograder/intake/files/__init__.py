@@ -1,0 +1,1 @@
+"""Opens folders and archives that nobody has vouched for, within limits."""

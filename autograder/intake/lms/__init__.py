@@ -1,0 +1,1 @@
+"""Finds each student's attempts in a download, with one reader for each LMS."""
