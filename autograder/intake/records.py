@@ -26,13 +26,21 @@ class Entry:
 
     student: Student
     files: dict[str, Path]
+    earlier: list["Entry"] = field(default_factory=list)  # the attempts before this one, oldest first
+
+    @property
+    def attempts(self) -> list["Entry"]:
+        """Every attempt in the download, oldest first. Each has its time in `student.submitted_at`."""
+        return [*self.earlier, Entry(self.student, self.files)]
 
 
 @dataclass(frozen=True)
 class Download:
-    source: str  # "canvas", "moodle", "blackboard", "brightspace", "gradescope" or "folder"
+    """What a download holds: one entry for each student."""
+
+    source: str  # the LMS, such as "canvas" or "moodle", or "folder"
     entries: list[Entry]
-    set_aside: dict[str, str]  # every file that is in no entry, with the reason
+    set_aside: dict[str, str]  # every file that is in no student's latest attempt, with the reason
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,8 @@ class Work:
 
     code: Code | None
     problem: str = ""
-    written: str = ""  # the text of answers.md
+    written: str = ""  # the text of answers.md, or of what stands in for it
     notes: list[str] = field(default_factory=list)  # for the student
     flags: list[str] = field(default_factory=list)  # reasons for a TA to look although it was graded
+    written_from: str = ""  # the path of the file that `written` was read from
+    documents: list[str] = field(default_factory=list)  # paths of PDFs and the like that may hold answers

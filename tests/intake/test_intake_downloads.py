@@ -267,3 +267,30 @@ def test_an_empty_folder_has_a_row_and_an_earlier_output_has_none(folder, toy, s
 def test_no_submissions_is_an_error(folder, toy, files):
     with pytest.raises(CourseError, match="no submissions"):
         discover(top := folder(files), toy, top.parent / "scratch")
+
+
+def test_every_attempt_is_handed_over_with_its_time_and_all_its_files(download, toy, right, wrong):
+    (entry,) = download(
+        {
+            "11-500 - Jane Doe - Aug 28, 2019 919 PM - toy.py": right,
+            "11-500 - Jane Doe - Aug 27, 2019 1019 AM - toy.py": wrong,
+            "11-500 - Jane Doe - Aug 27, 2019 1019 AM - plot.png": "picture",
+        }
+    ).entries
+    first, second = entry.attempts
+    assert [attempt.student.submitted_at.day for attempt in entry.attempts] == [27, 28]
+    assert {name: path.read_text() for name, path in first.files.items()} == {
+        "toy.py": wrong,
+        "plot.png": "picture",
+    }
+    assert (second.student, second.files) == (entry.student, entry.files)
+
+
+def test_canvas_uploads_of_the_same_files_are_attempts_in_order(download):
+    uploads = ["toy.py", "answers.md", "toy-1.py", "answers-1.md", "toy-2.py"]
+    (entry,) = download({f"doe_7_{900 + number}_{name}": "" for number, name in enumerate(uploads)}).entries
+    assert [list(attempt.files) for attempt in entry.attempts] == [
+        ["toy.py", "answers.md"],
+        ["toy-1.py", "answers-1.md"],
+        ["toy-2.py", "answers-1.md"],
+    ]

@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
@@ -80,6 +80,7 @@ class Unpacker:
     def __init__(self, archive: ZipFile, path: Path, scratch: Path) -> None:
         self.archive, self._path, self._scratch = archive, path, scratch
         self._room = 4 * limits.UNPACKED_BYTES + 20 * path.stat().st_size
+        self._spare_room = self._room
         self._done: set[Path] = set()
 
     def top(self) -> DownloadItem:
@@ -102,6 +103,16 @@ class Unpacker:
             )
         place.write_bytes(data)
         self._done.add(place)
+
+    def unpack_if_possible(self, member: "ZipMember") -> None:
+        """Writes a file that grading does not need. These have their own room, so they never stop a run."""
+        place = self.place(member)
+        if place in self._done or member.info.file_size > self._spare_room:
+            return
+        with suppress(Refusal):
+            place.write_bytes(read_member(self.archive, member.info))
+            self._spare_room -= member.info.file_size
+            self._done.add(place)
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,23 +146,33 @@ class InZip(DownloadItem):
         return open_member(self.unpacker.archive, self.members[0].info)
 
     def fetch(self, name: str, into: Fetched) -> None:
-        """Only what grading reads is written. For the rest, the name is enough."""
-        if self.is_folder:
-            paths = [(f"{name}/{m.path}" if name else m.path, m) for m in self.members if names.base(m.path)]
-        else:
-            paths = [(name or self.name, self.members[0])]
-        wanted = names.without_clutter([path for path, _ in paths])
-        paths = [(path, member) for path, member in paths if path in wanted or names.escapes(path)]
-        read = [(path, member) for path, member in paths if names.kind(path) != "other"]
-        if len(paths) > limits.FILES or sum(m.info.file_size for _, m in read) > limits.UNPACKED_BYTES:
+        """Unpacks it. A file that grading does not read, and that does not fit, keeps only its name."""
+        files = self._files(name)
+        graded = [(path, member) for path, member in files if names.kind(path) != "other"]
+        size = sum(member.info.file_size for _, member in graded)
+        if len(files) > limits.FILES or size > limits.UNPACKED_BYTES:
             bounds = f"{limits.FILES:,} files or {limits.UNPACKED_BYTES // MB} MB"
             into.faults.append(f"{self.name} was not unpacked: it is past the limit of {bounds}.")
             return
-        for path, member in paths:
+        for path, member in files:
             into.files[names.unused(path, into.files)] = self.unpacker.place(member)
-        for path, member in read:
+        for path, member in graded:
             try:
                 limits.check_size(path, member.info.file_size)
                 self.unpacker.unpack(member)
             except Refusal as refusal:
                 into.faults.append(f"In the download, {path} {refusal}.")
+        for path, member in files:
+            if names.kind(path) == "other" and size + member.info.file_size <= limits.UNPACKED_BYTES:
+                size += member.info.file_size
+                self.unpacker.unpack_if_possible(member)
+
+    def _files(self, name: str) -> list[tuple[str, ZipMember]]:
+        """Its files apart from clutter, each with its path under `name`."""
+        if self.is_folder:
+            prefix = f"{name}/" if name else ""
+            files = [(prefix + member.path, member) for member in self.members if names.base(member.path)]
+        else:
+            files = [(name or self.name, self.members[0])]
+        wanted = names.without_clutter([path for path, _ in files])
+        return [(path, member) for path, member in files if path in wanted or names.escapes(path)]

@@ -1,7 +1,7 @@
 """Canvas: `<name>[_LATE]_<user id>_<attachment id>_<file>`."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median_low
 
 from ..files import names
@@ -23,24 +23,40 @@ class _Reading:
     file: str
 
 
-def claims(items: list[DownloadItem], reasons: dict[str, str]) -> list[Claim]:
+def claims(items: list[DownloadItem]) -> list[Claim]:
     options = [(item, readings) for item in items if (readings := _readings(item))]
     sure = [len(r[0].attachment) for _, r in options if len(r) == 1 and r[0].attachment]
     digits = median_low(sure) if sure else 0
     chosen = [(item, *_likeliest(readings, digits)) for item, readings in options]
     if 2 * len({r.user for _, r, _ in chosen}) <= len({r.name for _, r, _ in chosen}):
         return []  # names such as ann_2024_01_hw.py and bob_2024_01_hw.py hold a date, not ids
-    found: dict[tuple[str, str, str], Claim] = {}
+    uploads: dict[str, list[Claim]] = {}
     for item, reading, flags in sorted(chosen, key=lambda choice: int(choice[1].attachment or 0)):
         person = f"{reading.user} {reading.name}"
-        kind = names.kind(reading.file)
-        key = (person, item.name if kind == "other" else names.plain(reading.file), kind)
-        if (older := found.get(key)) and older.item:
-            reasons[older.item.name] = f"an earlier upload by {reading.user}"
-            flags = [*flags, f"{older.name} was set aside, as {reading.file} was uploaded after it."]
         student = Student(reading.user, reading.name, late=reading.late, flags=flags)
-        found[key] = Claim(person, student, item, reading.file)
-    return list(found.values())
+        uploads.setdefault(person, []).append(Claim(person, student, item, reading.file))
+    return [claim for own in uploads.values() for claim in _as_attempts(own)]
+
+
+def _as_attempts(uploads: list[Claim]) -> list[Claim]:
+    """Numbers one student's attempts. A second upload of a file starts one, and the other files carry on."""
+    earlier: list[Claim] = []
+    current: dict[tuple[str, str], Claim] = {}
+    fresh: set[tuple[str, str]] = set()  # the files that were uploaded in the current attempt
+    number = 0
+    for position, claim in enumerate(uploads):
+        kind = names.kind(claim.name)
+        key = (str(position) if kind == "other" else names.plain(claim.name), kind)
+        if older := current.get(key):
+            flag = f"{older.name} was set aside, as {claim.name} was uploaded after it."
+            claim = replace(claim, student=replace(claim.student, flags=[*claim.student.flags, flag]))
+        if key in fresh:
+            earlier += [replace(kept, number=number) for kept in current.values()]
+            number += 1
+            fresh.clear()
+        current[key] = claim
+        fresh.add(key)
+    return earlier + [replace(claim, number=number) for claim in current.values()]
 
 
 def _readings(item: DownloadItem) -> list[_Reading]:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import count
 
 from ..files import names
@@ -12,27 +13,31 @@ from ..records import Download, Entry, Student
 
 @dataclass(frozen=True)
 class Claim:
-    """That an item is a student's. One student's claims with different times are different attempts."""
+    """That an item is a student's. Claims with different numbers or times are different attempts."""
 
     person: str  # tells apart two people who have one id
     student: Student
     item: DownloadItem | None  # none when only the attempt is known
     name: str = ""  # the student's name for it; nothing for a folder that the LMS made
+    number: int = 0  # the attempt's place in order, where the LMS gives one
 
 
 def assemble(
     source: str, claims: list[Claim], items: list[DownloadItem], reasons: dict[str, str]
 ) -> Download:
-    """Whatever in `items` ends up in no entry is set aside, with its reason from `reasons` if there."""
+    """Makes each person's entry. Items in no latest attempt are set aside, with any reason in `reasons`."""
     by_person: dict[str, list[Claim]] = {}
     for claim in claims:
         by_person.setdefault(claim.person, []).append(claim)
-    entries, used, reasons = [], set(), dict(reasons)
+    entries = []
+    used: set[int] = set()
+    reasons = dict(reasons)
     for _, own in sorted(by_person.items()):
-        latest, earlier = _split_attempts(own)
-        used |= {id(claim.item) for claim in latest}
-        reasons |= {c.item.name: f"an earlier attempt by {c.student.id}" for c in earlier if c.item}
-        entries.append(_entry(latest, earlier))
+        attempts = _attempts(own)
+        used |= {id(claim.item) for claim in attempts[-1]}
+        for attempt in attempts[:-1]:
+            reasons |= {c.item.name: f"an earlier attempt by {c.student.id}" for c in attempt if c.item}
+        entries.append(_entry(attempts))
     unclaimed = f"its name does not say whose it is, as others in this {source.title()} download do"
     set_aside = {
         item.name: reasons.get(item.name, "a system or temporary file" if is_clutter(item) else unclaimed)
@@ -43,38 +48,51 @@ def assemble(
 
 
 def is_clutter(item: DownloadItem) -> bool:
+    """Whether a system, an editor or a tool made the item."""
     return names.is_clutter(item.name) and item.name != ".."
 
 
-def _split_attempts(claims: list[Claim]) -> tuple[list[Claim], list[Claim]]:
-    """Attempts that cannot be put in order are all kept, so that a difference between them is flagged."""
-    times = [time for claim in claims if (time := claim.student.submitted_at)]
-    if len(times) < len(claims):
-        return claims, []
-    last = max(times)
-    return (
-        [claim for claim in claims if claim.student.submitted_at == last],
-        [claim for claim in claims if claim.student.submitted_at != last],
-    )
+def _attempts(claims: list[Claim]) -> list[list[Claim]]:
+    """Groups one person's claims into attempts, oldest first.
+
+    Those that cannot be put in order make one attempt, so that a difference between them is flagged.
+    """
+    all_timed = all(claim.student.submitted_at for claim in claims)
+    attempts: dict[tuple[int, datetime | None], list[Claim]] = {}
+    for claim in claims:
+        time = claim.student.submitted_at if all_timed else None
+        attempts.setdefault((claim.number, time), []).append(claim)
+    return [attempts[key] for key in sorted(attempts)]
 
 
-def _entry(latest: list[Claim], earlier: list[Claim]) -> Entry:
+def _entry(attempts: list[list[Claim]]) -> Entry:
+    """Fetches the attempts, and returns the latest with the others inside it."""
+    earlier = [_fetched(attempt) for attempt in attempts[:-1]]
+    latest = _fetched(attempts[-1])
+    student = latest.student
+    if any(_may_hold_code(entry) for entry in earlier) and not _may_hold_code(latest):
+        flag = "The latest attempt has no code, but an earlier one may have. Only the latest is graded."
+        student = replace(student, flags=[*student.flags, flag])
+    return Entry(student, latest.files, earlier)
+
+
+def _fetched(attempt: list[Claim]) -> Entry:
     fetched = Fetched()
-    for claim in latest:
+    for claim in attempt:
         if claim.item:
             claim.item.fetch(claim.name, fetched)
-    flags = [flag for claim in latest for flag in claim.student.flags] + fetched.faults[:5]
-    if any(claim.item and claim.item.may_be_work for claim in earlier) and not any(
-        names.is_work(name) or path.is_dir() for name, path in fetched.files.items()
-    ):
-        flags.append(
-            "The latest attempt has no code, but an earlier one may have. Only the latest is graded."
-        )
-    late = any(claim.student.late for claim in latest)
-    return Entry(replace(latest[0].student, late=late, flags=list(dict.fromkeys(flags))), fetched.files)
+    flags = [flag for claim in attempt for flag in claim.student.flags] + fetched.faults[:5]
+    late = any(claim.student.late for claim in attempt)
+    return Entry(replace(attempt[0].student, late=late, flags=list(dict.fromkeys(flags))), fetched.files)
+
+
+def _may_hold_code(entry: Entry) -> bool:
+    return any(names.is_work(name) or path.is_dir() for name, path in entry.files.items())
 
 
 def _with_unique_ids(entries: list[Entry]) -> list[Entry]:
+    """Sorts the entries by id, after renaming and flagging those whose ids differ at most in case."""
+
     def key(id: str) -> str:
         return unicodedata.normalize("NFC", id).casefold()
 
@@ -82,14 +100,19 @@ def _with_unique_ids(entries: list[Entry]) -> list[Entry]:
     taken: set[str] = set()
     result = []
     for entry in entries:
-        student = entry.student
-        if counts[key(student.id)] > 1:
-            id = student.id
-            if key(id) in taken:
-                spare = (f"{student.id}~{number}" for number in count(2))
+        given = id = entry.student.id
+        flags = []
+        if counts[key(given)] > 1:
+            if key(given) in taken:
+                spare = (f"{given}~{number}" for number in count(2))
                 id = next(new for new in spare if key(new) not in taken and key(new) not in counts)
             taken.add(key(id))
-            flag = f"More than one student has the id {student.id}, ignoring case. Check whose work this is."
-            entry = replace(entry, student=replace(student, id=id, flags=[*student.flags, flag]))
-        result.append(entry)
+            flags = [f"More than one student has the id {given}, ignoring case. Check whose work this is."]
+        result.append(_with_id(entry, id, flags))
     return sorted(result, key=lambda entry: entry.student.id)
+
+
+def _with_id(entry: Entry, id: str, flags: list[str]) -> Entry:
+    """The entry with `id`, and `flags` added, in every attempt."""
+    student = replace(entry.student, id=id, flags=[*entry.student.flags, *flags])
+    return Entry(student, entry.files, [_with_id(attempt, id, flags) for attempt in entry.earlier])

@@ -92,7 +92,7 @@ def _from_lms(items: list[DownloadItem], assignment: Assignment) -> Download | N
         "moodle": lambda reasons: moodle.claims(visible),
         "blackboard": partial(blackboard.claims, visible, zone),
         "brightspace": partial(brightspace.claims, visible, zone),
-        "canvas": partial(canvas.claims, visible),
+        "canvas": lambda reasons: canvas.claims(visible),
     }
     for source, read in readers.items():
         reasons: dict[str, str] = {}
