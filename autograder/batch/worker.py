@@ -11,7 +11,7 @@ from ..store.results import Result
 
 @dataclass
 class Worker:
-    """Can be sent to another process until it first grades."""
+    """Grades one submission after another. It can be sent to another process until it first grades."""
 
     assignment: Assignment
     seed: str
@@ -24,11 +24,11 @@ class Worker:
     def warm_up(self) -> str:
         """Computes the reference's answers for the whole class, and returns the level of confinement."""
         with Grader(self.assignment, self.seed, temporary=self.temporary) as grader:
-            _ = grader.scorer  # imports otter while the zygote starts, and before workers are forked
             self.faulty, self.answers = grader.warm_up(), grader.reference.answers
             return grader.sandbox.level
 
     def grade(self, work: Work) -> Result:
+        """Grades a submission, in a new sandbox if the last one has died."""
         try:
             return self.start().grade(work)
         except ConnectionError:
@@ -36,12 +36,14 @@ class Worker:
             return self.start().grade(work)
 
     def start(self) -> Grader:
+        """Returns the grader, which is made on first use."""
         if self._grader is None:
             self._grader = Grader(self.assignment, self.seed, self.answers, self.memo, self.temporary)
             self._grader.faulty, self._grader.reference.learning = self.faulty, False
         return self._grader
 
     def close(self) -> None:
+        """Closes the grader, if there is one."""
         grader, self._grader = self._grader, None
         if grader:
             grader.close()

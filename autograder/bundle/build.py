@@ -14,7 +14,7 @@ from ..course.model import CONFIG_NAME
 from ..course.suite import read_suite
 from ..course.variants import read_variants
 from ..files import write_whole
-from ..grading.scoring import otter_test_files
+from ..grading.otter_files import otter_test_files
 from .inside import CARGO
 
 _HERE = Path(__file__).parent
@@ -37,6 +37,7 @@ _OTTER_CONFIG = {"plugins": [f"{__package__}.plugin.Grading"], "show_hidden": Tr
 
 
 def build_bundle(assignment: Assignment, out: Path) -> Path:
+    """Writes `<id>-autograder.zip` in `out`, and returns its path."""
     read_variants(assignment)
     members = _generate(otter_test_files(read_suite(assignment)))
     members |= {name: (_HERE / "scripts" / name).read_bytes().replace(b"\r\n", b"\n") for name in _SCRIPTS}

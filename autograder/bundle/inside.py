@@ -13,7 +13,6 @@ from ..course import Assignment, Course
 from ..files import write_whole
 from ..gradebook import late_penalty
 from ..grading.grader import Grader
-from ..grading.scoring import Verdicts, verdicts
 from ..intake import read_work
 from ..reports.gradescope import results_json
 
@@ -22,27 +21,26 @@ CARGO = "_mlcourse"
 
 @dataclass(frozen=True)
 class Graded:
-    verdicts: Verdicts
+    """One submission's result, in otter's form and in Gradescope's."""
+
     otter_results: Any
     results: dict[str, Any]
 
 
 def grade_submission(root: Path, submission: Path) -> Graded:
-    """Everything trusted is loaded from `root/source`, never from beside the student's files."""
+    """Grades the files in `submission`. All that is trusted comes from `root/source`, never from there."""
     course = Course.open(root / "source" / "files" / CARGO / "course")
     (assignment,) = course.assignments()
     work = read_work({path.name: path for path in sorted(submission.iterdir())}, assignment)
     with Grader(assignment, course.seed) as grader:
         grader.warm_up()
-        result = grader.grade(work)
-        attempts = {name: question.attempt for name, question in result.questions.items()}
-        scores = grader.scorer(attempts)
+        result, scores = grader.grade_with_otter_results(work)
     percent = _lateness(assignment, root / "submission_metadata.json")
     score = round(result.score * (1 - percent / 100), 4)
     results = results_json(work, result, score, assignment.config.released, held=True)
     if percent:
         results["output"] += f"\nThis submission is late, which costs {points(percent)}% of its score."
-    return Graded(verdicts(attempts), scores, results)
+    return Graded(otter_results=scores, results=results)
 
 
 def _lateness(assignment: Assignment, path: Path) -> float:
@@ -62,7 +60,7 @@ def _lateness(assignment: Assignment, path: Path) -> float:
 
 
 def main(root: Path) -> None:
-    """What `run_autograder` runs: otter's test files and scoring, with no kernel to pay for."""
+    """Does the work of `run_autograder`: runs otter's test files, with no kernel to pay for."""
     graded = grade_submission(root, root / "submission")
     write_whole(root / "results" / "results.json", json.dumps(graded.results, indent=1))
 

@@ -21,6 +21,11 @@ from .reference import Reference
 
 
 class CheckRunner:
+    """Owns an assignment's checks, its reference and a sandbox. Close it when done.
+
+    `answers` are the reference's, if already worked out, and `temporary` is where the sandbox goes.
+    """
+
     def __init__(
         self,
         assignment: Assignment,
@@ -45,20 +50,24 @@ class CheckRunner:
         self.close()
 
     def close(self) -> None:
+        """Stops every process, and removes the sandbox."""
         with contextlib.suppress(OSError):
             self._stand_in.stop()
         self.sandbox.close()
 
     def code(self, source: str) -> Code:
+        """Makes a submission of one module from its source."""
         return Code(f"{self.assignment.id}.py", source)
 
     def process(self, code: Code, stand_ins: Collection[str] = ()) -> StudentProcess:
+        """Prepares a process for `code`, in which the reference answers for the functions `stand_ins`."""
         self._stand_in.slow.clear()
         return StudentProcess(
             code, self.rules, self.sandbox.launch, self._stand_in if stand_ins else None, stand_ins
         )
 
     def run(self, check: Check, process: StudentProcess) -> Outcome:
+        """Runs one check. A fault of the course is an outcome, and one of the machine raises OSError."""
         try:
             with _own_time_limit(max(60, 6 * self.rules.hidden_seconds)):
                 outcome = run_check(check, process, self.suite.parameters, self.seed, self.reference)
@@ -78,11 +87,8 @@ class CheckRunner:
     def run_question(
         self, question: str, process: StudentProcess, hidden: bool | None = None
     ) -> list[Outcome]:
-        """The public checks, the hidden ones, or both in that order."""
+        """Runs a question's public checks, its hidden ones, or by default both in that order."""
         return [self.run(c, process) for c in self.suite.checks[question] if hidden in (None, c.hidden)]
-
-    def worth(self, outcomes: list[Outcome]) -> float:
-        return round(sum(self.suite.points[outcome.check] for outcome in outcomes if outcome.passed), 9)
 
 
 @contextlib.contextmanager

@@ -1,20 +1,21 @@
 """From a student's work to their result."""
 
 import re
-from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from ..checking.check_runner import CheckRunner
-from ..checkkit.protocol.rules import Code
 from ..course import Assignment
 from ..diagnosis.hints import Mistakes
 from ..intake.records import Work
 from ..store.results import Attempt, QuestionResult, Result, Status
-from .scoring import Scorer
+from .otter_runs import OtterFiles
 from .submission_run import SubmissionRun
 
 
 class Grader(CheckRunner):
+    """Grades submissions to one assignment. Graders that share the folder `memo` share known mistakes."""
+
     def __init__(
         self,
         assignment: Assignment,
@@ -25,14 +26,13 @@ class Grader(CheckRunner):
     ) -> None:
         super().__init__(assignment, seed, answers, temporary)
         self.mistakes = Mistakes(self, memo)
-
-    @cached_property
-    def scorer(self) -> Scorer:
-        """Made on first use: otter takes memory that a small container needs while student code runs."""
-        return Scorer(self.suite)
+        self._test_files = OtterFiles(self)
 
     def reseed(self, seed: str) -> None:
-        self.seed, self.reference.answers, self.reference.learning = seed, {}, True
+        """Draws the hidden inputs from another seed, and forgets all that came from the last."""
+        self.seed = seed
+        self.reference.answers = {}
+        self.reference.learning = True
         self.mistakes.known.clear()
 
     def warm_up(self) -> dict[str, str]:
@@ -44,17 +44,19 @@ class Grader(CheckRunner):
         return self.faulty
 
     def grade(self, work: Work) -> Result:
-        code = work.code or Code(f"{self.assignment.id}.py", "")
-        for _ in range(2):
+        """Grades one submission."""
+        return self.grade_with_otter_results(work)[0]
+
+    def grade_with_otter_results(self, work: Work) -> tuple[Result, Any]:
+        """Grades one submission, and also returns otter's `GradingResults`, from which the scores come."""
+        code = work.code or self.code("")
+        for _ in range(2):  # once more if something outside killed a process
             self.disturbed = False
-            run = SubmissionRun(self, self.mistakes, code)
+            run = SubmissionRun(self, self._test_files, self.mistakes, code)
             attempts = run.attempts()
             if not self.disturbed:
                 break
-        return self.result(attempts, _status(work, attempts), run.notes)
-
-    def result(self, attempts: dict[str, Attempt], status: Status, notes: list[str]) -> Result:
-        scores = self.scorer(attempts)
+        scores = self._test_files.results(run.counted)
         questions = {
             name: QuestionResult(
                 title=question.title,
@@ -65,7 +67,13 @@ class Grader(CheckRunner):
             )
             for name, question in self.assignment.questions.items()
         }
-        return Result(status, questions, notes, self.sandbox.level)
+        result = Result(
+            status=_status(work, attempts),
+            questions=questions,
+            notes=run.notes,
+            confinement=self.sandbox.level,
+        )
+        return result, scores
 
 
 def _status(work: Work, attempts: dict[str, Attempt]) -> Status:

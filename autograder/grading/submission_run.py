@@ -2,72 +2,121 @@
 
 from ..checking.check_runner import CheckRunner
 from ..checkkit.protocol.rules import Code
-from ..checkkit.trusted.outcome import Outcome
+from ..checkkit.trusted.outcome import Hint
 from ..checkkit.trusted.student_process import StudentProcess
 from ..diagnosis.hints import Mistakes
 from ..store.results import Attempt
-
-
-def _all_pass(outcomes: list[Outcome]) -> bool:
-    return all(outcome.passed for outcome in outcomes)
+from .otter_runs import FileRun, OtterFiles
 
 
 class SubmissionRun:
-    """One submission's way through the checks."""
+    """One submission's way through otter's test files."""
 
-    def __init__(self, runner: CheckRunner, mistakes: Mistakes, code: Code) -> None:
-        self._runner, self._mistakes, self._code = runner, mistakes, code
+    def __init__(self, runner: CheckRunner, files: OtterFiles, mistakes: Mistakes, code: Code) -> None:
+        self._runner = runner
+        self._files = files
+        self._mistakes = mistakes
+        self._code = code
         self._questions = runner.rules.questions
-        self._public: dict[str, list[Outcome]] = {}
+        self._public: dict[str, FileRun] = {}
+        self._skipped: dict[str, str] = {}
         # Nobody has to write a dropped question's functions, so those are always supplied if need be.
         self._failed = {name for name in self._questions if name not in runner.suite.checks}
         self.notes: list[str] = []
+        self.counted: dict[str, FileRun] = {}  # for each question, the run that gives its score
 
     def attempts(self) -> dict[str, Attempt]:
+        """Grades every question, in order."""
         with self._runner.process(self._code) as process:
             process.load()
-            self.notes, self._skipped = process.notes or [], process.skipped
+            self.notes = process.notes or []
+            self._skipped = process.skipped
             # Every public check comes first, so that nothing hidden can be carried into what students see.
             for question in self._runner.suite.checks:
-                self._shorten_if_waiting_on_a_loop(question, process)
-                self._public[question] = self._runner.run_question(question, process, hidden=False)
+                self._public[question] = self._run_own_code(question, process, hidden=False)
             return {question: self._attempt(question, process) for question in self._public}
 
-    def _shorten_if_waiting_on_a_loop(self, question: str, process: StudentProcess) -> None:
-        """This costs no point, as the attempt with stand-ins has the full time."""
+    def _attempt(self, question: str, process: StudentProcess) -> Attempt:
+        own, retry = self._run(question, process)
+        counted = self.counted[question] = _choose(own, retry)
+        if counted is own and own.passed:
+            return Attempt(checks=own.outcomes, public=self._public[question].outcomes)
+        self._failed.add(question)
+        return self._disclose(question, counted, carried=counted is retry)
+
+    def _run(self, question: str, process: StudentProcess) -> tuple[FileRun | None, FileRun | None]:
+        """Runs the file on the student's own code and with stand-ins, each only if it could count."""
+        public, stand_ins = self._public[question], self._stand_ins(question)
+        retry = None
+        if stand_ins and not public.passed:
+            retry = self._run_with_stand_ins(question, stand_ins)
+            if retry.passed:
+                return None, retry
+        own = public + self._run_own_code(question, process, hidden=True)
+        if stand_ins and retry is None and not own.passed:
+            retry = self._run_with_stand_ins(question, stand_ins)
+        return own, retry
+
+    def _run_own_code(self, question: str, process: StudentProcess, hidden: bool) -> FileRun:
+        """Runs half of the file, in a shorter time if a function that it depends on has timed out.
+
+        The shorter time costs no point, as the run with stand-ins has the full time.
+        """
         if self._runner.assignment.carry_forward:
             process.hurry_if_waiting(question)
+        return self._files.run(question, process, hidden)
 
-    def _attempt(self, question: str, process: StudentProcess) -> Attempt:
-        runner, public, needs = self._runner, self._public[question], self._questions[question].needs
-        broken = [name for name in needs if name in self._failed]
-        supplied = [n for n in broken if runner.assignment.carry_forward or n not in self._public]
-        stand_ins = [function for name in supplied for function in self._questions[name].functions]
-        if all(outcome.status == "not started" for outcome in public):
-            stand_ins = []
-        retry = self._retry(question, stand_ins) if stand_ins and not _all_pass(public) else []
-        own = []
-        if not (retry and _all_pass(retry)):
-            self._shorten_if_waiting_on_a_loop(question, process)
-            own = public + runner.run_question(question, process, hidden=True)
-            if _all_pass(own):
-                return Attempt(own, public)
-            if stand_ins and not retry:
-                retry = self._retry(question, stand_ins)
-        self._failed.add(question)
-        # A bug inherited from another question could pass for a mistake in this one.
-        sure = all(_all_pass(self._public.get(name, [])) for name in needs)
-        public_hints = self._mistakes.hints(question, public) if sure else []
-        if retry and runner.worth(retry) >= runner.worth(own):
-            known = [n for n in supplied if n not in self._public or not _all_pass(self._public[n])]
-            told = [f for name in known for f in self._questions[name].functions if not _all_pass(public)]
-            return Attempt(
-                retry, public, self._mistakes.hints(question, retry), public_hints, stand_ins, told
-            )
-        return Attempt(own, public, [] if broken else self._mistakes.hints(question, own), public_hints)
-
-    def _retry(self, question: str, stand_ins: list[str]) -> list[Outcome]:
-        """A new process, which has seen no hidden input and is never asked the stand-ins' own checks."""
+    def _run_with_stand_ins(self, question: str, stand_ins: list[str]) -> FileRun:
+        """Runs the file in a new process, which has seen no hidden input and gets no other question."""
         with self._runner.process(self._code, stand_ins) as process:
             process.skipped = self._skipped
-            return self._runner.run_question(question, process)
+            return self._files.run(question, process)
+
+    def _supplied(self, question: str) -> list[str]:
+        """Lists the failed or dropped questions whose functions the reference may supply to this one."""
+        broken = [name for name in self._questions[question].needs if name in self._failed]
+        if self._runner.assignment.carry_forward:
+            return broken
+        return [name for name in broken if name not in self._public]
+
+    def _stand_ins(self, question: str) -> list[str]:
+        if all(outcome.status == "not started" for outcome in self._public[question].outcomes):
+            return []
+        return self._functions_of(self._supplied(question))
+
+    def _functions_of(self, questions: list[str]) -> list[str]:
+        return [function for name in questions for function in self._questions[name].functions]
+
+    def _disclose(self, question: str, counted: FileRun, carried: bool) -> Attempt:
+        """Adds the hints, and sets apart what the public checks alone account for."""
+        public = self._public[question]
+        hints: list[Hint] = []
+        public_hints: list[Hint] = []
+        # A bug inherited from another question could pass for a mistake in this one.
+        needs = self._questions[question].needs
+        if all(self._public[name].passed for name in needs if name in self._public):
+            public_hints = self._mistakes.hints(question, public.outcomes)
+        if carried or self._failed.isdisjoint(needs):
+            hints = self._mistakes.hints(question, counted.outcomes)
+        return Attempt(
+            checks=counted.outcomes,
+            public=public.outcomes,
+            hints=hints,
+            public_hints=public_hints,
+            stand_ins=self._stand_ins(question) if carried else [],
+            public_stand_ins=self._public_stand_ins(question) if carried else [],
+        )
+
+    def _public_stand_ins(self, question: str) -> list[str]:
+        """Lists the stand-ins that can be named without telling of a hidden failure."""
+        if self._public[question].passed:
+            return []
+        supplied = self._supplied(question)
+        return self._functions_of(
+            [n for n in supplied if n not in self._public or not self._public[n].passed]
+        )
+
+
+def _choose(own: FileRun | None, retry: FileRun | None) -> FileRun:
+    """Chooses the run that counts: the better one, and in a tie the one with stand-ins."""
+    return max((run for run in (retry, own) if run is not None), key=lambda run: run.score)

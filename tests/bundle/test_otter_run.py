@@ -63,3 +63,8 @@ def test_files_that_shadow_the_graders_are_not_loaded(bundle, toy_class, tmp_pat
 
 def test_the_same_course_gives_the_same_zip(bundle, toy, tmp_path):
     assert build_bundle(toy, tmp_path).read_bytes() == bundle.read_bytes()
+
+
+def test_a_bundle_of_the_first_release_still_runs(submissions):
+    released = Path(__file__).parents[1] / "release_1" / "toy-autograder.zip"
+    assert otter_run(released, submissions / "sums" / "toy.py")["score"] == 60

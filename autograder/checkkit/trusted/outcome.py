@@ -14,6 +14,8 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Outcome:
+    """The verdict of one check, with what a student needs in order to understand it."""
+
     check: str
     title: str
     hidden: bool
@@ -25,10 +27,17 @@ class Outcome:
     timed_out: bool = False
     functions: list[str] = field(default_factory=list)
     evidence: Evidence | None = None
+    credit: float = 0.0  # the share of its points that a check earns without passing, as a measure can
 
     @property
     def passed(self) -> bool:
+        """Tells whether the check passed outright."""
         return self.status == "passed"
+
+    @property
+    def share(self) -> float:
+        """Returns the share of the check's points that is earned, from 0 to 1."""
+        return 1.0 if self.passed else self.credit
 
 
 @dataclass(frozen=True)
