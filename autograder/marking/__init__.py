@@ -1,0 +1,1 @@
+"""`mlcourse serve`: the web app for the work that needs a person."""
