@@ -1,6 +1,6 @@
 """Who handed in what."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -18,6 +18,8 @@ class Student:
     group: str = ""
     other_ids: list[str] = field(default_factory=list)  # email, username or LMS number, for matching
     flags: list[str] = field(default_factory=list)  # reasons for a TA to look
+    due: datetime | None = None  # their own due date, where the LMS gives them one
+    upload_prefix: str = ""  # how a file's name must start for Canvas to return it to this attempt
 
 
 @dataclass(frozen=True)
@@ -27,11 +29,12 @@ class Entry:
     student: Student
     files: dict[str, Path]
     earlier: list["Entry"] = field(default_factory=list)  # the attempts before this one, oldest first
+    sequence: int | None = None  # orders attempts with no time: Canvas's attachment id, Autolab's version
 
     @property
     def attempts(self) -> list["Entry"]:
         """Every attempt in the download, oldest first. Each has its time in `student.submitted_at`."""
-        return [*self.earlier, Entry(self.student, self.files)]
+        return [*self.earlier, replace(self, earlier=[])]
 
 
 @dataclass(frozen=True)
@@ -54,3 +57,4 @@ class Work:
     flags: list[str] = field(default_factory=list)  # reasons for a TA to look although it was graded
     written_from: str = ""  # the path of the file that `written` was read from
     documents: list[str] = field(default_factory=list)  # paths of PDFs and the like that may hold answers
+    candidates: list[str] = field(default_factory=list)  # paths that staff could choose as the module

@@ -40,7 +40,7 @@ def test_corrupt_and_encrypted_zips_are_named(refusal, zipped, right):
     assert "work.zip is corrupt" in refusal(data[:-30])
     assert "toy.py is corrupt" in refusal(data[:60] + b"xxxx" + data[64:])
     assert "password" in refusal(with_index_field(data, 8, "<H", 1))
-    assert "deflate" in refusal(zipped({"toy.py": right}, zipfile.ZIP_BZIP2))
+    assert "deflate" in refusal(with_index_field(data, 10, "<H", 98))
 
 
 @pytest.mark.parametrize("name", ["../x.py", "a/../../x.py", "/x.py", "C:\\x.py", "..\\x.py", ".git/../../x"])

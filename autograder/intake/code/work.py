@@ -1,7 +1,6 @@
 """Finds the module, its helpers and the written answers among one student's files."""
 
 import contextlib
-import io
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,27 +9,49 @@ from ..files import names
 from ..files.contents import Contents
 from ..files.limits import Refusal
 from ..records import Work
+from .answers import find_answers
 from .choice import choose
 from .outlines import Stub, outline
 from .sources import StudentSources, defined
 
-_OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".tgz", ".gz", ".bz2", ".xz")
+_OTHER_ARCHIVES = (".rar", ".7z", ".zst", ".gz", ".bz2", ".xz")
 _DOCUMENTS = (".pdf", ".txt", ".rtf", ".doc", ".docx", ".odt", ".html")
 
 
-def read_work(files: dict[str, Path], assignment: Assignment) -> Work:
-    """Runs nothing and writes nothing. Whatever is wrong with the files is in the result, not raised."""
+def read_work(files: dict[str, Path], assignment: Assignment, chosen: str = "") -> Work:
+    """Finds the code and the answers in `files`. `chosen` is the module's path, if staff have named it.
+
+    It runs nothing and writes nothing. Whatever is wrong with the files is in the result, not raised.
+    """
     try:
         contents = Contents(files)
         sources = StudentSources(contents, assignment.rules)
     except Refusal as refusal:
         return Work(None, f"The submission {refusal}.")
-    work = _find_code(contents, sources, assignment)
-    answers, remarks = _find_answers(contents)
-    return replace(work, written=answers, notes=work.notes + remarks, flags=work.flags + remarks)
+    notebooks = [path for path in sources.passed_over if names.kind(path) == "notebook"]
+    if chosen in notebooks:
+        with contextlib.suppress(Refusal):
+            sources.texts[chosen] = sources.read(chosen)[0]
+    work = _find_code(contents, sources, assignment, chosen)
+    answers = find_answers(contents, assignment)
+    return replace(
+        work,
+        notes=work.notes + answers.remarks,
+        flags=work.flags + answers.remarks,
+        written=answers.text,
+        written_from=answers.path,
+        documents=answers.documents,
+        candidates=sorted({*sources.texts, *notebooks}),
+    )
 
 
-def _find_code(contents: Contents, sources: StudentSources, assignment: Assignment) -> Work:
+def _find_code(contents: Contents, sources: StudentSources, assignment: Assignment, chosen: str) -> Work:
+    if chosen in sources.texts:
+        return Work(sources.code(chosen), notes=[f"Staff chose {chosen} as the file to grade."])
+    if chosen:
+        return Work(
+            None, f"Staff chose {chosen} as the file to grade, but it is not there or cannot be read."
+        )
     choice = choose(sources, assignment)
     faults = list(contents.faults.values())[:5]
     if not choice.path:
@@ -44,13 +65,14 @@ def _find_code(contents: Contents, sources: StudentSources, assignment: Assignme
     if (faults or misplaced) and not _started(choice.path, sources, assignment):
         return Work(None, " ".join([f"{choice.path} has no work in it.", *faults, *misplaced]))
     code = sources.code(choice.path)
-    doubts = [choice.doubt] * bool(choice.doubt) + faults
+    doubts = [choice.doubt, *faults] if choice.doubt else faults
     doubts += [
         f"More than one file could be the module {name}, which {code.filename} imports, so none was used."
         for name in sources.unresolved(choice.path)
     ]
     place = names.folder(choice.path).rstrip("/")
-    return Work(code, notes=[f"{code.filename} was found in {place}."] * bool(place) + doubts, flags=doubts)
+    notes = [f"{code.filename} was found in {place}."] if place else []
+    return Work(code, notes=notes + doubts, flags=doubts)
 
 
 def _started(module: str, sources: StudentSources, assignment: Assignment) -> bool:
@@ -76,39 +98,18 @@ def _work_in_unread_files(contents: Contents) -> list[str]:
         and path.lower().endswith(_OTHER_ARCHIVES + _DOCUMENTS)
         and names.plain(path) not in ("handout", "readme", "requirements", "license", "answers")
     ]
-    return [f"It may be in {names.listed(paths)}, but only .py, .ipynb and .zip files are read."] * bool(
-        paths
-    )
+    if not paths:
+        return []
+    return [f"It may be in {names.listed(paths)}, but only .py, .ipynb, zip and tar files are read."]
 
 
 def _nothing(contents: Contents, assignment: Assignment) -> str:
     paths = list(contents.files)
     if not paths:
         return "No files were handed in, or only hidden and temporary ones."
-    advice = " Only zip archives are opened." * any(path.lower().endswith(_OTHER_ARCHIVES) for path in paths)
+    packed = any(path.lower().endswith(_OTHER_ARCHIVES) for path in paths)
+    advice = " Only zip and tar archives are opened." if packed else ""
     return (
         f"There is no {assignment.id}.py, and no module or notebook that defines its functions, "
         f"in what was handed in: {names.listed(paths)}.{advice}"
     )
-
-
-def _find_answers(contents: Contents) -> tuple[str, list[str]]:
-    """Of several, the longest: the others are mostly the handout's blank form."""
-    paths = [path for path in contents.files if names.kind(path) == "answers"]
-    texts: dict[str, str] = {}
-    remarks = []
-    for path in ([path for path in paths if names.plain(path) == "answers"] or paths)[:5]:
-        try:
-            with io.TextIOWrapper(io.BytesIO(contents.files[path]()), "utf-8-sig", "replace") as file:
-                texts[path] = file.read()
-        except Refusal as refusal:
-            remarks.append(f"{path} {refusal}.")
-    if not texts:
-        return "", remarks
-    path = max(texts, key=lambda path: len(texts[path]))
-    lines = set(texts[path].split("\n"))
-    if others := [other for other, text in texts.items() if not lines.issuperset(text.split("\n"))]:
-        remarks.append(f"The written answers are taken from {path}, and not from {names.listed(others)}.")
-    if "\ufffd" in texts[path] or "\0" in texts[path]:
-        remarks.append(f"{path} is not saved as UTF-8, so some characters are lost.")
-    return texts[path].replace("\0", ""), remarks

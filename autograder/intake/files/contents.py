@@ -1,4 +1,4 @@
-"""One student's files as a flat list, with folders and zips opened."""
+"""One student's files as a flat list, with folders and archives opened."""
 
 import io
 from collections.abc import Callable
@@ -7,19 +7,23 @@ from pathlib import Path
 from zipfile import ZipFile, ZipInfo
 
 from . import limits, names
-from .archives import check_member, member_path, open_zip, read_member
+from .archives import check_member, member_path, open_archive, read_member
 from .limits import MB, Refusal
 
 Reader = Callable[[], bytes]  # may raise Refusal
 
 
 class Contents:
-    """`files` has paths such as `work.zip/src/hw.py`; `faults` says what could not be opened."""
+    """A reader for each file, by paths such as `work.zip/src/hw.py`, and why any could not be opened."""
 
     def __init__(self, handed_in: dict[str, Path]) -> None:
         self.files: dict[str, Reader] = {}
         self.faults: dict[str, str] = {}
-        self._seen = self._bytes = self._archives = self._members = 0
+        self._seen = 0  # files and folders
+        self._bytes = 0
+        self._archives = 0
+        self._members = 0
+        self._repacked = 0  # bytes of tars, which are held in memory
         waiting = _worth_a_visit("", handed_in)
         while waiting:
             name, path = waiting.pop()
@@ -34,6 +38,7 @@ class Contents:
                 self.refuse(name, Refusal(f"could not be read ({error.strerror})"))
 
     def refuse(self, path: str, refusal: Refusal) -> None:
+        """Records why `path` was not read."""
         self.faults[path] = f"{path[: limits.PATH_LENGTH]} {refusal}."
 
     def _visit(self, name: str, path: Path) -> list[tuple[str, Path]]:
@@ -59,17 +64,27 @@ class Contents:
             self._add(f"{name}/{path}", partial(_read_member, path, archive, info), depth + 1)
 
     def _open(self, read: Reader, depth: int) -> tuple[ZipFile, list[tuple[str, ZipInfo]]]:
-        """An archive is taken whole or refused whole, from its index alone."""
+        """Opens an archive and lists its files. It is taken whole or refused whole, from its index."""
         self._archives += 1
         if depth >= limits.NESTING:
             raise Refusal(f"is nested past the limit of {limits.NESTING} zips deep")
         if self._archives > limits.ARCHIVES:
             raise Refusal(f"is past the limit of {limits.ARCHIVES} zips")
         data = read()
-        self._members += data.count(b"PK\x01\x02")  # the index's records, counted without parsing them
-        if self._members > limits.ARCHIVE_MEMBERS:
+        indexed = data.count(b"PK\x01\x02")  # a zip's records, counted without parsing them
+        if self._members + indexed > limits.ARCHIVE_MEMBERS:
             raise Refusal(f"has more than the limit of {limits.ARCHIVE_MEMBERS:,} entries")
-        archive = open_zip(io.BytesIO(data))
+        repacked = io.BytesIO()
+        try:
+            archive = open_archive(
+                io.BytesIO(data),
+                repacked,
+                most_bytes=limits.UNPACKED_BYTES - self._repacked,
+                most_members=limits.ARCHIVE_MEMBERS - self._members,
+            )
+        finally:
+            self._repacked += repacked.seek(0, io.SEEK_END)
+        self._members += len(archive.infolist())
         members = [(member_path(info), info) for info in archive.infolist()]
         wanted = names.without_clutter([path for path, _ in members if names.base(path)])
         for path, info in members:
@@ -103,7 +118,7 @@ class Contents:
 
 
 def _worth_a_visit(folder: str, children: dict[str, Path]) -> list[tuple[str, Path]]:
-    """Last first, for a stack."""
+    """Lists the children that are not clutter, last first, for a stack."""
     wanted = names.without_clutter(list(children))
     kept = [name for name in sorted(children, reverse=True) if name in wanted or names.escapes(name)]
     return [(folder + names.storable(name), children[name]) for name in kept]

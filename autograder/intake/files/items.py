@@ -23,45 +23,56 @@ class Fetched:
 
 
 class DownloadItem(ABC):
+    """A file or a folder in a download."""
+
     name: str
     is_folder: bool
 
     @property
     def may_be_work(self) -> bool:
+        """Whether it could hold a student's code."""
         return self.is_folder or names.is_work(self.name)
 
     @abstractmethod
-    def children(self) -> list["DownloadItem"]: ...
+    def children(self) -> list["DownloadItem"]:
+        """Lists what a folder holds, by name. A file holds nothing."""
 
     @abstractmethod
     def open(self) -> AbstractContextManager[IO[bytes]]:
-        """A file that the LMS wrote."""
+        """Opens a file that the LMS wrote."""
 
     @abstractmethod
     def fetch(self, name: str, into: Fetched) -> None:
         """Adds it under `name`. A folder given no name adds what it holds."""
 
     def fetched(self) -> dict[str, Path]:
+        """Returns its files on disk, under its own name."""
         self.fetch(self.name, result := Fetched())
         return result.files
 
 
 class OnDisk(DownloadItem):
+    """An item on disk. The folder `ignore` is left out of whatever holds it."""
+
     def __init__(self, path: Path, ignore: Path | None, name: str = "") -> None:
-        self.path, self._ignore = path, ignore
+        self.path = path
+        self._ignore = ignore
         self.name = names.storable(name or path.name)
         self.is_folder = os.path.isdir(path) and not os.path.islink(path)
         self._holds_output = bool(self.is_folder and ignore and ignore.is_relative_to(path))
 
     def children(self) -> list[DownloadItem]:
+        """Lists what the folder holds, apart from the ignored folder."""
         paths = sorted(self.path.iterdir()) if self.is_folder else []
         items = [OnDisk(path, self._ignore) for path in paths if path != self._ignore]
         return [item for item in items if not item._holds_output or item.children()]
 
     def open(self) -> AbstractContextManager[IO[bytes]]:
+        """Opens the file."""
         return self.path.open("rb")
 
     def fetch(self, name: str, into: Fetched) -> None:
+        """Adds its path, or the paths of what it holds. Nothing is copied."""
         if self.is_folder and (self._holds_output or not name):
             try:
                 children = self.children()
@@ -78,21 +89,26 @@ class Unpacker:
     """Writes members to numbered files, so that no name in the zip can choose a place on disk."""
 
     def __init__(self, archive: ZipFile, path: Path, scratch: Path) -> None:
-        self.archive, self._path, self._scratch = archive, path, scratch
-        self._room = 4 * limits.UNPACKED_BYTES + 20 * path.stat().st_size
+        self.archive = archive
+        self._path = path
+        self._scratch = scratch
+        self._room = limits.download_bytes(path.stat().st_size)
         self._spare_room = self._room
         self._done: set[Path] = set()
 
     def top(self) -> DownloadItem:
+        """Returns the whole archive as a folder."""
         members = [
             ZipMember(number, member_path(info), info) for number, info in enumerate(self.archive.infolist())
         ]
         return InZip(self._path.name, True, members, self)
 
     def place(self, member: "ZipMember") -> Path:
+        """Returns where the member is written."""
         return self._scratch / str(member.number)
 
     def unpack(self, member: "ZipMember") -> None:
+        """Writes a file that grading needs, once."""
         if (place := self.place(member)) in self._done:
             return
         data = read_member(self.archive, member.info)
@@ -117,6 +133,8 @@ class Unpacker:
 
 @dataclass(frozen=True, slots=True)
 class ZipMember:
+    """A member of the download's archive, and its position there."""
+
     number: int
     path: str  # below the item that holds it
     info: ZipInfo
@@ -124,12 +142,15 @@ class ZipMember:
 
 @dataclass
 class InZip(DownloadItem):
+    """An item that is still in the download's archive."""
+
     name: str
     is_folder: bool
     members: list[ZipMember]
     unpacker: Unpacker
 
     def children(self) -> list[DownloadItem]:
+        """Lists what the folder holds, from the archive's index."""
         files: list[DownloadItem] = []
         folders: dict[str, list[ZipMember]] = {}
         for member in self.members if self.is_folder else []:
@@ -143,6 +164,7 @@ class InZip(DownloadItem):
         return sorted([*files, *inner], key=lambda item: item.name)
 
     def open(self) -> AbstractContextManager[IO[bytes]]:
+        """Opens the file without writing it to disk."""
         return open_member(self.unpacker.archive, self.members[0].info)
 
     def fetch(self, name: str, into: Fetched) -> None:

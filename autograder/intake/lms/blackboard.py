@@ -15,6 +15,7 @@ _RECEIPT = re.compile(r"Name:(.*)\(([^()]+)\)\s*")
 
 
 def claims(items: list[DownloadItem], zone: tzinfo, reasons: dict[str, str]) -> list[Claim]:
+    """Says whose each item is. A receipt gives the full name, and is an attempt even with no file."""
     matches = [(item, match) for item in items if (match := _NAME.fullmatch(item.name))]
     people: dict[str, tuple[str, str]] = {}
     for item, match in matches:
@@ -40,7 +41,7 @@ def claims(items: list[DownloadItem], zone: tzinfo, reasons: dict[str, str]) -> 
 
 
 def _read_receipt(item: DownloadItem) -> tuple[str, str] | None:
-    """The username and the full name."""
+    """Returns the username and the full name."""
     with contextlib.suppress(OSError, Refusal), item.open() as file:
         first = file.readline(500).decode("utf-8-sig", "replace")
         if match := _RECEIPT.fullmatch(first):

@@ -20,6 +20,7 @@ class Claim:
     item: DownloadItem | None  # none when only the attempt is known
     name: str = ""  # the student's name for it; nothing for a folder that the LMS made
     number: int = 0  # the attempt's place in order, where the LMS gives one
+    part: DownloadItem | None = None  # the student's files, if the LMS put its own beside them in `item`
 
 
 def assemble(
@@ -73,17 +74,18 @@ def _entry(attempts: list[list[Claim]]) -> Entry:
     if any(_may_hold_code(entry) for entry in earlier) and not _may_hold_code(latest):
         flag = "The latest attempt has no code, but an earlier one may have. Only the latest is graded."
         student = replace(student, flags=[*student.flags, flag])
-    return Entry(student, latest.files, earlier)
+    return replace(latest, student=student, earlier=earlier)
 
 
 def _fetched(attempt: list[Claim]) -> Entry:
     fetched = Fetched()
     for claim in attempt:
-        if claim.item:
-            claim.item.fetch(claim.name, fetched)
+        if item := claim.part or claim.item:
+            item.fetch(claim.name, fetched)
     flags = [flag for claim in attempt for flag in claim.student.flags] + fetched.faults[:5]
     late = any(claim.student.late for claim in attempt)
-    return Entry(replace(attempt[0].student, late=late, flags=list(dict.fromkeys(flags))), fetched.files)
+    student = replace(attempt[0].student, late=late, flags=list(dict.fromkeys(flags)))
+    return Entry(student, fetched.files, sequence=attempt[0].number or None)
 
 
 def _may_hold_code(entry: Entry) -> bool:
@@ -115,4 +117,4 @@ def _with_unique_ids(entries: list[Entry]) -> list[Entry]:
 def _with_id(entry: Entry, id: str, flags: list[str]) -> Entry:
     """The entry with `id`, and `flags` added, in every attempt."""
     student = replace(entry.student, id=id, flags=[*entry.student.flags, *flags])
-    return Entry(student, entry.files, [_with_id(attempt, id, flags) for attempt in entry.earlier])
+    return replace(entry, student=student, earlier=[_with_id(old, id, flags) for old in entry.earlier])

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from ...course import Assignment
 from ...errors import CourseError
-from ..files import names
-from ..files.archives import open_zip
+from ..files import limits, names
+from ..files.archives import open_archive
 from ..files.items import DownloadItem, OnDisk, Unpacker
 from ..files.limits import PATH_LENGTH, Refusal
 from ..records import Download, Student
-from . import blackboard, brightspace, canvas, folders, gradescope, moodle
+from . import autolab, blackboard, brightspace, canvas, folders, gradescope, moodle, pulled, sakai
 from .claims import Claim, assemble, is_clutter
 
 _SHADOW = re.compile(r"\.(?! )|~\$|#.*#$")  # the system's or an editor's file, named after a student's
@@ -31,30 +31,54 @@ def discover(path: Path, assignment: Assignment, scratch: Path, ignore: Path | N
     if top.is_folder:
         download = _in_folder(top, assignment, scratch)
     else:
-        download = _from_lms([top], assignment) or _in_zip(top, assignment, scratch, plain=True)
+        download = _from_lms([top], assignment) or _in_archive(top, assignment, scratch, plain=True)
     download = download or _one_student(top)
     if not download.entries:
-        found = f" It holds only {names.listed(list(download.set_aside))}." * bool(download.set_aside)
+        found = f" It holds only {names.listed(list(download.set_aside))}." if download.set_aside else ""
         raise CourseError(f"There are no submissions in {path}.{found} Give a submission or a download.")
     return download
 
 
 def _in_folder(top: OnDisk, assignment: Assignment, scratch: Path) -> Download | None:
+    """Finds the download or the class in a folder. Gives nothing if it is one student's."""
     if download := _unwrapped(top, assignment, plain=False):
         return download
     items = top.children()
     only = _only(items)
-    if isinstance(only, OnDisk) and (download := _in_zip(only, assignment, scratch, plain=False)):
-        return _with_set_aside(download, items, only)
-    return _from_plain_class(items) if folders.is_class(items, assignment, zipped=False) else None
+    if isinstance(only, OnDisk):
+        download = _in_archive(only, assignment, scratch, plain=False) or _inner_class(
+            only, assignment, scratch
+        )
+        if download:
+            return _with_set_aside(download, items, only)
+    if folders.is_class(items, assignment, zipped=False):
+        return _from_plain_class(items, assignment)
+    return None
 
 
-def _in_zip(file: OnDisk, assignment: Assignment, scratch: Path, plain: bool) -> Download | None:
-    """Nothing if it is one student's, or so damaged that it gets a row which says so."""
+def _inner_class(only: OnDisk, assignment: Assignment, scratch: Path) -> Download | None:
+    """Finds a plain class in a folder's one item, unless its parts are named like one student's drafts."""
+    if only.is_folder:
+        download = _unwrapped(only, assignment, plain=True)
+    else:
+        download = _in_archive(only, assignment, scratch, plain=True)
+    if download and folders.names_people([entry.student.id for entry in download.entries], assignment):
+        return download
+    return None
+
+
+def _in_archive(file: OnDisk, assignment: Assignment, scratch: Path, plain: bool) -> Download | None:
+    """Finds the download in an archive. Gives nothing if it is one student's, or damaged: a row says so."""
     if names.kind(file.name) != "archive" or file.path.is_symlink() or not file.path.is_file():
         return None
-    with contextlib.suppress(Refusal), open_zip(file.path) as archive:
-        scratch.mkdir(parents=True, exist_ok=True)
+    scratch.mkdir(parents=True, exist_ok=True)
+    room = limits.download_bytes(file.path.stat().st_size)
+    with (
+        contextlib.suppress(Refusal),
+        file.open() as packed,
+        tempfile.TemporaryFile(dir=scratch) as spare,
+        open_archive(packed, spare, room, limits.DOWNLOAD_MEMBERS) as archive,
+    ):
         unpacker = Unpacker(archive, file.path, Path(tempfile.mkdtemp(dir=scratch)))
         return _unwrapped(unpacker.top(), assignment, plain)
     return None
@@ -69,7 +93,9 @@ def _unwrapped(top: DownloadItem, assignment: Assignment, plain: bool, depth: in
     if only and only.is_folder and depth < _WRAPPERS:
         download = _unwrapped(only, assignment, plain, depth + 1)
         return download and _with_set_aside(download, items, only)
-    return _from_plain_class(items) if plain and folders.is_class(items, assignment, zipped=True) else None
+    if plain and folders.is_class(items, assignment, zipped=True):
+        return _from_plain_class(items, assignment)
+    return None
 
 
 def _only(items: list[DownloadItem]) -> DownloadItem | None:
@@ -84,17 +110,20 @@ def _with_set_aside(download: Download, items: list[DownloadItem], inner: Downlo
 
 
 def _from_lms(items: list[DownloadItem], assignment: Assignment) -> Download | None:
-    """An LMS's names must account for half of what could be work, or they are a coincidence."""
+    """Tries each LMS. Its names must account for half of what could be work, or they are chance."""
     zone = assignment.course.config.timezone
     visible = [item for item in items if len(item.name) <= PATH_LENGTH and not _SHADOW.match(item.name)]
-    readers: dict[str, Callable[[dict[str, str]], list[Claim]]] = {
-        "gradescope": partial(gradescope.claims, visible, zone),
-        "moodle": lambda reasons: moodle.claims(visible),
-        "blackboard": partial(blackboard.claims, visible, zone),
-        "brightspace": partial(brightspace.claims, visible, zone),
-        "canvas": lambda reasons: canvas.claims(visible),
-    }
-    for source, read in readers.items():
+    readers: list[tuple[str, Callable[[dict[str, str]], list[Claim]]]] = [
+        ("canvas", partial(pulled.claims, visible)),
+        ("gradescope", partial(gradescope.claims, visible, zone)),
+        ("moodle", lambda reasons: moodle.claims(visible)),
+        ("blackboard", partial(blackboard.claims, visible, zone)),
+        ("brightspace", partial(brightspace.claims, visible, zone)),
+        ("sakai", partial(sakai.claims, visible)),
+        ("canvas", lambda reasons: canvas.claims(visible)),
+        ("autolab", lambda reasons: autolab.claims(visible)),
+    ]
+    for source, read in readers:
         reasons: dict[str, str] = {}
         claims = read(reasons)
         known = {claim.item.name for claim in claims if claim.item} | reasons.keys()
@@ -104,9 +133,9 @@ def _from_lms(items: list[DownloadItem], assignment: Assignment) -> Download | N
     return None
 
 
-def _from_plain_class(items: list[DownloadItem]) -> Download:
+def _from_plain_class(items: list[DownloadItem], assignment: Assignment) -> Download:
     reasons: dict[str, str] = {}
-    return assemble("folder", folders.claims(items, reasons), items, reasons)
+    return assemble("folder", folders.claims(items, assignment, reasons), items, reasons)
 
 
 def _one_student(item: DownloadItem) -> Download:

@@ -19,6 +19,7 @@ _WANTED = {":submitters", ":created_at"}
 
 
 def claims(items: list[DownloadItem], zone: tzinfo, reasons: dict[str, str]) -> list[Claim]:
+    """Says whose each folder is. One that the metadata leaves out is flagged."""
     by_name = {item.name: item for item in items}
     if METADATA not in by_name:
         return []
@@ -44,7 +45,7 @@ def claims(items: list[DownloadItem], zone: tzinfo, reasons: dict[str, str]) -> 
 
 
 def _value(event: yaml.Event, events: Iterator[yaml.Event], anchors: dict[str, Any], depth: int) -> Any:
-    """Built from the stream of events, as the file also holds every result of every attempt.
+    """Builds a value from the stream of events, as the file also holds every result of every attempt.
 
     Scalars stay text, so that an id keeps its leading zeros.
     """
@@ -71,8 +72,14 @@ def _students(folder: str, submission: dict[str, Any], zone: tzinfo) -> dict[str
     for number, submitter in enumerate(submitters):
         sid, email, name = ((submitter.get(key) or "").strip() for key in (":sid", ":email", ":name"))
         person = email.casefold() or (f"{sid} {name}" if sid else f"{folder} {number}")
-        group, others = folder * (len(submitters) > 1), [email] * bool(sid and email)
-        students[person] = Student(sid or email or name or folder, name, time, False, group, others, flags)
+        students[person] = Student(
+            id=sid or email or name or folder,
+            name=name,
+            submitted_at=time,
+            group=folder if len(submitters) > 1 else "",
+            other_ids=[email] if sid and email else [],
+            flags=flags,
+        )
     return students
 
 
