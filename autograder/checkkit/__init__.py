@@ -4,6 +4,7 @@ from .authoring.arguments import keeps_arguments
 from .authoring.compare import at_least, at_most, close, equal, frequencies, require, same_steps
 from .authoring.shapes import array, integers, number, parts
 from .authoring.tables import read_table
+from .authoring.weights import weight
 from .failure import Failure
 from .protocol.wire import Remote
 
@@ -23,4 +24,5 @@ __all__ = [
     "read_table",
     "require",
     "same_steps",
+    "weight",
 ]

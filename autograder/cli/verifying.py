@@ -19,6 +19,7 @@ _COLUMNS = {
 
 @click.command()
 @click.argument("ids", nargs=-1)
+@click.option("-q", "--question", "questions", multiple=True, help="Verify only this question. Repeatable.")
 @click.option("--seeds", type=click.IntRange(1), default=1, help="Seeds to try, the course's own first.")
 @click.option("--right-only", is_flag=True, help="On the other seeds, grade only the right answers.")
 @click.option("--no-mutants", is_flag=True, help="Leave out the mutants, which take longest.")
@@ -27,6 +28,7 @@ _COLUMNS = {
 @course_option
 def verify(
     ids: tuple[str, ...],
+    questions: tuple[str, ...],
     seeds: int,
     right_only: bool,
     no_mutants: bool,
@@ -40,6 +42,10 @@ def verify(
     if no_mutants and only_mutants:
         raise click.UsageError("Give --no-mutants or --only-mutants, not both.")
     assignments = open_course(root).assignments(ids)
+    if questions:
+        if len(assignments) > 1:
+            raise click.UsageError(f"Name the assignment too, as in: mlcourse verify ID -q {questions[0]}")
+        assignments = [assignment.with_practice().narrowed(*questions) for assignment in assignments]
     rows = [["Assignment", *_COLUMNS.values(), "Wrong hints", "Result"]]
     for assignment, found in verify(
         assignments, seeds, jobs, not only_mutants, not no_mutants, not right_only
@@ -49,6 +55,8 @@ def verify(
             click.echo(f"  survived: {survivor}")
         for problem in found.problems:
             click.secho(f"- {problem}", fg="red")
+        for advice in found.advice:
+            click.secho(f"Advice: {advice}", fg="yellow")
         cells = [
             f"{found.held[claim]}/{found.tried[claim]}" if found.tried[claim] else "-" for claim in _COLUMNS
         ]

@@ -9,6 +9,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 NAME_PATTERN = r"^[a-z][a-z0-9]*(_[a-z0-9]+)*$"
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]
 DottedName = Annotated[str, Field(pattern=r"^\w+(\.\w+)+$")]
+GradedName = Annotated[str, Field(pattern=r"^[A-Za-z]\w*(\.[A-Za-z_]\w*)?$")]
+Library = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")]
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
 def _end_of_day(value: Any) -> Any:
@@ -16,10 +19,14 @@ def _end_of_day(value: Any) -> Any:
 
 
 class Section(BaseModel):
+    """A group of keys, which refuses any other key."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
 
 
 class Limits(Section):
+    """The time, memory and disk that a student's code may use."""
+
     public_seconds: float = Field(default=3, gt=0)
     hidden_seconds: float = Field(default=10, gt=0)
     statement_seconds: float = Field(default=1, gt=0)
@@ -28,31 +35,65 @@ class Limits(Section):
 
 
 class LatePolicy(Section):
+    """What late work loses."""
+
     grace_minutes: float = Field(default=0, ge=0)
     percent_per_day: float = Field(default=0, ge=0, le=100)
     max_percent: float = Field(default=100, ge=0, le=100)
 
 
+class Parts(Section):
+    """The percentage of an assignment's points that each part carries."""
+
+    code: float = Field(default=0, ge=0)
+    reasoning: float = Field(default=0, ge=0)
+    challenge: float = Field(default=0, ge=0)
+    written: float = Field(default=0, ge=0)
+
+
+class MeasureConfig(Section):
+    """How an open task is scored: nothing at `baseline`, and everything at `target`."""
+
+    name: str
+    baseline: float
+    target: float
+    leaderboard: bool = True
+
+
 class Question(Section):
+    """A question that checks grade. In the reasoning and challenge parts, `points` is a weight."""
+
     title: str
-    points: float = Field(gt=0)
-    functions: list[Annotated[str, Field(pattern=r"^[A-Za-z]\w*$")]] = Field(min_length=1)
+    points: float = Field(ge=0)
+    functions: list[GradedName] = Field(min_length=1)
+    part: Literal["code", "reasoning", "challenge"] = "code"
+    kind: Literal["function", "answer", "plot", "vectorised"] = "function"
+    measure: MeasureConfig | None = None
+    extra_credit: bool = False
     depends_on: list[Name] = []
     forbidden: list[DottedName] = []
     dropped: bool = False
 
 
 class WrittenQuestion(Section):
+    """A question that staff mark."""
+
     title: str
     points: float = Field(default=0, ge=0)
 
 
 class AssignmentConfig(Section):
+    """One assignment as written. A key that is left out takes the course's value."""
+
     title: str
     points: float = Field(gt=0)
     due: Annotated[datetime | None, BeforeValidator(_end_of_day)] = None
     released: bool = False
     data: list[Name] = []
+    private_data: list[Name] = []
+    libraries: list[Library] | None = None
+    hidden_share: Share | None = None
+    parts: Parts | None = None
     limits: Limits | None = None
     late: LatePolicy | None = None
     carry_forward: bool | None = None
@@ -61,13 +102,16 @@ class AssignmentConfig(Section):
 
 
 class CourseConfig(Section):
+    """The whole file."""
+
     format: Literal[1] = 1
     course: str
     seed: str | None = None
     seed_env: str | None = None
     timezone: ZoneInfo = ZoneInfo("UTC")
     libraries: list[str] = ["numpy", "scipy"]
-    hidden_share: float = Field(default=0.75, ge=0.7, lt=1)
+    hidden_share: Share = 0.75
+    parts: Parts | None = None
     carry_forward: bool = True
     limits: Limits = Limits()
     late: LatePolicy = LatePolicy()

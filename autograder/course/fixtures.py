@@ -1,5 +1,6 @@
 """Lets plain pytest run an assignment's checks, with the reference as the student."""
 
+import inspect
 import sys
 from functools import cache, partial
 from pathlib import Path
@@ -13,7 +14,7 @@ from ..checkkit.trusted.proxy import Proxy
 from ..checkkit.trusted.runner import generator, question_of, run_file
 from .model import Assignment, Course
 
-__all__ = ["pytest_pycollect_makemodule", "reference", "rng", "student"]
+__all__ = ["pytest_pycollect_makemodule", "pytest_pyfunc_call", "reference", "rng", "student"]
 
 
 @cache
@@ -32,18 +33,35 @@ def pytest_pycollect_makemodule(module_path: Path) -> None:
         sys.path.append(str(module_path.parent))
 
 
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
+    """Runs an open task's hidden check, which returns its measure, and holds that to the target."""
+    if pyfuncitem.path.name != "test_hidden.py" or "student" not in pyfuncitem.fixturenames:
+        return None
+    measure = _assignment(pyfuncitem.path.parent).rules.questions[question_of(pyfuncitem.name)].measure
+    if measure is None:
+        return None
+    names = inspect.signature(pyfuncitem.obj).parameters
+    value = pyfuncitem.obj(**{name: pyfuncitem.funcargs[name] for name in names})
+    if measure.credit(value) < 1:
+        pytest.fail(f"The reference's {measure.name} is {value:g}, and the target is {measure.target:g}.")
+    return True
+
+
 @pytest.fixture
 def reference(request: pytest.FixtureRequest) -> Proxy:
+    """Gives the reference solution."""
     return Proxy(partial(call_locally, _solution(request.path.parent)))
 
 
 @pytest.fixture
 def student(request: pytest.FixtureRequest) -> Proxy:
+    """Gives the reference again, limited to the functions of the check's question."""
     question = _assignment(request.path.parent).config.questions[question_of(request.node.name)]
     return Proxy(partial(call_locally, _solution(request.path.parent)), question.functions)
 
 
 @pytest.fixture
 def rng(request: pytest.FixtureRequest) -> np.random.Generator:
+    """Gives the generator that the check gets in grading."""
     hidden = request.path.name == "test_hidden.py"
     return generator(_assignment(request.path.parent).course.seed if hidden else "", request.node.name)

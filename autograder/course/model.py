@@ -1,31 +1,37 @@
 """A course on disk, and where each assignment keeps its files."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from ..checkkit.protocol.rules import QuestionRules, Rules
+from ..checkkit.protocol.rules import Measure, QuestionRules, Rules
 from ..errors import CourseError
-from .config import AssignmentConfig, CourseConfig, LatePolicy, Limits, Question
+from .config import AssignmentConfig, CourseConfig, LatePolicy, Limits, Parts, Question, WrittenQuestion
 from .reading import read_config, suggest
+from .worth import worth
 
 CONFIG_NAME = "grading.yml"
 SHIPPED_SEED = "public-sample-seed"
+_SAFE_HIDDEN_SHARE = 0.7
 
 
 def nearest_course() -> Path | None:
+    """Finds the folder with a `grading.yml` at or above the current one."""
     return next((path for path in (Path.cwd(), *Path.cwd().parents) if (path / CONFIG_NAME).is_file()), None)
 
 
 @dataclass(frozen=True)
 class Course:
+    """A folder with a `grading.yml`, read and validated."""
+
     root: Path
     config: CourseConfig
 
     @classmethod
     def open(cls, root: Path) -> "Course":
+        """Reads the course in `root`, or raises `CourseError` with each fault's line."""
         if not (root / CONFIG_NAME).is_file():
             raise CourseError(f"{root} has no {CONFIG_NAME}. Give the folder that holds it.")
         return cls(root.resolve(), read_config(root / CONFIG_NAME))
@@ -41,6 +47,7 @@ class Course:
 
     @property
     def seed(self) -> str:
+        """The secret that hidden inputs are drawn from."""
         variable = self.config.seed_env
         if seed := (variable and os.environ.get(variable)) or self.config.seed:
             return seed
@@ -48,11 +55,16 @@ class Course:
         raise CourseError(f"The course has no seed. {fix}.")
 
     def seed_warnings(self) -> list[str]:
-        fix = f"Set 'seed:' in {CONFIG_NAME}" + f", or {self.config.seed_env}" * bool(self.config.seed_env)
-        text = f"The course has the shipped seed, so anyone can work out the hidden inputs. {fix}."
-        return [text] if self.seed == SHIPPED_SEED else []
+        """Warns when the seed is the one that anyone can read."""
+        if self.seed != SHIPPED_SEED:
+            return []
+        fix = f"Set 'seed:' in {CONFIG_NAME}"
+        if self.config.seed_env:
+            fix += f", or {self.config.seed_env}"
+        return [f"The course has the shipped seed, so anyone can work out the hidden inputs. {fix}."]
 
     def assignment(self, name: str) -> "Assignment":
+        """Looks up an assignment by its id."""
         if name not in self.config.assignments:
             raise CourseError(f"There is no assignment '{name}'. {suggest(name, self.config.assignments)}")
         return Assignment(self, name)
@@ -64,74 +76,148 @@ class Course:
 
 @dataclass(frozen=True)
 class Assignment:
+    """One assignment: its settings with the course's filled in, its points, and its files."""
+
     course: Course
     id: str
+    grades_practice: bool = False
+    only: tuple[str, ...] = ()
+
+    def with_practice(self) -> "Assignment":
+        """Gives a view in which practice questions are graded too, for proving their checks."""
+        return replace(self, grades_practice=True)
+
+    def narrowed(self, *questions: str) -> "Assignment":
+        """Gives a view that grades only these questions, as if the rest were dropped."""
+        for name in questions:
+            if name not in self.questions:
+                raise CourseError(f"{self.id} grades no question '{name}'. {suggest(name, self.questions)}")
+        return replace(self, only=questions)
 
     @property
     def config(self) -> AssignmentConfig:
+        """The keys as written. Its points are from before the parts are applied."""
         return self.course.config.assignments[self.id]
 
     @property
+    def parts(self) -> Parts | None:
+        """The share of each part, if the assignment or the course sets them."""
+        return self.config.parts or self.course.config.parts
+
+    @cached_property
+    def _worth(self) -> dict[str, float]:
+        return worth(self.config, self.parts)
+
+    @cached_property
     def questions(self) -> dict[str, Question]:
-        """The questions that count, in order."""
-        return {name: q for name, q in self.config.questions.items() if not q.dropped}
+        """The questions that checks grade, in order, with their points after the parts are applied."""
+        return {
+            name: question.model_copy(update={"points": self._worth.get(name, question.points)})
+            for name, question in self.config.questions.items()
+            if not question.dropped and (name in self._worth or self.grades_practice)
+            if name in self.only or not self.only
+        }
+
+    @cached_property
+    def written(self) -> dict[str, WrittenQuestion]:
+        """The questions that staff mark, with their points after the parts are applied."""
+        return {n: w.model_copy(update={"points": self._worth[n]}) for n, w in self.config.written.items()}
 
     @property
     def functions(self) -> dict[str, str]:
-        """Each function that students write, with its question."""
+        """Each function, method or answer that students write, with its question, practice included."""
         return {f: name for name, q in self.config.questions.items() for f in q.functions}
 
     @property
     def max_score(self) -> float:
-        """Graded and written points together, without dropped questions."""
-        return self.config.points - sum(q.points for q in self.config.questions.values() if q.dropped)
+        """Graded and written points together, without dropped questions or extra credit."""
+        dropped = [name for name, q in self.config.questions.items() if q.dropped and not q.extra_credit]
+        return round(self.config.points - sum(self._worth.get(name, 0) for name in dropped), 4)
+
+    def heading(self, name: str) -> str:
+        """Gives a question's heading in Markdown: its number, its title and its id."""
+        question = self.config.questions.get(name) or self.config.written[name]
+        return f"{self.rules.number(name)}. {question.title} (`{name}`)"
+
+    @property
+    def libraries(self) -> list[str]:
+        """What students may import beside the standard library. numpy is always allowed."""
+        own = self.config.libraries
+        return self.course.config.libraries if own is None else list(dict.fromkeys(["numpy", *own]))
+
+    @property
+    def hidden_share(self) -> float:
+        """The share of an ordinary question's points that its hidden checks carry."""
+        own = self.config.hidden_share
+        return self.course.config.hidden_share if own is None else own
+
+    def advice(self) -> list[str]:
+        """Lists settings that are allowed, but may not do what the instructor wants."""
+        if self.hidden_share >= _SAFE_HIDDEN_SHARE:
+            return []
+        return [
+            f"With hidden_share: {self.hidden_share:g}, code that only repeats the answers in test_public.py "
+            f"earns {1 - self.hidden_share:.0%} of a question in {self.id}. "
+            f"For graded work, {_SAFE_HIDDEN_SHARE:g} or more is safer."
+        ]
 
     @property
     def due(self) -> datetime | None:
+        """The deadline, in the course's time zone unless it names another."""
         due = self.config.due
         return due.replace(tzinfo=self.course.config.timezone) if due and not due.tzinfo else due
 
     @property
     def late(self) -> LatePolicy:
+        """The course's late policy, with this assignment's changes."""
         own = self.config.late.model_dump(exclude_unset=True) if self.config.late else {}
         return self.course.config.late.model_copy(update=own)
 
     @property
     def limits(self) -> Limits:
+        """The course's limits, with this assignment's changes."""
         own = self.config.limits.model_dump(exclude_unset=True) if self.config.limits else {}
         return self.course.config.limits.model_copy(update=own)
 
     @property
     def carry_forward(self) -> bool:
+        """Whether a bug is charged only to the question that holds it."""
         own = self.config.carry_forward
         return self.course.config.carry_forward if own is None else own
 
     @property
     def folder(self) -> Path:
+        """The folder of the handout's sources and the checks."""
         return self.course.root / "assignments" / self.id
 
     @property
     def stub_path(self) -> Path:
+        """The generated module that students fill in."""
         return self.folder / f"{self.id}.py"
 
     @property
     def solution_path(self) -> Path:
+        """The reference solution."""
         return self.course.root / "solutions" / f"{self.id}.py"
 
     @property
     def mistakes_path(self) -> Path:
+        """The known mistakes, fakes and alternatives of single functions."""
         return self.course.root / "solutions" / "mistakes" / f"{self.id}.py"
 
     @property
     def written_path(self) -> Path:
+        """The model answers and rubrics."""
         return self.course.root / "solutions" / "written" / f"{self.id}.md"
 
     @property
     def alternative_paths(self) -> list[Path]:
+        """Whole modules that are right in another way."""
         return sorted((self.course.root / "solutions" / "alternatives" / self.id).glob("*.py"))
 
     @property
     def check_paths(self) -> list[Path]:
+        """The public checks, then the hidden ones."""
         return [self.folder / "test_public.py", self.folder / "test_hidden.py"]
 
     @property
@@ -141,7 +227,13 @@ class Assignment:
 
     @property
     def data_paths(self) -> list[Path]:
+        """The data sets that students get."""
         return [self.course.root / "data" / f"{name}.csv.gz" for name in self.config.data]
+
+    @property
+    def private_data_paths(self) -> list[Path]:
+        """The data sets that only hidden checks read."""
+        return [self.course.root / "data" / f"{name}.csv.gz" for name in self.config.private_data]
 
     @cached_property
     def rules(self) -> Rules:
@@ -149,16 +241,26 @@ class Assignment:
         questions: dict[str, QuestionRules] = {}
         for name, q in self.config.questions.items():
             needs = {n for direct in q.depends_on for n in (direct, *questions[direct].needs)}
-            ordered = [other for other in questions if other in needs]
-            points = 0 if q.dropped else q.points
-            questions[name] = QuestionRules(q.title, points, q.functions, ordered, q.forbidden)
+            questions[name] = QuestionRules(
+                title=q.title,
+                points=0 if q.dropped else self._worth.get(name, 0),
+                functions=q.functions,
+                needs=[other for other in questions if other in needs],
+                forbidden=q.forbidden,
+                part=q.part,
+                kind=q.kind,
+                measure=Measure(**q.measure.model_dump()) if q.measure else None,
+                dropped=q.dropped,
+                practice=name not in self._worth,
+                extra_credit=q.extra_credit,
+            )
         return Rules(
             module=self.id,
             title=self.config.title,
             questions=questions,
             written={name: w.title for name, w in self.config.written.items()},
-            libraries=self.course.config.libraries,
+            libraries=self.libraries,
             given=[path.stem for path in self.given_paths],
-            hidden_share=self.course.config.hidden_share,
+            hidden_share=self.hidden_share,
             **self.limits.model_dump(),
         )

@@ -15,7 +15,8 @@ from pydantic import ValidationError
 
 from ..errors import CourseError
 from . import config
-from .config import AssignmentConfig, CourseConfig
+from .config import AssignmentConfig, CourseConfig, Parts
+from .worth import weights_by_part
 
 Place = tuple[str | int, ...]
 Problem = tuple[Place, str]
@@ -32,6 +33,7 @@ _NO_BREAK_SPACE = re.compile(
 
 
 def read_config(path: Path) -> CourseConfig:
+    """Reads and validates the file, or raises `CourseError` with every fault found."""
     data = path.read_bytes()
     for number, line in enumerate(data.splitlines(), 1):
         if _NO_BREAK_SPACE.match(line):
@@ -49,8 +51,11 @@ def read_config(path: Path) -> CourseConfig:
     except ValidationError as error:
         problems += [_explain(detail) for detail in error.errors()]
     else:
+        problems += _shares_that_miss_100(("parts",), course.parts)
         for name, assignment in course.assignments.items():
             problems += _inconsistencies(("assignments", name), assignment)
+            problems += _faults_in_parts(("assignments", name), assignment, course.parts)
+            problems += _private_data_given_out(("assignments", name), assignment, course)
     if problems:
         raise located(path, problems)
     return course
@@ -67,6 +72,7 @@ def located(path: Path, problems: Iterable[Problem]) -> CourseError:
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
+    """Names the choice nearest to a misspelt word, or else lists them all."""
     choices = list(choices)
     close = difflib.get_close_matches(word.lower(), choices, n=1)
     return f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(choices) or '(none)'}."
@@ -122,6 +128,10 @@ def _keys_beside(place: Place) -> Iterable[str]:
             section = config.Question
         case (*_, "written", _):
             section = config.WrittenQuestion
+        case (*_, "parts"):
+            section = Parts
+        case (*_, "measure"):
+            section = config.MeasureConfig
         case (*_, "limits"):
             section = config.Limits
         case (*_, "late"):
@@ -142,6 +152,10 @@ def _explain(detail: Any) -> Problem:
             return place, "expected 'key: value' lines here. Check the indentation."
         case "string_pattern_mismatch" if "forbidden" in place:
             return place, f"write '{detail['input']}' with its full module, as in numpy.cov."
+        case "string_pattern_mismatch" if "functions" in place:
+            return place, f"write '{detail['input']}' as a plain name, like covariance or Centroid.fit."
+        case "string_pattern_mismatch" if "libraries" in place:
+            return place, f"write '{detail['input']}' as it is imported: sklearn, and not scikit-learn."
         case "string_pattern_mismatch":
             return place, f"'{detail['input']}' must be lower-case letters, digits and single underscores."
         case kind if kind.startswith("datetime"):
@@ -158,12 +172,12 @@ def _explain(detail: Any) -> Problem:
 def _inconsistencies(place: Place, assignment: AssignmentConfig) -> Iterator[Problem]:
     if keyword.iskeyword(str(place[-1])) or place[-1] in sys.stdlib_module_names:
         yield place, "Python already uses this name, so students could not import it. Rename it."
-    total = sum(q.points for q in assignment.questions.values())
+    total = sum(q.points for q in assignment.questions.values() if q.part == "code" and not q.extra_credit)
     total += sum(w.points for w in assignment.written.values())
     if not math.isclose(total, assignment.points):
         yield (
             (*place, "points"),
-            f"the questions add up to {total:g}, not {assignment.points:g}. "
+            f"the code and written questions add up to {total:g}, not {assignment.points:g}. "
             f"Change a question's points, or write 'points: {total:g}'.",
         )
     if all(question.dropped for question in assignment.questions.values()):
@@ -173,11 +187,16 @@ def _inconsistencies(place: Place, assignment: AssignmentConfig) -> Iterator[Pro
             yield (*place, "written", name), "this name is already a column of grades.csv. Rename it."
     owners: dict[str, str] = {}
     earlier: list[str] = []
+    listed = {function for question in assignment.questions.values() for function in question.functions}
     for name, question in assignment.questions.items():
         here = (*place, "questions", name)
         if name in RESERVED_COLUMNS:
             yield here, "this name is already a column of grades.csv. Rename it."
+        if question.measure and question.measure.baseline == question.measure.target:
+            yield (*here, "measure"), "the baseline equals the target. Points run from one to the other."
         for function in question.functions:
+            if "." in function and function.partition(".")[0] in listed:
+                yield (*here, "functions"), f"{function} is listed, and so is its whole class. Keep one."
             if owners.setdefault(function, name) != name:
                 yield (*here, "functions"), f"{function} already belongs to '{owners[function]}'. Keep one."
         for other in question.depends_on:
@@ -187,3 +206,33 @@ def _inconsistencies(place: Place, assignment: AssignmentConfig) -> Iterator[Pro
                     f"'{other}' is not an earlier question. {suggest(other, earlier)}",
                 )
         earlier.append(name)
+
+
+def _shares_that_miss_100(place: Place, parts: Parts | None) -> Iterator[Problem]:
+    if parts and not math.isclose(total := sum(parts.model_dump().values()), 100):
+        yield place, f"the shares are percentages, and add up to {total:g}. Make them add up to 100."
+
+
+def _faults_in_parts(place: Place, assignment: AssignmentConfig, general: Parts | None) -> Iterator[Problem]:
+    """The course's shares may name a part that an assignment lacks. Its own may not."""
+    yield from _shares_that_miss_100((*place, "parts"), assignment.parts)
+    if (parts := assignment.parts or general) is None:
+        return
+    wanted = [part for part, share in parts.model_dump().items() if share]
+    lacking = [part for part in wanted if part not in weights_by_part(assignment)]
+    if lacking and (assignment.parts or lacking == wanted):
+        yield (
+            (*place, "parts"),
+            f"no question with points is in the part '{lacking[0]}'. Add one, or give the assignment "
+            "'parts:' without it.",
+        )
+
+
+def _private_data_given_out(
+    place: Place, assignment: AssignmentConfig, course: CourseConfig
+) -> Iterator[Problem]:
+    for other_id, other in course.assignments.items():
+        for name in assignment.private_data:
+            if name in other.data:
+                text = f"'{name}' is also under 'data:' of {other_id}, so students would get it. Keep one."
+                yield (*place, "private_data"), text

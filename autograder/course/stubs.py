@@ -5,11 +5,13 @@ import re
 
 from ..errors import CourseError
 from .model import Assignment
+from .reading import suggest
 
 _MARKER = re.compile(r"^\s*#+\s*(BEGIN|END)[ _]+SOLUTION\b", re.IGNORECASE)
 
 
 def solution_source(assignment: Assignment) -> str:
+    """Reads the reference, or raises `CourseError` if it is missing or does not parse."""
     path = assignment.solution_path
     if not path.is_file():
         raise CourseError(f"{path} is missing. Write the reference solution there.")
@@ -41,27 +43,78 @@ def solution_blocks(assignment: Assignment) -> list[range]:
     return blocks
 
 
+def definitions(tree: ast.Module) -> dict[str, ast.stmt]:
+    """Finds all that a question can list: functions, classes, `Class.method` and module-level values."""
+    found: dict[str, ast.stmt] = {}
+    for node in tree.body:
+        match node:
+            case ast.FunctionDef(name=name):
+                found[name] = node
+            case ast.ClassDef(name=name):
+                found[name] = node
+                for member in node.body:
+                    if isinstance(member, ast.FunctionDef):
+                        found.setdefault(f"{name}.{member.name}", member)
+            case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
+                found.setdefault(name, node)
+    return found
+
+
+def is_value(node: ast.stmt) -> bool:
+    """Tells whether one of `definitions` is a plain value, as a short answer may be."""
+    return isinstance(node, ast.Assign | ast.AnnAssign)
+
+
+def parameter_names(source: str) -> dict[str, list[str]]:
+    """Names the parameters of each function, method and class, without `self`, for showing a call."""
+    names: dict[str, list[str]] = {}
+    for name, node in definitions(ast.parse(source)).items():
+        if isinstance(node, ast.FunctionDef):
+            own = [arg.arg for arg in node.args.posonlyargs + node.args.args]
+            is_static = "staticmethod" in map(ast.unparse, node.decorator_list)
+            names[name.removesuffix(".__init__")] = own[1:] if "." in name and not is_static else own
+    return names
+
+
 def make_stub(assignment: Assignment) -> str:
-    source, path = solution_source(assignment), assignment.solution_path
+    """Writes the module that students get: the reference with each marked part taken out."""
+    source = solution_source(assignment)
     lines = source.split("\n")
     blocks = solution_blocks(assignment)
-    definitions = {node.name: node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)}
-    owners: dict[int, str] = {}
-    for function, question in assignment.functions.items():
-        if function not in definitions:
-            raise CourseError(f"{path} does not define {function}, which question '{question}' lists.")
-        node = definitions[function]
-        inside = [block for block in blocks if node.lineno < block.start <= (node.end_lineno or 0)]
-        if not inside:
-            raise CourseError(
-                f"{path}:{node.lineno}: {function} would be handed out solved. "
-                "Put its body between '# BEGIN SOLUTION' and '# END SOLUTION'."
-            )
-        owners |= {block.start: question for block in inside}
+    fillings = _fillings(assignment, ast.parse(source), blocks)
     for block in reversed(blocks):
         indent = lines[block.start - 1].split("#")[0]
-        message = f'("question {owners[block.start]}")' if block.start in owners else ""
-        body = [f"{indent}raise NotImplementedError{message}"] if indent else []
-        lines[block.start - 1 : block.stop - 1] = body
+        plain = ["raise NotImplementedError"] if indent else []
+        lines[block.start - 1 : block.stop - 1] = [indent + line for line in fillings.get(block, plain)]
     text = re.sub(r"\n{4,}", "\n\n\n", "\n".join(lines)).rstrip() + "\n"
-    return re.sub(r"\n{3}(?=\w+ = )", "\n\n", text)
+    return re.sub(r"\n{3}(?=\w+ = (?!\.\.\.))", "\n\n", text)
+
+
+def _fillings(assignment: Assignment, tree: ast.Module, blocks: list[range]) -> dict[range, list[str]]:
+    """Gives the lines that replace each marked part of what the questions list."""
+    path, defined = assignment.solution_path, definitions(tree)
+    fillings: dict[range, list[str]] = {}
+    for function, question in assignment.functions.items():
+        if (node := defined.get(function)) is None:
+            raise CourseError(
+                f"{path} does not define {function}, which question '{question}' lists. "
+                f"{suggest(function, defined)}"
+            )
+        if is_value(node):
+            if assignment.config.questions[question].kind != "answer":
+                raise CourseError(
+                    f"{path}:{node.lineno}: {function} is a plain value. Give '{question}' 'kind: answer'."
+                )
+            own = [block for block in blocks if node.lineno in block]
+            for block in own:
+                fillings.setdefault(block, []).append(f"{function} = ...  # question {question}")
+        else:
+            own = [block for block in blocks if node.lineno < block.start <= (node.end_lineno or 0)]
+            fillings |= {block: [f'raise NotImplementedError("question {question}")'] for block in own}
+        if not own:
+            what = "it" if is_value(node) else "its body"
+            raise CourseError(
+                f"{path}:{node.lineno}: {function} would be handed out solved. "
+                f"Put {what} between '# BEGIN SOLUTION' and '# END SOLUTION'."
+            )
+    return fillings

@@ -1,15 +1,15 @@
-"""Known mistakes and fakes: one-function overrides, each turned into a whole module."""
+"""Known mistakes, fakes and alternatives: one-function overrides, each turned into a whole module."""
 
 import ast
 import copy
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..errors import CourseError
 from .model import Assignment
 from .reading import suggest
-from .stubs import solution_source
+from .stubs import definitions, is_value, solution_source
 
 F = TypeVar("F")
 
@@ -24,15 +24,23 @@ def fake(function: str) -> Callable[[F], F]:
     return lambda override: override
 
 
+def alternative(function: str) -> Callable[[F], F]:
+    """Marks a version of `function` that is right in another way, and must earn every point."""
+    return lambda override: override
+
+
 @dataclass(frozen=True)
 class Variant:
+    """The reference with one function, method or answer replaced."""
+
     name: str
     function: str
     question: str
-    hint: str  # empty for a fake
+    hint: str  # empty for a fake or an alternative
     preamble: str  # the reference, and the helpers of the mistakes file
     override: str
     line: int
+    kind: str = "mistake"  # or "fake", or "alternative"
 
     @property
     def source(self) -> str:
@@ -41,7 +49,7 @@ class Variant:
 
 
 def read_variants(assignment: Assignment) -> list[Variant]:
-    """The mistakes file is read, never imported: a mistake may loop, so it runs only in the sandbox."""
+    """Reads the mistakes file. It is never imported: a mistake may loop, so it runs only in the sandbox."""
     path = assignment.mistakes_path
     if not path.is_file():
         return []
@@ -52,6 +60,7 @@ def read_variants(assignment: Assignment) -> list[Variant]:
     marked = [node for node in body if isinstance(node, ast.FunctionDef) and _mark(node)]
     shared = [node for node in body if node not in marked and not _left_out(node, assignment.id)]
     preamble = "\n\n".join([solution_source(assignment), *map(ast.unparse, shared)])
+    defined = definitions(ast.parse(solution_source(assignment)))
     variants: dict[str, Variant] = {}
     for node in marked:
         call, place = _mark(node)[0], f"{path}:{node.lineno}"
@@ -59,7 +68,8 @@ def read_variants(assignment: Assignment) -> list[Variant]:
             function, *hint = map(ast.literal_eval, [*call.args, *(k.value for k in call.keywords)])
         except ValueError:
             raise CourseError(f"{place}: write the function's name and the hint as plain strings.") from None
-        if function not in assignment.functions:
+        listed = function if function in assignment.functions else function.partition(".")[0]
+        if listed not in assignment.functions or function not in defined:
             raise CourseError(
                 f"{place}: '{function}' is not graded. {suggest(function, assignment.functions)}"
             )
@@ -67,16 +77,22 @@ def read_variants(assignment: Assignment) -> list[Variant]:
             raise CourseError(f"{place}: give this mistake a hint.")
         if node.name in variants:
             raise CourseError(f"{place}: the name {node.name} is used twice. Rename one.")
-        question, override = assignment.functions[function], f"\n\n\n{_override(node, function)}\n"
         variants[node.name] = Variant(
-            node.name, function, question, "".join(hint), preamble, override, node.lineno
+            name=node.name,
+            function=listed,
+            question=assignment.functions[listed],
+            hint="".join(hint),
+            preamble=preamble,
+            override=f"\n\n\n{_override(node, function, defined[function])}\n",
+            line=node.lineno,
+            kind=ast.unparse(call.func),
         )
     return [variant for variant in variants.values() if variant.question in assignment.questions]
 
 
 def _mark(node: ast.FunctionDef) -> list[ast.Call]:
     calls = [d for d in node.decorator_list if isinstance(d, ast.Call)]
-    return [call for call in calls if ast.unparse(call.func) in ("mistake", "fake")]
+    return [call for call in calls if ast.unparse(call.func) in ("mistake", "fake", "alternative")]
 
 
 def _left_out(node: ast.stmt, module: str) -> bool:
@@ -85,12 +101,29 @@ def _left_out(node: ast.stmt, module: str) -> bool:
     return isinstance(node, ast.Expr)
 
 
-def _override(node: ast.FunctionDef, function: str) -> str:
+def _override(node: ast.FunctionDef, function: str, original: ast.stmt) -> str:
+    """Writes the code that puts `node` in the place of `function`. A value becomes what `node` returns."""
+    plain = f"_plain_{function.replace('.', '_')}"
+    owner = function.rpartition(".")[0]
+    own_name = function if isinstance(original, ast.FunctionDef) and not owner else f"_new_{node.name}"
+    changed = _Renamer({function: plain, node.name: own_name}).visit(copy.deepcopy(node))
+    changed.name = own_name
+    changed.decorator_list = getattr(original, "decorator_list", []) if owner else []
+    lines = [f"{plain} = {function}\n\n\n{ast.unparse(changed)}"]
+    if owner:
+        lines.append(f"{function} = {own_name}")
+    elif own_name != function:
+        lines.append(f"{function} = {own_name}()" if is_value(original) else f"{function} = {own_name}")
+    return "\n\n\n".join(lines)
+
+
+class _Renamer(ast.NodeTransformer):
     """Inside an override, the graded name means the right version, and its own name means itself."""
-    renamed = {function: f"_plain_{function}", node.name: function}
-    node = copy.deepcopy(node)
-    for name in ast.walk(node):
-        if isinstance(name, ast.Name):
-            name.id = renamed.get(name.id, name.id)
-    node.name, node.decorator_list = function, []
-    return f"_plain_{function} = {function}\n\n\n{ast.unparse(node)}"
+
+    def __init__(self, names: dict[str, str]) -> None:
+        self._names = names
+
+    def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.Name | ast.Attribute) and (name := self._names.get(ast.unparse(node))):
+            return ast.Name(name, node.ctx)
+        return self.generic_visit(node)

@@ -12,8 +12,9 @@ from .leaks import refuse_leaks
 from .notebook import execute_notebook, make_notebook
 from .output import write_handout
 from .pages import typeset
-from .readme import current_readme, plain, readme_path
+from .readme import current_readme, readme_path
 from .sources import TEMPLATES, Files, portable, read, supporting_files
+from .tasks import plain
 
 _FIXED = {"check.py": "check.py.txt", "conftest.py": "conftest.py.txt", "pytest.ini": "pytest.ini"}
 _REQUIREMENTS = {"numpy": ">=2.0", "matplotlib": ">=3.8", "psutil": ">=5.9", "pytest": ">=8"}
@@ -21,7 +22,7 @@ _REQUIREMENTS = {"numpy": ">=2.0", "matplotlib": ">=3.8", "psutil": ">=5.9", "py
 
 def build_handout(assignment: Assignment, out: Path, solutions: bool = False) -> Path:
     """Writes `out/<id>/` and `out/<id>.zip`, or `<id>-solutions`, and returns the zip."""
-    name = assignment.id + "-solutions" * solutions
+    name = f"{assignment.id}-solutions" if solutions else assignment.id
     if (out / name).resolve() == assignment.folder.resolve():
         raise CourseError(f"{out / name} is the assignment's own folder. Give --out another folder.")
     figures = _figures(assignment)
@@ -41,7 +42,8 @@ def build_handout(assignment: Assignment, out: Path, solutions: bool = False) ->
 
 
 def _student_files(assignment: Assignment, folder: str) -> Files:
-    files = {"checkkit/course.json": handout_manifest(assignment).encode()} | supporting_files(assignment)
+    files = {"checkkit/course.json": handout_manifest(assignment.with_practice()).encode()}
+    files |= supporting_files(assignment)
     files |= {name: read(TEMPLATES / template).encode() for name, template in _FIXED.items()}
     files["README.md"] = current_readme(assignment, add_markers=True).encode()
     files[assignment.stub_path.name] = portable(make_stub(assignment))
@@ -51,7 +53,10 @@ def _student_files(assignment: Assignment, folder: str) -> Files:
         files["explore.ipynb"] = make_notebook(assignment, files["explore.py"], folder)
         files["checkkit/live.py"] = read(TEMPLATES / "live.py").encode()
     if written := assignment.rules.written:
-        headings = "".join(f"\n## {name}: {plain(title)}\n\n" for name, title in written.items())
+        headings = "".join(
+            f"\n## {assignment.rules.number(name)}. {plain(title)} (`{name}`)\n\n"
+            for name, title in written.items()
+        )
         intro = "Write each answer under its heading, and leave the headings as they are."
         files["answers.md"] = (
             f"# {plain(assignment.config.title)}: written answers\n\n{intro}\n{headings}".encode()

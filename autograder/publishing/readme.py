@@ -3,16 +3,17 @@
 import re
 from pathlib import Path
 
-from ..checkkit.trusted.wording import points
 from ..course import Assignment
 from ..errors import CourseError
-from .sources import explore_path, read
+from .sources import read
+from .tasks import how_to, plain, task_table
 
 _START, _END = "<!-- tasks -->", "<!-- /tasks -->"
 _MARKER = re.compile(r"^ *<!-- *(/?)tasks *--> *$", re.MULTILINE | re.IGNORECASE)
 
 
 def readme_path(assignment: Assignment) -> Path:
+    """Gives the path of the handout's text."""
     return assignment.folder / "README.md"
 
 
@@ -31,13 +32,8 @@ def current_readme(assignment: Assignment, add_markers: bool = False) -> str:
             raise CourseError(f"{path}:{line}: write {_START} once, and {_END} once below it.")
 
 
-def plain(text: str) -> str:
-    """Markdown that shows `text` as it is."""
-    return re.sub(r"[\\`*_\[\]<>|$&~#]", r"\\\g<0>", " ".join(text.split()))
-
-
 def _tasks(assignment: Assignment) -> str:
-    return "\n\n".join(filter(None, [_due(assignment), _table(assignment), _how_to(assignment)]))
+    return "\n\n".join(filter(None, [_due(assignment), task_table(assignment), how_to(assignment)]))
 
 
 def _due(assignment: Assignment) -> str:
@@ -48,56 +44,9 @@ def _due(assignment: Assignment) -> str:
     text = f"**Due {due:%A} {due.day} {due:%B %Y} at {due:%H:%M}** ({plain(zone.key)})."
     if late.percent_per_day and late.max_percent:
         text += f" Late work loses {late.percent_per_day:g}% a day"
-        text += f", up to {late.max_percent:g}%" * (late.max_percent < 100)
-        text += f", after {late.grace_minutes:g} minutes of grace" * bool(late.grace_minutes) + "."
+        if late.max_percent < 100:
+            text += f", up to {late.max_percent:g}%"
+        if late.grace_minutes:
+            text += f", after {late.grace_minutes:g} minutes of grace"
+        text += "."
     return text
-
-
-def _table(assignment: Assignment) -> str:
-    rows = ["| Question | Topic | You write | Points |", "|---|---|---|--:|"]
-    for name, question in assignment.config.questions.items():
-        worth = "dropped" if question.dropped else points(question.points)
-        rows.append(f"| `{name}` | {plain(question.title)} | {_listed(question.functions)} | {worth} |")
-    for name, written in assignment.config.written.items():
-        rows.append(f"| `{name}` | {plain(written.title)} | a written answer | {points(written.points)} |")
-    return "\n".join([*rows, f"| **Total** | | | **{points(assignment.max_score)}** |"])
-
-
-def _how_to(assignment: Assignment) -> str:
-    rules, name = assignment.rules, assignment.id
-    forbidden = [
-        f"{_listed(q.forbidden)} in `{key}`" for key, q in assignment.questions.items() if q.forbidden
-    ]
-    steps = {
-        "Install": "With Python 3.11 or later, run `pip install -r requirements.txt` "
-        "in the handout's folder.",
-        "Check": f"Fill in `{name}.py`. `python check.py` runs the public checks, and "
-        f"`python check.py {next(iter(assignment.questions))}` those of one question; `pytest` works too. "
-        f"Hidden checks try other inputs, and carry {rules.hidden_share * 100:g}% of each question's points.",
-        "Dropped": "A dropped question is not graded. Where your other answers call its functions, grading "
-        "supplies them; on your own machine you need your own."
-        * any(q.dropped for q in assignment.config.questions.values()),
-        "Explore": "Open `explore.ipynb` in Colab or Jupyter (`pip install notebook`), or run "
-        "`python explore.py`." * explore_path(assignment).is_file(),
-        "Written": _written(assignment),
-        "Submit": "Put your written answers in `answers.md`. " * bool(rules.written)
-        + f"Run `python check.py --submit`, and upload `{name}-submission.zip`.",
-        "Allowed": f"You may import {_listed(rules.libraries + rules.given)} and the standard library. "
-        + (f"Forbidden calls: {'; '.join(forbidden)}." if forbidden else "No call is forbidden."),
-        "Limits": f"Your code gets {rules.public_seconds:g} s of processor time for a public check, "
-        f"{rules.hidden_seconds:g} s for a hidden one, and {rules.memory_mb} MB of memory.",
-    }
-    return "\n".join(f"- **{step}.** {text}" for step, text in steps.items() if text)
-
-
-def _written(assignment: Assignment) -> str:
-    worth = [written.points for written in assignment.config.written.values()]
-    sentences = [
-        "Course staff mark the written questions that carry points." * any(worth),
-        "A written question worth 0 is for practice, and does not affect your score." * (not all(worth)),
-    ]
-    return " ".join(filter(None, sentences))
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names)

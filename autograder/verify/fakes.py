@@ -46,13 +46,24 @@ def _fake(name, right):
 
 _right = dict(globals())
 exec({solution!r}, _right)
+globals().update({{key: value for key, value in _right.items() if isinstance(value, type)}})
 for _name in {functions!r}:
-    globals()[_name] = _fake(_name, _right[_name])
+    _owner, _, _member = _name.rpartition(".")
+    _plain = getattr(_right[_owner], _member) if _owner else _right[_name]
+    if _owner:
+        setattr(_right[_owner], _member, _fake(_name, _plain))
+    elif isinstance(_plain, type):
+        for _member in [m for m, f in vars(_plain).items() if callable(f) and m[0] != "_" or m == "__call__"]:
+            setattr(_plain, _member, _fake(_name + "." + _member, getattr(_plain, _member)))
+    elif callable(_plain):
+        globals()[_name] = _fake(_name, _plain)
+    else:
+        globals()[_name] = _fake(_name, lambda: _plain)()
 """
 
 
 def fakes(runner: CheckRunner, question: str) -> dict[str, str]:
-    """Modules in which every function of the question is faked in the same way."""
+    """Writes modules in which every function of the question is faked in the same way."""
     fill = partial(
         _FAKE.format,
         memory=pickle.dumps(public_answers(runner, question)),
@@ -63,6 +74,7 @@ def fakes(runner: CheckRunner, question: str) -> dict[str, str]:
 
 
 def public_answers(runner: CheckRunner, question: str) -> dict[str, list[tuple[list[Any], Any]]]:
+    """Records the arguments of each call in the public checks, with the right answer."""
     memory: dict[str, list[tuple[list[Any], Any]]] = {}
 
     def record(call: Call) -> Any:
@@ -75,5 +87,5 @@ def public_answers(runner: CheckRunner, question: str) -> dict[str, list[tuple[l
         if not check.hidden:
             fixtures = {"student": Proxy(record), "rng": generator("", check.name)}
             with contextlib.suppress(Exception):  # reported where the reference is graded
-                check.body(**{name: fixtures[name] for name in check.parameters})
+                check.run(fixtures)
     return memory

@@ -95,7 +95,9 @@ def _questions_using(start: _Definition, definitions: list[_Definition], assignm
         reached |= names
         helpers = {name for name in names if not owner(name)}
         names = {name for user in definitions if user.uses & helpers for name in user.defines}
-    return [question for question in assignment.questions if question in map(owner, reached)]
+    # Many bodies answer a short question or an open task equally well, so a change there proves nothing.
+    exact = [name for name in assignment.questions if not assignment.rules.questions[name].form_only]
+    return [question for question in exact if question in map(owner, reached)]
 
 
 def _defines(statement: ast.stmt) -> set[str]:

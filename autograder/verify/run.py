@@ -5,8 +5,8 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 
 from ..course import Assignment
-from ..grading.grader import Grader
 from .findings import Findings
+from .trial_grader import TrialGrader
 from .trials import Trials
 
 _SEEDS_PER_JOB = 10
@@ -14,6 +14,8 @@ _SEEDS_PER_JOB = 10
 
 @dataclass(frozen=True)
 class Job:
+    """A share of the trials, for one process."""
+
     assignment: Assignment
     part: str  # "answers", "mutants", "seeds" or "right answers"
     seeds: range = range(0)
@@ -27,11 +29,16 @@ def verify(
     mutants: bool,
     wrong_on_all_seeds: bool,
 ) -> Iterator[tuple[Assignment, Findings]]:
-    """The course's seed is the first of `seeds`. Mutants, the stub and carrying forward use only it."""
+    """Runs the trials, and yields what they find for each assignment in turn.
+
+    The course's seed is the first of `seeds`. Mutants, the stub and carrying forward use only it.
+    """
     others = range(2, seeds + 1)
     plan = []
     for assignment in assignments:
-        own = [Job(assignment, "answers")] * answers + [Job(assignment, "mutants")] * mutants
+        own = [Job(assignment, "answers")] if answers else []
+        if mutants:
+            own.append(Job(assignment, "mutants"))
         part = "seeds" if wrong_on_all_seeds else "right answers"
         starts = range(0, len(others) if answers else 0, _SEEDS_PER_JOB)
         plan.append(own + [Job(assignment, part, others[i : i + _SEEDS_PER_JOB]) for i in starts])
@@ -39,7 +46,7 @@ def verify(
         everything = [job for own in plan for job in own]
         results = pool.map(_run, everything) if jobs > 1 else map(_run, everything)
         for assignment, own in zip(assignments, plan):
-            found = Findings()
+            found = Findings(advice=assignment.advice())
             for _ in own:
                 found.add(next(results))
             yield assignment, found
@@ -47,7 +54,7 @@ def verify(
 
 def _run(job: Job) -> Findings:
     seed = job.assignment.course.seed
-    with Grader(job.assignment, seed) as grader:
+    with TrialGrader(job.assignment.with_practice(), seed) as grader:
         trials = Trials(grader)
         if job.part == "mutants":
             if failed := grader.warm_up():
@@ -61,6 +68,7 @@ def _run(job: Job) -> Findings:
             trials.stub()
             trials.mistakes()
             trials.fakes()
+            trials.short_answers()
         for number in job.seeds:
             grader.reseed(f"{seed}/{number}")
             trials.where = f" (with the seed '<seed>/{number}')"

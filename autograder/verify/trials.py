@@ -1,41 +1,79 @@
 """The trials: right answers, the stub, known mistakes, fakes and mutants."""
 
+import ast
+import numbers
 from importlib.util import decode_source
+from typing import Any
+
+import numpy as np
 
 from ..checkkit.trusted.evidence import MistakeSignature, diagnose
 from ..checkkit.trusted.outcome import Hint, Outcome
-from ..course.stubs import make_stub
+from ..course.stubs import definitions, make_stub
 from ..course.variants import Variant, read_variants
-from ..grading.grader import Grader
 from ..intake.records import Work
 from ..store.results import Result
 from .fakes import fakes
 from .findings import MUTANT_TARGET, Findings
 from .mutants import Mutant, mutants
+from .trial_grader import TrialGrader, in_brief
 
 
 class Trials:
-    def __init__(self, grader: Grader) -> None:
-        self.grader, self.assignment, self.found = grader, grader.assignment, Findings()
+    """Grades answers whose worth is known, and notes in `found` where the checks disagree."""
+
+    def __init__(self, grader: TrialGrader) -> None:
+        self.grader = grader
+        self.assignment = grader.assignment
+        self.found = Findings()
+        self._variants = read_variants(self.assignment)
+        self._of_reference: dict[str, list[Outcome]] = {}
         self.where = ""  # names the seed, when it is not the course's own
         self._faulty: set[str] = set()
 
     def right_answers(self) -> None:
+        """Requires full marks of the reference and of every alternative."""
         paths = dict.fromkeys(self.assignment.alternative_paths, "alternatives")
-        if not paths:
+        overrides = [variant for variant in self._variants if variant.kind == "alternative"]
+        if not paths and not overrides:
             self.found.problems.append(
                 f"Add a right answer under solutions/alternatives/{self.assignment.id}/."
             )
         for path, claim in ({self.assignment.solution_path: "reference"} | paths).items():
             name = str(path.relative_to(self.assignment.course.root))
-            result = self._grade(name, decode_source(path.read_bytes()))
+            source = decode_source(path.read_bytes())
+            result = self._grade(name, source)
             self.grader.reference.learning = False
-            lost = [o for q in result.questions.values() for o in q.attempt.checks if not o.passed]
-            details = "".join(f"\n  {o.check}: {_indented(o.message)}" for o in lost[:4])
-            fix = "Fix it, or the check if the answer is right."
-            self.found.claim(claim, not lost, f"{name} scores {result.score:g}{self.where}. {fix}{details}")
+            outcomes = {key: question.attempt.checks for key, question in result.questions.items()}
+            if claim == "reference":
+                self._of_reference = outcomes
+            tried = [outcome for key in self._attempted(source) for outcome in outcomes[key]]
+            self._claim_right(claim, f"{name} scores {result.score:g}", tried)
+        for variant in overrides:
+            tried, _ = self.grader.try_question(variant.question, variant.source)
+            self._watch_for_faults(_label(variant), tried)
+            self._claim_right("alternatives", f"{_label(variant)} loses points", tried)
+
+    def _attempted(self, source: str) -> list[str]:
+        """Lists the questions that a module must get right. It may leave out short answers and open tasks."""
+        try:
+            defined = definitions(ast.parse(source))
+        except SyntaxError:
+            return list(self.assignment.questions)
+        return [
+            name
+            for name, question in self.assignment.questions.items()
+            if (question.part == "code" and not self.grader.rules.questions[name].form_only)
+            or any(function in defined for function in question.functions)
+        ]
+
+    def _claim_right(self, claim: str, what: str, outcomes: list[Outcome]) -> None:
+        details = "".join(f"\n  {o.check}: {_indented(o.message)}" for o in _lost(outcomes)[:4])
+        fix = "Fix it, or the check if the answer is right."
+        self.found.claim(claim, not details, f"{what}{self.where}. {fix}{details}")
 
     def stub(self) -> None:
+        """Requires the stub to pass nothing."""
         result = self._grade("the stub", make_stub(self.assignment))
         passed = [o.check for q in result.questions.values() for o in q.attempt.checks if o.passed]
         self.found.claim(
@@ -43,13 +81,16 @@ class Trials:
         )
 
     def mistakes(self) -> None:
-        """Each is graded as a whole submission, to show what it costs other questions."""
-        if not self.grader.mistakes.variants:
+        """Grades each known mistake as a whole submission, to show what it costs other questions."""
+        if not self.grader.mistakes.variants and not self.assignment.only:
             self.found.problems.append(f"Add a known mistake to solutions/mistakes/{self.assignment.id}.py.")
         for variant in self.grader.mistakes.variants:
+            spared = self.grader.out_of_reach(variant.function)
+            self.grader.settled = {o.check: o for name in spared for o in self._of_reference.get(name, [])}
             questions = self._grade(_label(variant), variant.source).questions
+            self.grader.settled = {}
             own = questions.pop(variant.question)
-            self._judge(variant, own.score < own.max_score, own.attempt.hints)
+            self._judge(variant, bool(_lost(own.attempt.checks)), own.attempt.hints)
             for name, question in (questions | {variant.question: own}).items():
                 for hint in {*question.attempt.hints, *question.attempt.public_hints}:
                     if hint.text != variant.hint:
@@ -57,8 +98,8 @@ class Trials:
                             f"{_label(variant)} draws the hint of {hint.mistake} on '{name}'. Add a public "
                             "check, or an input, on which they differ."
                         )
-            if self.assignment.carry_forward:
-                lost = [name for name, question in questions.items() if question.score < question.max_score]
+            if self.assignment.carry_forward and questions:
+                lost = [name for name, question in questions.items() if _lost(question.attempt.checks)]
                 first = [o for name in lost for o in questions[name].attempt.checks if not o.passed][:1]
                 self.found.claim(
                     "cost once",
@@ -69,7 +110,7 @@ class Trials:
                 )
 
     def mistakes_briefly(self) -> None:
-        """Each on its own question only."""
+        """Tries each known mistake on its own question only."""
         variants = {variant.name: variant for variant in self.grader.mistakes.variants}
         for question, rules in self.assignment.questions.items():
             known = self.grader.mistakes.work_out(question)
@@ -90,21 +131,72 @@ class Trials:
         self.found.claim("mistakes", caught and variant.hint in [hint.text for hint in hints], problem)
 
     def fakes(self) -> None:
-        written = [variant for variant in read_variants(self.assignment) if not variant.hint]
+        """Requires answers that learn nothing to earn no hidden point."""
+        written = [variant for variant in self._variants if variant.kind == "fake"]
         for question, rules in self.assignment.questions.items():
             trials = [
                 (name, source, rules.functions) for name, source in fakes(self.grader, question).items()
             ]
+            automatic = [name for name, _, _ in trials]
             trials += [(v.name, v.source, [v.function]) for v in written if v.question == question]
             for name, source, functions in trials:
-                with self.grader.process(self.grader.code(source)) as process:
-                    outcomes = self.grader.run_question(question, process, hidden=True)
+                outcomes, answers = self.grader.try_question(question, source, hidden=True)
                 self._watch_for_faults(f"the fake '{name}'", outcomes)
-                passed = [o.check for o in outcomes if o.passed and set(o.functions) & set(functions)]
+                passed = [o.check for o in outcomes if o.share and set(o.functions) & set(functions)]
+                if passed and name in automatic and self._is_the_reference_answer(question, answers):
+                    continue
                 problem = f"The fake '{name}' passes {', '.join(passed)}{self.where}."
-                self.found.claim("fakes", not passed, f"{problem} Add a case that it gets wrong.")
+                fix = "Raise the baseline." if rules.measure else "Add a case that it gets wrong."
+                self.found.claim("fakes", not passed, f"{problem} {fix}")
+
+    def _is_the_reference_answer(self, question: str, answers: list[Any]) -> bool:
+        """A short answer may well be a constant, which a fake then hits."""
+        if not self.grader.rules.questions[question].form_only:
+            return False
+        _, right = self.grader.try_question(question, self.grader.solution.source, hidden=True)
+        return in_brief(answers) == in_brief(right)
+
+    def short_answers(self) -> None:
+        """Requires each short answer's checks to refuse a near miss, and to accept an unlike answer."""
+        file = f"solutions/mistakes/{self.assignment.id}.py"
+        for name, question in self.assignment.questions.items():
+            if question.kind != "answer":
+                continue
+            function = question.functions[0]
+            if not self._refuses_a_near_miss(name):
+                self.found.problems.append(
+                    f"'{name}' has no near miss: a wrong answer of the right form, which passes the public "
+                    f'checks and fails a hidden one. Add a @mistake("{function}", hint) to {file}.'
+                )
+            if question.part == "reasoning" and not self._accepts_an_unlike_answer(name):
+                self.found.problems.append(
+                    f"'{name}' has not been seen to accept an answer unlike the reference's. "
+                    f'Add an @alternative("{function}") to {file}.'
+                )
+
+    def _refuses_a_near_miss(self, question: str) -> bool:
+        for variant in self._variants:
+            if variant.question == question and variant.kind != "alternative":
+                lost = _lost(self.grader.try_question(question, variant.source)[0])
+                if lost and all(outcome.hidden for outcome in lost):
+                    return True
+        return False
+
+    def _accepts_an_unlike_answer(self, question: str) -> bool:
+        """A number, a choice or a list of choices may be the only right answer, so nothing is asked of it."""
+        _, right = self.grader.try_question(question, self.grader.solution.source, hidden=True)
+        if all(isinstance(answer, numbers.Number) or _is_choice(answer) for answer in right):
+            return True
+        sources = [v.source for v in self._variants if v.question == question and v.kind == "alternative"]
+        sources += [decode_source(path.read_bytes()) for path in self.assignment.alternative_paths]
+        for source in sources:
+            outcomes, answers = self.grader.try_question(question, source, hidden=True)
+            if not _lost(outcomes) and in_brief(answers) != in_brief(right):
+                return True
+        return False
 
     def mutants(self) -> None:
+        """Requires the checks to notice nearly every small change to the reference."""
         for mutant in mutants(self.assignment):
             label = f"solutions/{self.assignment.id}.py:{mutant.line}: {mutant.change}"
             caught = any(self._catches(question, mutant, label) for question in mutant.questions)
@@ -156,8 +248,20 @@ def _as_outcomes(known: MistakeSignature) -> list[Outcome]:
     ]
 
 
+def _is_choice(answer: object) -> bool:
+    if isinstance(answer, dict):
+        return all(map(_is_choice, answer.values()))
+    if isinstance(answer, list | tuple):
+        return all(map(_is_choice, answer))
+    return isinstance(answer, str | bool | np.bool_)
+
+
+def _lost(outcomes: list[Outcome]) -> list[Outcome]:
+    return [outcome for outcome in outcomes if not outcome.passed]
+
+
 def _label(variant: Variant) -> str:
-    return f"The mistake {variant.name} (line {variant.line})"
+    return f"The {variant.kind} {variant.name} (line {variant.line})"
 
 
 def _indented(text: str) -> str:

@@ -41,7 +41,7 @@ YML, PUBLIC, HIDDEN = "grading.yml", "assignments/toy/test_public.py", "assignme
             )
             for due in ("20270312", "46458", "03/12/2027", "2027-02-30", "2027-03-12 11:59 PM")
         ],
-        (YML, "course:", "hidden_share: 0.5\ncourse:", "greater than or equal to 0.7"),
+        (YML, "course:", "hidden_share: 75\ncourse:", "less than or equal to 1"),
         (YML, "    title: Means", "\ttitle: Means", "not valid YAML"),
         (YML, "    points: 100", "    points: 100\n    data: [absent]", "absent.csv.gz is missing"),
         (HIDDEN, "def test_walk__", "def _unused_", r"yml:19: .*no hidden checks. Add .*test_walk__<what>"),

@@ -29,9 +29,7 @@ class Handout:
     def __post_init__(self) -> None:
         self._manifest = json.loads((self.root / "checkkit" / "course.json").read_bytes())
         self.rules = Rules.from_dict(self._manifest["rules"])
-        self.questions = {
-            name: question for name, question in self.rules.questions.items() if question.points
-        }
+        self.questions = {name: q for name, q in self.rules.questions.items() if not q.dropped}
         self.dropped = self.rules.questions.keys() - self.questions.keys()
 
     @cached_property

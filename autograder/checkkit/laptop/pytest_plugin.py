@@ -8,9 +8,10 @@ import _thread
 import contextlib
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pytest
@@ -26,6 +27,7 @@ from .handout import Handout, UnreadableFile
 
 __all__ = [
     "pytest_collection_modifyitems",
+    "pytest_pycollect_makeitem",
     "pytest_pyfunc_call",
     "pytest_terminal_summary",
     "pytest_unconfigure",
@@ -36,6 +38,7 @@ __all__ = [
 # Pytest's own process has no memory cap, and would not survive a crash.
 _TOO_DANGEROUS = ("ran out of memory", "the Python process", "wrote too much")
 
+_CASE = pytest.StashKey[int]()
 _outcomes: dict[str, list[Outcome]] = {}
 
 
@@ -89,7 +92,17 @@ def rng(request: pytest.FixtureRequest) -> np.random.Generator:
     return generator("", request.node.name)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_pycollect_makeitem() -> Generator[None, Any, Any]:
+    """Numbers the cases of a parametrized check, which pytest makes in the same order as the grader."""
+    items = yield
+    for index, item in enumerate(items if isinstance(items, list) else []):
+        item.stash[_CASE] = index
+    return items
+
+
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """Skips the checks of dropped questions."""
     for item in items:
         if question_of(item.name) in _handout().dropped:
             item.add_marker(pytest.mark.skip("this question is dropped"))
@@ -97,9 +110,10 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
 
 def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
     """Runs the course's checks as the grader does. A student's own tests are left to pytest."""
-    check = next((c for c in _handout().checks if c.name == pyfuncitem.name), None)
-    if check is None or pyfuncitem.path.name != "test_public.py":
+    own = [check for check in _handout().checks if check.function_name == pyfuncitem.originalname]
+    if not own or pyfuncitem.path.name != "test_public.py":
         return None
+    check = own[pyfuncitem.stash.get(_CASE, 0)]
     outcome = _handout().run(check, _process())
     _outcomes.setdefault(check.question, []).append(outcome)
     if _debugging(pyfuncitem.config) and not any(words in outcome.message for words in _TOO_DANGEROUS):
@@ -113,7 +127,7 @@ def _run_again(item: pytest.Function, check: Check, outcome: Outcome) -> None:
     seconds = _handout().rules.public_seconds
     try:
         with _interrupted_after(seconds) if outcome.timed_out else contextlib.nullcontext():
-            item.obj(**{name: item.funcargs[name] for name in check.parameters})
+            check.run(item.funcargs)
     except KeyboardInterrupt as stop:
         if not outcome.timed_out:
             raise

@@ -8,13 +8,14 @@ from pathlib import Path
 from textwrap import fill, indent
 
 from ..trusted.outcome import Outcome
-from ..trusted.wording import detail, points
+from ..trusted.wording import detail
+from .board import board, state
 from .handout import Handout, UnreadableFile
 from .submit import write_submission
 
 
 def main() -> int:
-    """Exits 0 when every check run has passed, or when the zip to submit was written."""
+    """Runs the checks. Exits 0 when all but practice have passed, or when the zip to submit was written."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     handout = Handout(Path(__file__).absolute().parents[2])
@@ -28,9 +29,8 @@ def main() -> int:
     wanted = list(handout.questions)
     if options.question:
         names = {f.lower(): name for name, q in handout.questions.items() for f in q.functions}
-        names |= {str(number): name for number, name in enumerate(wanted, 1)} | {
-            name: name for name in wanted
-        }
+        names |= {str(handout.rules.number(name)): name for name in wanted}
+        names |= {name: name for name in wanted}
         if (asked := options.question.lower()) in handout.dropped:
             parser.error(f"'{asked}' is dropped, and is not graded. Try: {', '.join(wanted)}")
         if asked not in names:
@@ -42,18 +42,21 @@ def main() -> int:
     except UnreadableFile as error:
         print(error)
         return 1
-    _print_board(handout, wanted, outcomes)
+    print(board(handout, {name: outcomes[name] for name in wanted}))
     for note in notes:
         _print_paragraph(f"Note: {note}")
-    unfinished = [name for name in wanted if _state(outcomes[name]) != "passed"]
+    unfinished = [name for name in wanted if state(outcomes[name]) != "passed"]
     for name in unfinished:
-        if _state(outcomes[name]) == "failed":
+        if state(outcomes[name]) == "failed":
             _print_failures(handout, name, outcomes, everything=bool(options.question))
+    required = [name for name in unfinished if not handout.questions[name].practice]
     if options.submit:
-        write_submission(handout, unfinished)
+        write_submission(handout, required)
         return 0
-    print(_next_step(handout, unfinished, outcomes, bool(options.question)))
-    return 1 if unfinished else 0
+    if options.question:
+        required = unfinished
+    print(_next_step(handout, required, outcomes, bool(options.question)))
+    return 1 if required else 0
 
 
 def _run(handout: Handout, wanted: list[str]) -> tuple[dict[str, list[Outcome]], list[str]]:
@@ -64,31 +67,6 @@ def _run(handout: Handout, wanted: list[str]) -> tuple[dict[str, list[Outcome]],
             process.hurry_if_waiting(name)
             outcomes[name] = handout.run_question(name, process)
         return outcomes, process.notes or []
-
-
-def _state(outcomes: list[Outcome]) -> str:
-    statuses = {outcome.status for outcome in outcomes}
-    if statuses == {"passed", "not started"}:
-        return "unfinished"
-    return statuses.pop() if statuses in ({"passed"}, {"not started"}) else "failed"
-
-
-def _print_board(handout: Handout, wanted: list[str], outcomes: dict[str, list[Outcome]]) -> None:
-    share, width = handout.rules.hidden_share, max(len("question"), *map(len, wanted))
-    print(
-        f"{handout.rules.title}\n\n  {'question':{width}}  {'status':12} checks  public points  still hidden"
-    )
-    earned = total = 0.0
-    for name in wanted:
-        worth, count = handout.questions[name].points, len(outcomes[name])
-        passed = sum(outcome.passed for outcome in outcomes[name])
-        score = worth * (1 - share) * passed / max(count, 1)
-        earned, total = earned + score, total + worth
-        public = f"{points(score)} of {points(worth * (1 - share))}"
-        checks, state = f"{passed}/{count}", _state(outcomes[name])
-        print(f"  {name:{width}}  {state:12} {checks:>6}  {public:>13}  {points(worth * share):>12}")
-    public, hidden = points(total * (1 - share)), points(total * share)
-    print(f"\n{points(earned)} of {public} public points. {hidden} points are still hidden.\n")
 
 
 def _print_failures(
@@ -113,20 +91,20 @@ def _print_paragraph(text: str) -> None:
 
 
 def _waiting_for(handout: Handout, name: str, outcomes: dict[str, list[Outcome]]) -> list[str]:
-    return [n for n in handout.questions[name].needs if n in outcomes and _state(outcomes[n]) != "passed"]
+    return [n for n in handout.questions[name].needs if n in outcomes and state(outcomes[n]) != "passed"]
 
 
 def _next_step(handout: Handout, unfinished: list[str], outcomes: dict[str, list[Outcome]], one: bool) -> str:
     if not unfinished:
         if one:
             return "Next: python check.py, to see all the questions."
-        tasks = "try harder inputs, as the hidden checks do" + ", and fill in answers.md" * bool(
-            handout.rules.written
-        )
+        tasks = "try harder inputs, as the hidden checks do"
+        if handout.rules.written:
+            tasks += ", and fill in answers.md"
         return f"Next: {tasks}, then: python check.py --submit"
     name = unfinished[0]
-    if _state(outcomes[name]) == "failed" and (waiting := _waiting_for(handout, name, outcomes)):
+    if state(outcomes[name]) == "failed" and (waiting := _waiting_for(handout, name, outcomes)):
         return f"Next: finish {waiting[0]} first: python check.py {waiting[0]}"
     missing = [outcome.functions[-1] for outcome in outcomes[name] if outcome.status == "not started"]
-    task = f"fix {name}" if _state(outcomes[name]) == "failed" else f"write {missing[0]}"
+    task = f"fix {name}" if state(outcomes[name]) == "failed" else f"write {missing[0]}"
     return f"Next: {task} in {handout.code.filename}, then: python check.py {name}"

@@ -7,6 +7,7 @@ from .handout import Handout
 
 
 def write_submission(handout: Handout, unfinished: list[str]) -> None:
+    """Zips the student's code and answers, with a warning for each thing that is not done."""
     if unfinished:
         print(f"Warning: not yet passing their public checks: {', '.join(unfinished)}.")
     names = [handout.code.filename, *handout.code.helpers]
@@ -28,7 +29,7 @@ def write_submission(handout: Handout, unfinished: list[str]) -> None:
 
 def _answered(name: str, text: str, written: list[str]) -> bool:
     """An answer runs to the next question's heading, and may have headings of its own."""
-    heading = r"^#+[ `*]*(?:{})\b"
+    heading = r"^#+(?:[ `*]*(?:{0})\b|[^\n]*\(`(?:{0})`\))"
     section = re.search(
         rf"{heading.format(name)}[^\n]*(.*?)(?={heading.format('|'.join(written))}|\Z)",
         text,

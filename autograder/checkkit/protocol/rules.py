@@ -5,16 +5,45 @@ from typing import Any
 
 
 @dataclass(frozen=True)
+class Measure:
+    """How an open task is scored. A target below the baseline means that lower is better."""
+
+    name: str
+    baseline: float
+    target: float
+    leaderboard: bool = True
+
+    def credit(self, value: float) -> float:
+        """Gives the share of the points that `value` earns, in a straight line from baseline to target."""
+        return min(1.0, max(0.0, (value - self.baseline) / (self.target - self.baseline)))
+
+
+@dataclass(frozen=True)
 class QuestionRules:
+    """What both sides may know about one question."""
+
     title: str
-    points: float  # 0 when the question is dropped
-    functions: list[str]
+    points: float  # 0 when the question is dropped or practice
+    functions: list[str]  # each a function, `Class.method`, a class, or a short answer's name
     needs: list[str]  # every question it depends on, directly or not
     forbidden: list[str]
+    part: str = "code"
+    kind: str = "function"
+    measure: Measure | None = None
+    dropped: bool = False
+    practice: bool = False
+    extra_credit: bool = False
+
+    @property
+    def form_only(self) -> bool:
+        """Whether the public checks test only the form of the answer, and so carry no points."""
+        return self.kind == "answer" or self.measure is not None
 
 
 @dataclass(frozen=True)
 class Rules:
+    """What both sides may know about an assignment. It holds no secret."""
+
     module: str
     title: str
     questions: dict[str, QuestionRules]
@@ -30,8 +59,21 @@ class Rules:
 
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> "Rules":
-        fields: dict[str, Any] = {"questions": {n: QuestionRules(**q) for n, q in raw["questions"].items()}}
+        """Reverses `dataclasses.asdict`."""
+        questions = {}
+        for name, question in raw["questions"].items():
+            measure = question.get("measure") and Measure(**question["measure"])
+            questions[name] = QuestionRules(**question | {"measure": measure})
+        fields: dict[str, Any] = {"questions": questions}
         return cls(**raw | fields)
+
+    def hidden_share_of(self, question: str) -> float:
+        """Gives the share of a question's points that its hidden checks carry."""
+        return 1.0 if self.questions[question].form_only else self.hidden_share
+
+    def number(self, name: str) -> int:
+        """Gives a question's number, which runs on through the written ones and survives a drop."""
+        return [*self.questions, *self.written].index(name) + 1
 
 
 @dataclass(frozen=True)

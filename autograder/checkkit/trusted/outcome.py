@@ -28,6 +28,7 @@ class Outcome:
     functions: list[str] = field(default_factory=list)
     evidence: Evidence | None = None
     credit: float = 0.0  # the share of its points that a check earns without passing, as a measure can
+    measured: float | None = None  # the value of an open task's measure
 
     @property
     def passed(self) -> bool:

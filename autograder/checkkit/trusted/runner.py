@@ -1,11 +1,14 @@
 """Finds the checks in a test file, and runs one against a student."""
 
+import copy
 import hashlib
 import inspect
+import math
+import numbers
 import sys
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from types import ModuleType
@@ -16,6 +19,8 @@ import numpy as np
 from ..authoring.display import tidy
 from ..failure import LAST_ANSWER, Failure, NotStarted, TimedOut
 from ..protocol.calls import Call
+from ..protocol.rules import Measure
+from .cases import cases
 from .evidence import summarise
 from .outcome import Outcome
 from .proxy import Proxy, describe
@@ -24,19 +29,35 @@ from .student_process import StudentProcess
 
 @dataclass(frozen=True)
 class Check:
+    """One test function, or one case of a parametrized one, whose name then ends in `[label]`."""
+
     name: str
     title: str
     hidden: bool
-    body: Callable[..., None]
-    parameters: list[str]
+    body: Callable[..., float | None]
+    parameters: list[str]  # the fixtures that it asks for
+    arguments: dict[str, Any] = field(default_factory=dict)  # what `parametrize` gives it
+    weight: float = 1
 
     @property
     def question(self) -> str:
+        """The question that it belongs to."""
         return question_of(self.name)
+
+    @property
+    def function_name(self) -> str:
+        """The name of the test function."""
+        return self.name.partition("[")[0]
+
+    def run(self, fixtures: dict[str, Any]) -> float | None:
+        """Calls the body with the fixtures that it asks for, and with its case."""
+        arguments = copy.deepcopy(self.arguments)  # one check serves every student
+        return self.body(**{name: fixtures[name] for name in self.parameters}, **arguments)
 
 
 def question_of(check: str) -> str:
-    return check.removeprefix("test_").partition("__")[0]
+    """Reads the question from a check's name, `test_<question>__<what>`."""
+    return check.partition("[")[0].removeprefix("test_").partition("__")[0]
 
 
 def run_file(path: Path) -> ModuleType:
@@ -58,12 +79,40 @@ def run_file(path: Path) -> ModuleType:
 
 
 def read_checks(path: Path, hidden: bool) -> list[Check]:
+    """Imports a test file and lists its checks in order."""
     checks = []
     for name, body in vars(run_file(path)).items():
-        if name.startswith("test") and inspect.isfunction(body):
-            title = (inspect.getdoc(body) or name.partition("__")[2].replace("_", " ")).split("\n")[0]
-            checks.append(Check(name, title, hidden, body, list(inspect.signature(body).parameters)))
+        if not (name.startswith("test") and inspect.isfunction(body)):
+            continue
+        title = (inspect.getdoc(body) or name.partition("__")[2].replace("_", " ")).split("\n")[0]
+        own_cases = cases(body)
+        for case in own_cases:
+            check = Check(
+                name=f"{name}[{case.label}]" if case.arguments else name,
+                title=f"{title} [{case.label}]" if case.arguments else title,
+                hidden=hidden,
+                body=body,
+                parameters=[p for p in inspect.signature(body).parameters if p not in case.arguments],
+                arguments=case.arguments,
+                weight=getattr(body, "check_weight", 1) / len(own_cases),
+            )
+            checks.append(check)
     return checks
+
+
+def fault_report(error: BaseException, file: str) -> str:
+    """Describes an error in a file of checks: its place in that file first, and then the traceback."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [index for index, frame in enumerate(frames) if frame.filename == file]
+    summary = "".join(traceback.format_exception_only(error)).strip()
+    if not own:
+        line = f":{error.lineno}" if isinstance(error, SyntaxError) else ""
+        return f"{file}{line}: {summary}"
+    below = "".join(traceback.format_list(frames[own[0] :][-6:]))
+    cause = f"Caused by:\n{''.join(traceback.format_exception(error.__cause__, limit=-2))}"
+    return tidy(
+        f"{file}:{frames[own[-1]].lineno}: {summary}\n{below}{cause if error.__cause__ else ''}", 4000
+    )
 
 
 def generator(seed: str, check: str) -> np.random.Generator:
@@ -78,24 +127,25 @@ def run_check(
     seed: str = "",
     reference: Callable[[Call], Any] | None = None,
 ) -> Outcome:
-    """`parameters` names each function's parameters, for showing the call."""
-    rules = process.rules
+    """Runs one check on the student's process. `parameters` names each function's, for showing the call."""
+    rules, question = process.rules, process.rules.questions[check.question]
     process.begin(check.question, rules.hidden_seconds if check.hidden else rules.public_seconds)
-    student = Proxy(process.call, rules.questions[check.question].functions)
+    student = Proxy(process.call, question.functions)
     trace = student._trace
     fixtures: dict[str, Any] = {"student": student, "reference": reference and Proxy(reference)}
     if "rng" in check.parameters:
-        fixtures["rng"] = generator(seed if check.hidden else "", check.body.__name__)
+        case = check.name.removeprefix(check.function_name)
+        fixtures["rng"] = generator(seed if check.hidden else "", check.body.__name__ + case)
     outcome = partial(Outcome, check.name, check.title, check.hidden, functions=trace.functions)
     try:
         with np.errstate(all="ignore"):
-            check.body(**{name: fixtures[name] for name in check.parameters})
+            returned = check.run(fixtures)
     except (KeyboardInterrupt, OSError):  # the machine's trouble, which a later run may not have
         raise
     except BaseException as error:
         by_pytest = type(error).__name__ == "Failed"
         if trace.last is None or not (isinstance(error, AssertionError) or by_pytest):
-            return outcome("error", message=tidy(traceback.format_exc(-6), 4000))
+            return outcome("error", message=fault_report(error, check.body.__code__.co_filename))
         failure = error if isinstance(error, Failure) else Failure(str(error) or "The result is not right.")
         got = trace.answer if failure.got is LAST_ANSWER else failure.got
         return outcome(
@@ -108,5 +158,28 @@ def run_check(
             evidence=summarise(f"call {trace.count} {failure.what}", got),
         )
     if trace.last is None:
-        return outcome("error", message="The check never calls the student's code.")
+        return outcome("error", message=f"{_place(check)}: the check never calls the student's code.")
+    if question.measure and check.hidden:
+        if not isinstance(returned, numbers.Real):
+            return outcome("error", message=f"{_place(check)}: the check must return its measure, a number.")
+        return _measured(outcome, question.measure, float(returned))
     return outcome("passed")
+
+
+def _place(check: Check) -> str:
+    return f"{check.body.__code__.co_filename}:{check.body.__code__.co_firstlineno}"
+
+
+def _measured(outcome: Callable[..., Outcome], measure: Measure, value: float) -> Outcome:
+    """Scores an open task. Short of the target it counts as failed, and keeps its share of the points."""
+    evidence = summarise("measure", value)
+    if not math.isfinite(value):
+        return outcome("failed", message=f"Your {measure.name} is {value}.", evidence=evidence)
+    credit = measure.credit(value)
+    message = (
+        f"Your {measure.name} is {value:.4g}. Points run from {measure.baseline:g} to {measure.target:g}, "
+        f"so it earns {math.floor(100 * credit + 1e-9)}% of them."
+    )
+    if credit == 1:
+        return outcome("passed", message=message, credit=credit, measured=value)
+    return outcome("failed", message=message, credit=credit, measured=value, evidence=evidence)
