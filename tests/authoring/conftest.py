@@ -14,7 +14,7 @@ def write_course(tmp_path_factory):
     def write(config, solution, public="", hidden="", mistakes="", course=""):
         root = tmp_path_factory.mktemp("course")
         files = {
-            "grading.yml": f"course: C\nseed: a-seed-for-tests\n{course}\nassignments:\n  hw:\n    title: HW\n"
+            "grading.yml": f"course: C\nseed: test-seed\n{course}\nassignments:\n  hw:\n    title: HW\n"
             + indent(dedent(config), "    "),
             "solutions/hw.py": dedent(solution),
             "solutions/mistakes/hw.py": dedent(mistakes),
