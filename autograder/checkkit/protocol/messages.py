@@ -9,6 +9,7 @@ A message is a label and a payload. The label's first word is its kind.
 | trusted | `reason`                 | Why to skip that statement, or nothing                 |
 | trusted | `begin QUESTION`         | Nothing. A new check starts                            |
 | trusted | `MODE FUNCTION`          | Arguments. The modes are listed on `Call`              |
+| trusted | `inspect INSTRUMENT`     | Arguments for a method of `Instruments`, after grading |
 | student | `printed`                | What the call has printed                              |
 | student | `remote INDEX METHOD`    | Arguments for a method of a `Remote`                   |
 | student | `stand-in FUNCTION`      | Arguments for the reference's version of a function    |

@@ -38,6 +38,8 @@ class StudentProcess:
         self.slow: set[str] = set()
         self.printed = ""
         self.killed = False  # by a signal that neither a limit nor a crash explains
+        self.listener: Callable[[Call], None] | None = None  # is told of each call before it is made
+        self._spent_before = 0.0
         self._child: Child | None = None
         self._load_seconds = 0.0
         self._unloadable = ""
@@ -48,6 +50,11 @@ class StudentProcess:
 
     def __exit__(self, *error: object) -> None:
         self.stop()
+
+    @property
+    def seconds_spent(self) -> float:
+        """The time that the code has used so far, as the watchdog counts it, over all restarts."""
+        return self._spent_before + (self._watchdog.spent if self._child else 0)
 
     def begin(self, question: str, seconds: float) -> None:
         """Starts a check, whose calls share `seconds`."""
@@ -63,6 +70,8 @@ class StudentProcess:
             self.slow.update(questions[question].functions)
 
     def call(self, call: Call) -> Any:
+        if self.listener:
+            self.listener(call)
         remotes: list[wire.Remote] = []
         request = wire.encode((call.args, call.kwargs), remotes)
         kind, reply = self._exchange(call.mode, call.function, request, remotes)
@@ -199,6 +208,7 @@ class StudentProcess:
         if child is None:
             return 0
         self._watchdog.stop()
+        self._spent_before += self._watchdog.spent
         child.kill()
         child.channel.close()
         return child.finish()

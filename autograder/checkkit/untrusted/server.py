@@ -15,6 +15,7 @@ from ..protocol.channel import Channel, Closed
 from ..protocol.messages import MAX_PRINTED
 from ..protocol.rules import Code, Rules
 from .environment import limit_resources, reseed, settle
+from .instruments import Instruments
 from .loader import Submission
 
 
@@ -44,6 +45,7 @@ class Server:
         reseed()
         self._submission = Submission(Code(**code), self._rules, self._permission)
         self._submission.load()
+        self._instruments = Instruments(self._submission.guards.files, self._submission.function)
         for name in stand_ins:
             self._submission.replace(name, self._stand_in(name))
         self._channel.send("value", wire.encode(self._submission.notes))
@@ -55,6 +57,8 @@ class Server:
     def _answer(self, mode: str, name: str, request: bytes) -> tuple[str, bytes]:
         try:
             args, kwargs = wire.decode(request, self._call_remote)
+            if mode == "inspect":
+                return "value", wire.encode(getattr(self._instruments, name)(*args))
             answer = invoke(self._submission.function(name), mode, args, kwargs)
             try:
                 return "value", wire.encode(answer)

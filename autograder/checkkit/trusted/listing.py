@@ -1,0 +1,74 @@
+"""A student's code as numbered lines and as functions. Nothing here runs it."""
+
+import ast
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..protocol.rules import Code
+from ..protocol.statements import split_statements
+
+_CELL = re.compile(r"# %% cell (\d+)$")  # how a notebook's cells are marked in its module
+
+
+@dataclass(frozen=True)
+class ListedFunction:
+    """A function at the top of a file, or a method of a class there."""
+
+    file: str
+    owner: str  # its class, or nothing
+    node: ast.FunctionDef
+
+    @property
+    def name(self) -> str:
+        """Its name as `grading.yml` would spell it."""
+        return f"{self.owner}.{self.node.name}" if self.owner else self.node.name
+
+    @property
+    def span(self) -> range:
+        """Its line numbers, from the `def` on."""
+        return range(self.node.lineno, (self.node.end_lineno or self.node.lineno) + 1)
+
+
+class Listing:
+    """The module and its helper files, numbered as the student's process numbers them."""
+
+    def __init__(self, code: Code) -> None:
+        self.code = code
+        sources = code.helpers | {code.filename: code.source}
+        self.lines = {file: re.split(r"\r\n?|\n", text) for file, text in sources.items()}
+
+    @cached_property
+    def statements(self) -> dict[str, list[ast.stmt]]:
+        """Each file's top-level statements, without those that have a syntax error."""
+        return {
+            file: [s for s in split_statements("\n".join(lines)) if isinstance(s, ast.stmt)]
+            for file, lines in self.lines.items()
+        }
+
+    @cached_property
+    def functions(self) -> list[ListedFunction]:
+        """Every function and method, in order."""
+        found = []
+        for file, statements in self.statements.items():
+            for top in statements:
+                owner, members = (top.name, top.body) if isinstance(top, ast.ClassDef) else ("", [top])
+                found += [ListedFunction(file, owner, m) for m in members if isinstance(m, ast.FunctionDef)]
+        return found
+
+    def function(self, name: str) -> ListedFunction | None:
+        """Returns the last definition of that name, which is the one that counts."""
+        return next((function for function in reversed(self.functions) if function.name == name), None)
+
+    def text(self, file: str, line: int) -> str:
+        """Returns a line without its indentation, or nothing if there is no such line."""
+        lines = self.lines.get(file, [])
+        return lines[line - 1].strip() if 0 < line <= len(lines) else ""
+
+    def place(self, file: str, line: int) -> str:
+        """Says where a line is, in the terms of the file that the student edits."""
+        if file.endswith(".ipynb"):
+            for above in range(line - 1, 0, -1):
+                if cell := _CELL.match(self.text(file, above)):
+                    return f"line {line - above} of cell {cell[1]}"
+        return f"line {line}" if file == self.code.filename else f"line {line} of {file}"

@@ -1,0 +1,371 @@
+"""The edits that undo real bugs. Each has a cost, and the search tries the cheapest first.
+
+Taking something away costs less than adding something. A spurious factor can be cancelled on many
+lines, but it can be removed on only one, and that is the line to tell of.
+"""
+
+import ast
+import builtins
+import difflib
+from collections.abc import Iterator
+
+from .draft import Draft, Edit, roots
+from .edits import Place, altered, mutations, places
+
+Option = tuple[float, str]  # a cost, and the text to put in
+
+_FAMILIES = [
+    family.split()
+    for family in (
+        "sum mean max min prod median cumsum len",
+        "max maximum argmax", "min minimum argmin", "max min argmax argmin",
+        "eig eigh", "eigvals eigvalsh", "inv pinv", "log log2 log10 log1p exp", "std var", "sqrt square abs",
+        "zeros ones empty eye", "zeros_like ones_like empty_like", "dot outer multiply",
+        "sort argsort unique",
+        "floor ceil round int float", "vstack hstack column_stack concatenate stack",
+        "append extend remove", "pop remove", "sorted reversed list", "list tuple set", "index count",
+        "array asarray", "array_equal allclose", "random normal standard_normal", "range enumerate",
+        "keys values items", "diag trace",
+    )
+]  # fmt: skip
+_REDUCING = "sum mean max min amax amin argmax argmin std var prod any all norm logsumexp reduce median"
+_KEYWORDS = {
+    f"{_REDUCING} cumsum sort argsort concatenate stack unique diff flip": ["axis=0", "axis=1", "axis=-1"],
+    _REDUCING: ["keepdims=True"],
+    "std var cov": ["ddof=0", "ddof=1"],
+    "cov": ["rowvar=False"],
+    "array asarray zeros_like ones_like empty_like full full_like zeros arange": ["dtype=float", "dtype=int"],
+    "sort sorted": ["reverse=True"],
+    "choice": ["replace=False"],
+    "svd": ["full_matrices=False"],
+    "argsort": ["kind='stable'"],
+}
+# In these, X is the expression that stood there, and V is one of the function's variables.
+_WRAPS = {
+    2.0: ["X + 1", "X - 1"],
+    2.6: ["-X", "len(X)", "X / 2", "2 * X", "X ** 2", "abs(X)", "X[::-1]", "1 - X", "max(X, 0)"],
+    3.4: ["1 / X", "int(X)", "X[0]", "X[-1]", "X[1:]", "X[:-1]", "max(X, 1)"],
+}
+_ARRAY_WRAPS = {
+    2.0: ["X.T", "np.sqrt(X)", "X.copy()", "np.array(X, dtype=float)"],
+    2.6: ["X[:, None]", "np.sum(X)", "np.mean(X)", "np.log(X)", "np.exp(X)", "np.maximum(X, 0)"],
+    3.2: [
+        "X - X.mean(axis=0)", "X.ravel()", "np.sort(X)", "np.sort(X)[::-1]", "np.unique(X)", "X / X.sum()",
+        "X / np.linalg.norm(X)", "X - X.max()", "X - X.max(axis=-1, keepdims=True)", "X.sum(axis=0)",
+        "X.sum(axis=1)", "X / X.sum(axis=1, keepdims=True)", "np.max(X)", "np.atleast_2d(X)", "X[:, ::-1]",
+        "np.maximum(X, 1e-12)", "np.maximum(X, 1)", "np.nan_to_num(X)", "np.real(X)", "np.diag(X)", "~X",
+    ],
+}  # fmt: skip
+_LIST_WRAPS = {
+    2.2: ["[X]", "list(X)", "range(X)", "range(len(X))", "enumerate(X)"],
+    3.0: ["sorted(X)", "sorted(X, reverse=True)", "(X,)", "tuple(X)"],
+}
+_WITH_NUMBER = ["X / V", "X * V", "X + V", "X - V", "X[:V]", "min(X, V)"]
+_WITH_SEQUENCE = ["X / len(V)", "X * len(V)", "X - V", "X * V", "X + V", "X[V]"]
+_COMPARISONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq, ast.In, ast.NotIn)
+_ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.MatMult, ast.Pow)
+_NUMBERS = ("int", "float", "bool")
+
+
+def repairs(draft: Draft, place: Place) -> Iterator[Edit]:
+    """Yields the edits of the statement at `place`."""
+    statement = place.node
+    for cost, text in _statement_options(draft, statement):
+        yield draft.replace(statement, text, cost)
+    yield from _moves(draft, place)
+    yield from _additions(draft, place)
+    for node, parent in expressions(statement):
+        for cost, text in _expression_options(draft, node, parent):
+            yield draft.replace(node, text, cost)
+    yield from _throughout(draft, statement)
+    if isinstance(statement, ast.If | ast.While):
+        for cost, text in _condition_options(draft, statement.test):
+            yield draft.replace(statement.test, text, cost)
+
+
+def expressions(statement: ast.stmt) -> Iterator[tuple[ast.expr, ast.AST]]:
+    """Yields each expression on a statement's own line with its parent, apart from formatted strings."""
+    for root in roots(statement):
+        if not any(isinstance(node, ast.JoinedStr) for node in ast.walk(root)):
+            yield root, statement
+            yield from ((p.node, p.parent) for p in places(root) if isinstance(p.node, ast.expr))
+
+
+def is_value(draft: Draft, node: ast.expr, parent: ast.AST) -> bool:
+    """Tells whether an expression is read as data, and is no function, module or slice."""
+    if isinstance(node, ast.Slice | ast.Starred) or getattr(parent, "func", None) is node:
+        return False
+    if isinstance(node, ast.Tuple) and isinstance(parent, ast.Subscript):
+        return False
+    if not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
+        return False
+    owner = node
+    while isinstance(owner, ast.Attribute):
+        owner = owner.value
+    is_module = isinstance(owner, ast.Name) and owner.id in draft.globals and owner.id not in draft.locals
+    return not (is_module and isinstance(parent, ast.Attribute))
+
+
+def _expression_options(draft: Draft, node: ast.expr, parent: ast.AST) -> Iterator[Option]:
+    yield from ((1.0, ast.unparse(changed)) for changed in mutations(node, parent))
+    yield from ((cost, ast.unparse(changed)) for cost, changed in _rearrangements(node, parent))
+    match node:
+        case ast.Name():
+            yield from _names(draft, node, parent)
+        case ast.Constant(value=int() | float() as value) if not isinstance(value, bool):
+            yield from _numbers(draft, value, parent)
+        case ast.Call():
+            yield from _keywords(node)
+    if is_value(draft, node, parent) and not isinstance(parent, ast.Expr):
+        extra = 0.0 if isinstance(parent, ast.stmt) else 0.4
+        if not isinstance(node, ast.Constant):
+            yield from ((cost + extra, text) for cost, text in _wraps(draft, node))
+        if not isinstance(node, ast.Name):
+            yield from ((cost + extra, text) for cost, text in _simple_values(draft))
+
+
+def _rearrangements(node: ast.expr, parent: ast.AST) -> Iterator[tuple[float, ast.AST]]:
+    """The same parts in another order, with another operator, or with one part left out."""
+    match node:
+        case ast.BinOp(left, op, right):
+            yield from ((1.1, left), (1.1, right))
+            if not isinstance(op, ast.Add | ast.Mult):
+                yield 1.6, ast.BinOp(right, op, left)
+            yield from ((2.0, ast.BinOp(left, other(), right)) for other in _ARITHMETIC)
+            if isinstance(left, ast.BinOp):
+                yield 2.0, ast.BinOp(left.left, left.op, ast.BinOp(left.right, op, right))
+            if isinstance(right, ast.BinOp):
+                yield 2.0, ast.BinOp(ast.BinOp(left, op, right.left), right.op, right.right)
+        case ast.BoolOp(op, values):
+            for i in range(len(values)):
+                yield 1.3, ast.BoolOp(op, values[:i] + values[i + 1 :])
+        case ast.Compare(_, ops):
+            for i in range(len(ops)):
+                yield from (
+                    (1.7, altered(node, ops=[*ops[:i], new(), *ops[i + 1 :]])) for new in _COMPARISONS
+                )
+        case ast.IfExp(test, body, orelse):
+            yield from ((1.5, body), (1.5, orelse), (1.5, ast.IfExp(test, orelse, body)))
+        case ast.Tuple(items) | ast.List(items):
+            yield from ((1.6, altered(node, elts=swapped)) for swapped in _swaps(items))
+            yield from ((2.2, item) for item in items)
+        case ast.Slice(lower, upper, step):
+            yield from ((1.5, ast.Slice(None, upper, step)), (1.5, ast.Slice(lower, None, step)))
+            yield 1.7, ast.Slice(upper, lower, step)
+        case ast.Subscript(value, index):
+            yield from ((1.4, value), (2.2, index))
+            if not isinstance(index, ast.Tuple):
+                yield 1.6, altered(node, slice=ast.Tuple([ast.Slice(), index]))
+            else:
+                yield from ((2.0, altered(node, slice=item)) for item in index.elts)
+        case ast.ListComp(_, loops) | ast.GeneratorExp(_, loops) if any(loop.ifs for loop in loops):
+            yield 1.5, altered(node, generators=[altered(loop, ifs=[]) for loop in loops])
+        case ast.Attribute(_, name):
+            yield from ((1.5, altered(node, attr=other)) for other in _relatives(name))
+            if name == "size":
+                yield 1.5, ast.Call(ast.Name("len"), [node.value], [])
+        case ast.Call(function, args, keywords):
+            yield from ((1.3, argument) for argument in args[:2])
+            yield from ((1.6, altered(node, args=swapped)) for swapped in _swaps(args))
+            for i in range(len(args)):
+                yield 2.0, altered(node, args=args[:i] + args[i + 1 :])
+            for i in range(len(keywords)):
+                yield 1.3, altered(node, keywords=keywords[:i] + keywords[i + 1 :])
+            if isinstance(function, ast.Attribute):
+                yield 1.3, function.value
+            if len(args) == 1 and not keywords:
+                yield 2.4, ast.Subscript(function, args[0])
+            if len(args) == 1 and isinstance(inner := args[0], ast.Call) and inner.args:
+                inside_out = altered(node, args=inner.args[:1])  # the root of the mean, for the mean root
+                yield 1.8, altered(inner, args=[inside_out, *inner.args[1:]])
+
+
+def _swaps(items: list[ast.expr]) -> Iterator[list[ast.expr]]:
+    for i in range(min(len(items), 8) - 1):
+        yield [*items[:i], items[i + 1], items[i], *items[i + 2 :]]
+
+
+def _relatives(name: str) -> list[str]:
+    return [other for family in _FAMILIES if name in family for other in family if other != name]
+
+
+def _names(draft: Draft, node: ast.Name, parent: ast.AST) -> Iterator[Option]:
+    name = node.id
+    if name in draft.locals:
+        for other in draft.locals:
+            alike = draft.kinds.get(other, "") == draft.kinds.get(name, "")
+            yield (1.8 if alike else 3.0) + (0.5 if isinstance(node.ctx, ast.Store) else 0), other
+    elif name in draft.globals or hasattr(builtins, name):
+        yield from ((1.5, other) for other in _relatives(name))
+        if draft.has_arrays and hasattr(builtins, name) and getattr(parent, "func", None) is node:
+            yield from ((1.8, f"{draft.numpy}.{other}") for other in [name, *_relatives(name)])
+    else:  # it is defined nowhere
+        known = [*draft.locals, *draft.globals, *dir(builtins)]
+        yield from ((0.4, other) for other in difflib.get_close_matches(name, known))
+        yield from ((0.8, other) for other in [*draft.locals, f"{draft.numpy}.{name}"])
+
+
+def _numbers(draft: Draft, value: float, parent: ast.AST) -> Iterator[Option]:
+    yield from ((1.4, repr(other)) for other in (value - 1, 0, 1, -1, 2))
+    if isinstance(value, float) or value >= 10:  # perhaps a tolerance, or a cap on iterations
+        factors = (10, 1000) if value >= 10 else (1e-3, 1e-6)
+        yield from ((1.3, repr(value * factor)) for factor in factors)
+    if draft.has_arrays and not isinstance(parent, ast.keyword | ast.Subscript | ast.Slice):
+        yield from (
+            (2.0, text) for text in (repr(value * 1.0), "float('inf')", "-float('inf')", "0.5", "1e-12")
+        )
+
+
+def _keywords(call: ast.Call) -> Iterator[Option]:
+    name = getattr(call.func, "attr", getattr(call.func, "id", ""))
+    for names, additions in _KEYWORDS.items():
+        for addition in additions if name in names.split() else []:
+            key, _, value = addition.partition("=")
+            others = [keyword for keyword in call.keywords if keyword.arg != key]
+            yield 1.6, ast.unparse(altered(call, keywords=[*others, ast.keyword(key, ast.Name(value))]))
+    if name in _REDUCING.split() and not call.keywords:
+        both = [ast.keyword("axis", ast.Constant(-1)), ast.keyword("keepdims", ast.Constant(True))]
+        yield 2.2, ast.unparse(altered(call, keywords=both))
+
+
+def _wraps(draft: Draft, node: ast.expr, inner: str | None = None) -> Iterator[Option]:
+    inner = inner or draft.source(node)
+    is_number = draft.kinds.get(inner) in _NUMBERS
+    for table in (_WRAPS, _ARRAY_WRAPS if draft.has_arrays else _LIST_WRAPS):
+        for cost, templates in table.items():
+            for template in templates:
+                if not (is_number and ("X." in template or "X[" in template or "len(X" in template)):
+                    yield cost, template.replace("np.", f"{draft.numpy}.").replace("X", inner)
+    for name in draft.locals:
+        for template in _WITH_NUMBER if draft.kinds.get(name, "int") in _NUMBERS else _WITH_SEQUENCE:
+            before, _, after = template.partition("X")
+            cost = 3.4 if name in draft.parameters else 3.9
+            yield cost, before + inner + after.replace("V", name)
+
+
+def _simple_values(draft: Draft) -> Iterator[Option]:
+    yield from ((3.0, text) for text in ("0", "1", "None", "[]"))
+    for name in draft.locals:
+        yield 3.0, name
+        if draft.kinds.get(name, "int") not in _NUMBERS:
+            yield 3.0, f"len({name})"
+
+
+def _throughout(draft: Draft, statement: ast.stmt) -> Iterator[Edit]:
+    """The same change to every use of a name on the line."""
+    uses: dict[str, list[ast.Name]] = {}
+    for node, _ in expressions(statement):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id not in draft.globals:
+            uses.setdefault(node.id, []).append(node)
+    for name, nodes in uses.items():
+        if len(nodes) < 2 or (name not in draft.locals and hasattr(builtins, name)):
+            continue
+        spans = sorted(map(draft.span, nodes))
+        between = [draft.text[end:start] for (_, end), (start, _) in zip(spans, spans[1:])]
+        options = [*((2.2, other) for other in draft.locals), *_wraps(draft, nodes[0])]
+        for cost, text in options:
+            joined = "".join(f"({text}){gap}" for gap in [*between, ""])
+            yield Edit(cost + 0.4, spans[0][0], spans[-1][1], joined, min(node.lineno for node in nodes))
+
+
+def _tests(draft: Draft, names: list[str]) -> Iterator[str]:
+    """Conditions that pick out an edge case."""
+    for name in names:
+        kind = draft.kinds.get(name, "")
+        if kind in _NUMBERS:
+            yield f"{name} == 0"
+        elif kind in ("list", "tuple", "dict", "set", "str"):
+            yield f"len({name}) == 0"
+        elif kind.startswith("array"):
+            yield from (f"len({name}) == 0", f"not {name}.any()")
+        elif kind == "NoneType":
+            yield f"{name} is None"
+
+
+def _condition_options(draft: Draft, test: ast.expr) -> Iterator[Option]:
+    old = draft.source(test)
+    yield from ((1.6, f"not {old}"), (2.6, "True"), (2.6, "False"))
+    for new in _tests(draft, draft.locals):
+        yield from ((2.4, new), (2.8, f"{new} or {old}"), (2.8, f"not ({new}) and {old}"))
+
+
+def _statement_options(draft: Draft, statement: ast.stmt) -> Iterator[Option]:
+    if hasattr(statement, "body"):
+        return
+    for changed in mutations(statement, draft.node):
+        yield 2.3 if isinstance(changed, ast.Pass) else 1.0, ast.unparse(changed)
+    match statement:
+        case ast.AugAssign(target, op, value):
+            old, new = ast.unparse(target), draft.source(value)
+            yield 1.0, f"{old} = {ast.unparse(ast.BinOp(target, op, value))}"  # no longer in place
+            yield from ((1.5, f"{old} = {new}"), (1.8, f"{old}.append({new})"))
+        case ast.Assign([target], value):
+            old, new = ast.unparse(target), draft.source(value)
+            yield from ((1.5, f"{old} += {new}"), (2.0, f"{old} -= {new}"), (2.2, new))
+            yield 2.6, f"{old} = {'max' if not draft.has_arrays else draft.numpy + '.maximum'}({old}, {new})"
+        case ast.Expr(ast.Call(ast.Name("print"), [value])):
+            yield 1.2, f"return {draft.source(value)}"
+        case ast.Expr(value):
+            yield 1.4, f"return {draft.source(value)}"
+            used = [node.id for node in ast.walk(value) if isinstance(node, ast.Name)]
+            yield from ((1.6, f"{name} = {draft.source(value)}") for name in draft.locals if name in used)
+        case ast.Return(None) | ast.Pass() | ast.Break() | ast.Continue():
+            yield from ((1.6, "break"), (1.6, "continue"))
+            yield from ((cost - 0.5, f"return {text}") for cost, text in _simple_values(draft))
+    if isinstance(statement, ast.Assign | ast.AugAssign) and draft.has_arrays:
+        target = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
+        if isinstance(target, ast.Subscript) and isinstance(statement, ast.AugAssign):
+            ufunc = "subtract" if isinstance(statement.op, ast.Sub) else "add"  # so that repeats add up
+            parts = map(ast.unparse, (target.value, target.slice, statement.value))
+            yield 1.8, f"{draft.numpy}.{ufunc}.at({', '.join(parts)})"
+
+
+def _moves(draft: Draft, place: Place) -> Iterator[Edit]:
+    """A line at the wrong depth, two lines in the wrong order, or the wrong keyword."""
+    statement, block = place.node, getattr(place.parent, place.field)
+    start, line = draft.offset(statement.lineno), statement.lineno
+    if (indentation := draft.indentation(statement)) is None:
+        return
+    words = start + len(indentation)
+    for old, new in (("if", "while"), ("if", "elif"), ("elif", "if"), ("while", "if")):
+        if isinstance(statement, ast.If | ast.While) and draft.text.startswith(old, words):
+            yield Edit(1.8, words, words + len(old), new, line)
+    if hasattr(statement, "body"):
+        return
+    depths = []
+    before = block[place.position - 1] if place.position else None
+    while inner := getattr(before, "orelse", None) or getattr(before, "body", None):
+        before = inner[-1]
+        depths.append(draft.indentation(before))
+    if statement is block[-1]:
+        depths += [indentation[:n] for n in range(1, len(indentation))]
+    yield from (Edit(1.2, start, words, depth, line) for depth in depths if depth)
+    for other in block[(place.position or 0) + 1 :][:3]:
+        if draft.indentation(other) is not None and statement.end_lineno < other.lineno:
+            middle, end = draft.offset(statement.end_lineno + 1), draft.offset(other.end_lineno + 1)
+            yield Edit(2.7, start, end, draft.text[middle:end] + draft.text[start:middle], line)
+
+
+def _additions(draft: Draft, place: Place) -> Iterator[Edit]:
+    """A missing guard, copy, step or return."""
+    statement, block = place.node, getattr(place.parent, place.field)
+    used = {node.id for root in roots(statement) for node in ast.walk(root) if isinstance(node, ast.Name)}
+    names = [name for name in draft.locals if name in used]
+    at_top = place.parent is draft.node
+    for test in _tests(draft, list(dict.fromkeys([*names, *draft.parameters])) if at_top else names):
+        for action in ("return 0", "return []", "return None") if at_top else ("continue", "break"):
+            yield from draft.insert(statement, f"if {test}: {action}", 3.6)
+    for name in names:
+        if name in draft.parameters and draft.kinds.get(name, "").startswith(("array", "list")):
+            for cost, text in _wraps(draft, ast.Name(name), name):
+                if cost < 3.4:
+                    yield from draft.insert(statement, f"{name} = {text}", cost + 1.6)
+    if statement is block[-1] and not isinstance(statement, ast.Return):
+        if at_top:
+            for cost, text in _simple_values(draft):
+                yield from draft.insert(statement, f"return {text}", cost - 0.5, after=True)
+        else:
+            yield from draft.insert(statement, "break", 3.4, after=True)
+            for name in draft.locals:
+                if draft.kinds.get(name) == "int":
+                    yield from draft.insert(statement, f"{name} += 1", 3.8, after=True)

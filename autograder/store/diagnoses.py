@@ -1,0 +1,34 @@
+"""What a closer look at a failed question found. None of it changes a score."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class SuspectLine:
+    """A line of the student's whose change makes every check of the question pass."""
+
+    file: str
+    line: int
+    place: str  # as the student would say it: "line 41", or "line 3 of cell 5"
+    text: str  # the student's own line
+    function: str
+    change: Literal["changed", "added before", "added after"]
+    repair: str  # for staff alone, even after release: it may hold a piece of the reference
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What watching the student's own code showed, and the smallest input found on which it fails."""
+
+    remarks: list[str] = field(default_factory=list)
+    small_case: str = ""
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """Only `public` may reach a student before release, as the rest draws on the hidden checks."""
+
+    public: Explanation = field(default_factory=Explanation)
+    full: Explanation = field(default_factory=Explanation)
+    lines: list[SuspectLine] = field(default_factory=list)
