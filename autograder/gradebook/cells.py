@@ -6,15 +6,17 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from dateutil import parser
 
 _DATE_FIX = "Write it like 2027-03-14 23:59."
-_YES, _NO = {"yes", "y", "true", "1", "x", "ex", "excused"}, {"no", "n", "false", "0"}
+_YES = {"yes", "y", "true", "1", "x", "ex", "excused"}
+_NO = {"no", "n", "false", "0"}
 
 
 def is_number(text: str) -> bool:
+    """Whether the text is a number, with a decimal point or comma or neither."""
     return bool(re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)", text))
 
 
 def number(text: str, most: float) -> float:
-    """From 0 to `most`, with a decimal point or comma."""
+    """Reads a number from 0 to `most`, with a decimal point or comma."""
     if not is_number(text):
         raise ValueError("is not a number.")
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text) and float(text.replace(",", "")) <= most:
@@ -26,17 +28,19 @@ def number(text: str, most: float) -> float:
 
 
 def decimal(value: float | None, places: int = 4) -> str:
+    """Writes a number with no trailing zeros, and nothing for None."""
     return "" if value is None else f"{value:.{places}f}".rstrip("0").rstrip(".")
 
 
 def yes(text: str) -> bool:
+    """Reads yes or no."""
     if text.casefold() not in _YES | _NO:
         raise ValueError("is neither yes nor no.")
     return text.casefold() in _YES
 
 
 def moment(text: str, zone: tzinfo, needs_time: bool = False) -> datetime:
-    """In `zone` unless the text has an offset. A date alone means the end of that day."""
+    """Reads a time, in `zone` unless the text has an offset. A date alone means the end of that day."""
     own = {datetime(2027, month, 1, tzinfo=zone).tzname() for month in (1, 7)}
 
     def named_zone(name: str | None, offset: int | None) -> tzinfo:
@@ -53,7 +57,8 @@ def moment(text: str, zone: tzinfo, needs_time: bool = False) -> datetime:
         raise ValueError("has a time zone that is read two ways. Give the offset alone, like +02:00.")
     default = datetime(2000, 1, 1)
     try:
-        value, other = read(default), read(datetime(2004, 3, 3, 1))
+        value = read(default)
+        other = read(datetime(2004, 3, 3, 1))  # differs in whatever the text leaves out
         swapped = value if re.match(r"\d{4}", text) else read(default, dayfirst=True)
     except LookupError:
         raise ValueError("names a time zone other than the course's. Give an offset, like +02:00.") from None

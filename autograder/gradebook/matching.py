@@ -10,27 +10,33 @@ from itertools import product
 
 @dataclass(frozen=True)
 class Person:
+    """Someone to match, from a download or a sheet."""
+
     ids: list[str]  # in a sheet, one for each id column, blank or not
     name: str
 
 
 @dataclass(frozen=True)
 class Matches:
+    """Who was matched to whom, and how."""
+
     pairs: dict[int, int]  # a student's position, and their position in the sheet
     by_name: set[int]  # the students who were matched by name
     column: int  # the sheet's id column that fits the students best
 
 
 def id_key(text: str) -> str:
+    """Returns an id without its case, or the marks that sheets put before it."""
     return unicodedata.normalize("NFC", text).strip().lstrip("#'").casefold()
 
 
 def without_zeros(text: str) -> str:
-    """What is left of an id once a spreadsheet has taken it for a number."""
+    """Returns what is left of an id once a spreadsheet has taken it for a number."""
     return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", id_key(text))
 
 
 def words(name: str) -> list[str]:
+    """Splits a name into words, without case or accents."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
     return re.findall(r"[^\W_]+", re.sub("['’]", "", plain))
 
@@ -42,11 +48,12 @@ def alike(one: str, other: str) -> bool:
 
 
 def clash(one: str, other: str) -> bool:
+    """Whether both names are given, and have nothing in common."""
     return bool(words(one) and words(other)) and words(one) != words(other) and not alike(one, other)
 
 
 def match(students: list[Person], listed: list[Person]) -> Matches:
-    """By id, then by other ids. By name only if the sheet lacks the kind of id that the students have."""
+    """Matches by id, then by other ids. It uses names only if the sheet lacks the students' kind of id."""
     keys = {without_zeros(student.ids[0]) for student in students}
     hits = Counter(c for person in listed for c, text in enumerate(person.ids) if without_zeros(text) in keys)
     columns = sorted(range(len(listed[0].ids) if listed else 1), key=lambda column: -hits[column])
@@ -63,7 +70,7 @@ def match(students: list[Person], listed: list[Person]) -> Matches:
 
 
 def _by_name(students: list[Person], listed: list[Person], by_id: dict[int, int]) -> Matches | None:
-    """Nothing if the ids are of use. Where they are not, two numbers may still be equal by chance."""
+    """Matches by name, unless the ids are of use. Where they are not, two may be equal by chance."""
     sides = (_index(([person.name] for person in side), _name_key) for side in (students, listed))
     named = dict(_unique_pairs(*sides))
     sound = {

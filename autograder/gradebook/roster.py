@@ -1,20 +1,38 @@
 """The people in a class list, or in an LMS's grade sheet."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..errors import CourseError
-from .matching import Person, id_key
+from .matching import Person, id_key, words
 from .sheets import Sheet, heading, read_sheet
 
 _IDS = (
-    *("identifier", "id", "orgdefinedid", "username", "studentid", "studentnumber", "studentno", "sid"),
-    *("idnumber", "canvasuserid", "userid", "sisuserid", "sisloginid", "integrationid", "loginid", "login"),
-    *("netid", "email", "emailaddress"),
+    "identifier",
+    "id",
+    "orgdefinedid",
+    "username",
+    "studentid",
+    "studentnumber",
+    "studentno",
+    "sid",
+    "idnumber",
+    "canvasuserid",
+    "userid",
+    "sisuserid",
+    "sisloginid",
+    "integrationid",
+    "loginid",
+    "login",
+    "netid",
+    "displayid",
+    "email",
+    "emailaddress",
 )
 _NAMES = ("name", "fullname", "studentname")
-_FIRST, _LAST = ("firstname", "givenname", "first"), ("lastname", "surname", "familyname", "last")
+_FIRST = ("firstname", "givenname", "first")
+_LAST = ("lastname", "surname", "familyname", "last")
 _GROUPS = ("group", "groupname", "team")
 _TITLES = {"student", *_IDS, *_NAMES, *_FIRST, *_LAST, *_GROUPS}
 WANTED = "a column such as id, username or email"
@@ -22,39 +40,65 @@ WANTED = "a column such as id, username or email"
 
 @dataclass(frozen=True)
 class RosterEntry:
+    """One person on the roster."""
+
     person: Person
     group: str
     submitted: str  # when, as Moodle's worksheet says it; its download does not
 
 
 def is_title(title: str) -> bool:
+    """Whether a column of that title says who someone is."""
     return heading(title) in _TITLES
 
 
 def read_roster(path: Path) -> list[RosterEntry]:
+    """Lists each real student once, however many sections they are in."""
     sheet = read_sheet(path, is_title, WANTED)
-    group, submitted = sheet.column(*_GROUPS), sheet.column("lastmodifiedsubmission")
+    group = sheet.column(*_GROUPS)
+    submitted = sheet.column("lastmodifiedsubmission")
     members: dict[str, RosterEntry] = {}
     for line, person in people(sheet).items():
+        if is_test_student(sheet, line, person):
+            continue
         if not any(person.ids):
             raise sheet.error(line, f"'{person.name}' has no id. Give one, or delete the row.")
         first = next(filter(None, person.ids))
+        label = person.name or first
         member = RosterEntry(person, _cell(sheet, line, group), _cell(sheet, line, submitted))
-        if (
-            earlier := members.setdefault(f"{person.ids.index(first)} {id_key(first)}", member).person
-        ) != person:
-            raise sheet.error(
-                line, f"'{person.name or first}' has the same id as '{earlier.name or first}' above."
-            )
+        key = f"{person.ids.index(first)} {id_key(first)}"
+        earlier = members.setdefault(key, member)
+        if earlier.person != person:
+            raise sheet.error(line, f"'{label}' has the same id as '{earlier.person.name or first}' above.")
+        if member.group and earlier.group not in ("", member.group):
+            raise sheet.error(line, f"'{label}' is in '{member.group}', but in '{earlier.group}' above.")
+        if not earlier.group:
+            members[key] = replace(earlier, group=member.group)
     if not members:
         raise CourseError(f"{path} lists no students.")
     return list(members.values())
 
 
+def is_test_student(sheet: Sheet, line: int, person: Person) -> bool:
+    """Whether the row is the account that an LMS makes for staff to see the course as a student."""
+    name = words(person.name)
+    if any(id.casefold().endswith("_previewuser") for id in person.ids):  # Blackboard
+        return True
+    if sorted(name) == ["zzdemo", "zzstudent"]:  # Brightspace
+        return True
+    if sheet.column("section", "sisloginid") is None or _cell(sheet, line, sheet.column("sisuserid")):
+        return False  # not Canvas, or somebody whom the registrar knows
+    return sorted(name) == ["student", "test"] or bool(
+        re.fullmatch(r"[0-9a-f]{40}", _cell(sheet, line, sheet.column("sisloginid")))  # in any language
+    )
+
+
 def people(sheet: Sheet) -> dict[int, Person]:
-    """Each student's row, by its line. `student` holds the name in Canvas, and the id in grades.csv."""
+    """Reads each row's person, by line. `student` holds the name in Canvas, and the id in grades.csv."""
     ids = [column for title in _IDS if (column := sheet.column(title)) is not None]
-    first, last, student = sheet.column(*_FIRST), sheet.column(*_LAST), sheet.column("student")
+    first = sheet.column(*_FIRST)
+    last = sheet.column(*_LAST)
+    student = sheet.column("student")
     names = [first, last] if None not in (first, last) else [sheet.column(*_NAMES)]
     if student is not None:
         spaced = any(" " in cells[student].strip() for cells in sheet.rows.values())

@@ -15,12 +15,14 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def heading(text: str) -> str:
-    """A column's title without its case, spaces and punctuation."""
+    """Returns a column's title without its case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", text.casefold())
 
 
 @dataclass(frozen=True)
 class Sheet:
+    """A table, and enough about its file to write it back in the same form."""
+
     path: Path
     header: list[str]
     rows: dict[int, list[str]]  # by line number; none is blank, and each is as wide as the header
@@ -29,28 +31,26 @@ class Sheet:
     quoted: bool  # every cell, needed or not
 
     def column(self, *headings: str) -> int | None:
-        """The position of the first of `headings` that the sheet has."""
+        """Returns the position of the first of `headings` that the sheet has."""
         own = [heading(title) for title in self.header]
         return next((own.index(name) for name in headings if name in own), None)
 
     def error(self, line: int, text: str) -> CourseError:
+        """Returns an error that names the file and the line."""
         return CourseError(f"{self.path}, line {line}: {text}")
 
 
 def read_sheet(path: Path, known: Callable[[str], bool], wanted: str, trim: bool = True) -> Sheet:
-    """The header is the line, and the separator the one, that give the most `known` titles."""
+    """Reads a table whose header has `known` titles. `wanted` describes them, for the error if none has."""
     text, encoding = _text(path)
     top = io.StringIO(text, newline="").readlines()[:_HEADER_WITHIN]
-    found, start, separator = 0, 0, ","
-    for number, line in enumerate(top):
-        for candidate in ",;\t|":
-            titles = next(csv.reader([line[: csv.field_size_limit()]], delimiter=candidate), [])
-            if (count := len({title for title in titles if known(title)})) > found:
-                found, start, separator = count, number, candidate
-    if not found:
+    if (found := _find_header(top, known)) is None:
         raise CourseError(f"{path} has no header row in its first {_HEADER_WITHIN} lines. It needs {wanted}.")
-    (_, header), *body = _records(path, text, start, separator, trim)
-    sheet = Sheet(path, header, {}, separator, encoding, top[start].count('"') >= 2 * len(header))
+    start, separator = found
+    body = _records(path, text, start, separator, trim)
+    _, header = next(body)
+    quoted = top[start].count('"') >= 2 * len(header)
+    sheet = Sheet(path, header, rows={}, separator=separator, encoding=encoding, quoted=quoted)
     for number, cells in body:
         if any(cell.strip() for cell in cells[len(header) :]):
             fix = f"Put quotes around a cell that holds {separator!r}."
@@ -58,6 +58,17 @@ def read_sheet(path: Path, known: Callable[[str], bool], wanted: str, trim: bool
         if any(cell.strip() for cell in cells) and cells != header:
             sheet.rows[number] = (cells + [""] * len(header))[: len(header)]
     return sheet
+
+
+def _find_header(lines: list[str], known: Callable[[str], bool]) -> tuple[int, str] | None:
+    """Returns the position of the line, and the separator, that give the most `known` titles."""
+    best, most = None, 0
+    for position, line in enumerate(lines):
+        for separator in ",;\t|":
+            titles = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator), [])
+            if (count := len({title for title in titles if known(title)})) > most:
+                best, most = (position, separator), count
+    return best
 
 
 def _text(path: Path) -> tuple[str, str]:

@@ -72,6 +72,35 @@ def test_canvas_columns_may_be_in_any_order(plain):
     assert fill(plain, "canvas", sheet.format(""))[1] == sheet.format(5).encode()
 
 
+@pytest.mark.parametrize(("name", "login"), [('"Student, Test"', ""), ('"Prueba, Estudiante"', "a1" * 20)])
+def test_canvas_test_student_is_not_in_the_class(plain, name, login):
+    sheet = "Student,ID,SIS User ID,SIS Login ID,Section,Toy (9)\nPoints Possible,,,,,10\n"
+    sheet += f'Ann,1,s1,ann,A,\n"Student, Test",2,s2,real,A,\n{name},3,,{login},A,\n'
+    assert list(plain.add("1").grade(roster=sheet)) == ["1", "2"]
+    done, data = fill(plain, "canvas", sheet)
+    assert (done.filled, done.unmatched_in_sheet, len(data.splitlines())) == (2, [], 4)
+
+
+def test_a_student_in_two_sections_gets_their_grade(plain):
+    sheet = CANVAS + "Ann,1,A,,,\nBob,2,A,,,\nAnn,1,B,,,\n"
+    plain.add("1").add("2", share=0.5).grade(roster=sheet)
+    done, data = fill(plain, "canvas", sheet)
+    assert data.decode().splitlines()[2:] == ["Ann,1,A,10", "Bob,2,A,5"]
+    assert (done.filled, done.unmatched_in_sheet, done.unmatched_in_grades, done.warnings) == (2, [], [], [])
+    sheet = "Username,Toy [Total Pts: 10] |5\n1,{0}\n1,{0}\n"
+    assert fill(plain, "blackboard", sheet.format(""))[1] == sheet.format(10).encode()
+
+
+@pytest.mark.parametrize(
+    ("maximum", "cell"),
+    [("1,000", "62.5"), ("1.000", "62,5"), ("1\xa0000", "62.5"), ("1,000.00 Score", "62.5"), ("2,5", "0,16")],
+)
+def test_a_maximum_with_a_thousands_separator(plain, maximum, cell):
+    plain.add("1", share=0.0625).grade()
+    sheet = f"Username\tToy [Total Pts: {maximum}] |5\n1\t"
+    assert fill(plain, "blackboard", f"{sheet}\n")[1].decode() == f"{sheet}{cell}\n"
+
+
 def test_choosing_the_column(plain):
     plain.add("1").grade()
     sheet = 'Student,ID,HW 1 (8),HW 2 (9)\nPoints Possible,,5,"1,000.00"\nAnn,1,,\n'
@@ -88,7 +117,10 @@ def test_choosing_the_column(plain):
         ("canvas", "Student,ID,Toy (9)\nPoints Possible,,0\nAnn,1,\n", "is worth 0"),
         ("canvas", 'Student,ID,Toy (9)\nPoints Possible,,"1,000"\nAnn,1,\n', "thousands separator"),
         ("canvas", CANVAS + "Bob,2,A,,,\n", "Nobody in"),
-        ("canvas", CANVAS + "Ann,1,A,,,\nAnn,1,B,,,\n", "Nobody in"),
+        ("canvas", CANVAS + "Ann,1,A,,,\nBob,1,B,,,\n", "Nobody in"),
+        ("canvas", CANVAS + "Ann,1,A,,,\nBob,2,A,,complete,\n", "line 4: .* holds 'complete'"),
+        ("canvas", CANVAS + "Ann,1,A,,Incomplete,\n", "does not take points"),
+        ("blackboard", "Username,Toy [Total Pts: 10] |5\n1,B+\n", "does not take points"),
         ("blackboard", CANVAS + "Ann,1,A,,,\n", "no column of grades"),
         ("blackboard", "Username,Toy [Total Pts: 10 Percentage] |5\n1,\n", "in points"),
         ("moodle", "Identifier,Grade,Scale\nParticipant 1,,Pass\n", "in points"),

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,20 +13,30 @@ from ...store.folder import Store
 from .. import state
 from ..cells import decimal, is_number
 from ..matching import Person, clash, match
-from ..roster import is_title, people
+from ..roster import is_test_student, is_title, people
 from ..rows import Row
 from ..sheets import Sheet, heading, read_sheet
-from .layouts import DOWNLOADS, Target, find_target, grade_name, points_possible
+from .layouts import DOWNLOADS, Target, find_target, grade_name, points_possible, without_thousands
 
 _CANVAS_KEEPS = {
-    *("student", "lastname", "firstname", "id", "sisuserid", "sisloginid", "integrationid", "rootaccount"),
+    "student",
+    "lastname",
+    "firstname",
+    "id",
+    "sisuserid",
+    "sisloginid",
+    "integrationid",
+    "rootaccount",
     "section",
 }
+_NO_GRADE = re.compile(r"|na|needsgrading.*|inprogress.*")  # as headings: what an LMS shows for none
 _MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
 class Exported:
+    """What an export filled in, and what staff should know."""
+
     filled: int
     column: str
     maximum: float
@@ -34,62 +45,91 @@ class Exported:
     warnings: list[str]
 
 
+@dataclass(frozen=True)
+class _Listed:
+    """One person in the LMS's sheet."""
+
+    person: Person
+    lines: list[int]
+    is_test: bool
+
+
 def export(lms: str, out: Path, sheet: Path, target: Path, column: str | None = None) -> Exported:
     """Writes `sheet` to `target` with the grades of the output folder `out` in one column."""
     book = state.graded_book(out)
-    warnings = _staleness(out, book)
+    warnings = staleness(out, book)
     state.protect(out, target, sheet)
     table = _read(lms, sheet, column)
     if not table.rows:
         raise CourseError(f"{sheet} lists no students.")
     where = find_target(lms, table, book, column, warnings)
-    listed = people(_with_identifier(table) if lms == "moodle" else table)
-    lines = list(listed)
+    listed = _listed(_with_identifier(table) if lms == "moodle" else table)
     rows = [row for row in book.rows if not row.is_group]
-    matches = match(_students(out, rows), list(listed.values()))
+    matches = match(graded_people(out, rows), [entry.person for entry in listed])
     if not matches.pairs:
         raise CourseError(f"Nobody in {sheet} matches a student in {out}. Is it this class's sheet?")
     if matches.by_name:
         warnings.append(f"{sheet} lacks the students' ids, so {len(matches.by_name)} were matched by name.")
-    pairs = {lines[position]: rows[own] for own, position in matches.pairs.items()}
-    strays = [row for own, row in enumerate(rows) if own not in matches.pairs]
-    filled, remarks = {}, defaultdict(list)
-    for line, row in sorted(pairs.items()):
-        old = table.rows[line][where.position].strip()
-        new, remark = _cell(lms, row, listed[line], old, where)
-        if new:
-            filled[line] = [*table.rows[line][: where.position], new, *table.rows[line][where.position + 1 :]]
-        if remark:
-            remarks[remark].append(_label(row.student, row.name))
-    warnings += [f"{remark}: {_some(names)}." for remark, names in remarks.items()]
+    pairs = {position: rows[own] for own, position in matches.pairs.items()}
+    filled: dict[int, list[str]] = {}
+    count = 0
+    remarks = defaultdict(list)
+    for position, row in sorted(pairs.items()):
+        entry = listed[position]
+        old = max((table.rows[line][where.position].strip() for line in entry.lines), key=bool)
+        new, remark = _cell(lms, row, entry.person, old, where)
+        if new and not (entry.is_test and row.status == "missing"):
+            count += 1
+            for line in entry.lines[:1] if lms == "canvas" else entry.lines:
+                filled[line] = list(table.rows[line])
+                filled[line][where.position] = new
+        if remark and not entry.is_test:
+            remarks[remark].append(label(row.student, row.name))
+    warnings += [f"{remark}: {some(names)}." for remark, names in remarks.items()]
     result = replace(table, rows=table.rows | filled)
     write_whole(target, _bytes(_only_changes(result, where, set(filled)) if lms == "canvas" else result))
+    absent = [entry.person for p, entry in enumerate(listed) if p not in pairs and not entry.is_test]
+    strays = [row for own, row in enumerate(rows) if own not in matches.pairs]
     return Exported(
-        len(filled),
-        table.header[where.position].strip(),
-        where.maximum,
-        [_label(next(filter(None, p.ids), ""), p.name) for line, p in listed.items() if line not in pairs],
-        [_label(row.student, row.name) for row in strays],
-        warnings,
+        filled=count,
+        column=table.header[where.position].strip(),
+        maximum=where.maximum,
+        unmatched_in_sheet=[label(next(filter(None, person.ids), ""), person.name) for person in absent],
+        unmatched_in_grades=[label(row.student, row.name) for row in strays],
+        warnings=warnings,
     )
 
 
-def _students(out: Path, rows: list[Row]) -> list[Person]:
-    """The numbers in Brightspace's file names are in no grade sheet, and could equal someone else's id."""
+def _listed(sheet: Sheet) -> list[_Listed]:
+    """Lists each person once. Someone in two sections has two rows with the same ids and name."""
+    found: dict[tuple[str, ...], _Listed] = {}
+    for line, person in people(sheet).items():
+        key = (person.name, *person.ids) if any(person.ids) else (str(line),)
+        found.setdefault(key, _Listed(person, [], is_test_student(sheet, line, person))).lines.append(line)
+    return list(found.values())
+
+
+def graded_people(out: Path, rows: list[Row]) -> list[Person]:
+    """Returns each row's ids and name, for matching.
+
+    The numbers in Brightspace's file names are left out: no sheet has them, and one could be another's id.
+    """
     run = Store(out).run()
     useless = set(run.students) if run and run.source == "brightspace" else set()
-    return [
-        Person([row.student] * (row.student not in useless) + row.other_ids or [""], row.name) for row in rows
-    ]
+    found = []
+    for row in rows:
+        ids = row.other_ids if row.student in useless else [row.student, *row.other_ids]
+        found.append(Person(ids or [""], row.name))
+    return found
 
 
-def _staleness(out: Path, book: state.Book) -> list[str]:
+def staleness(out: Path, book: state.Book) -> list[str]:
+    """Refuses grades that are older than the adjustments sheet, and warns of edits to grades.csv."""
     if state.digest(sheet := out / book.sources.sheet) not in ("", book.sources.sheet_digest):
         raise CourseError(f"{sheet} has changed since grading. Run `mlcourse grade` again, then export.")
-    edited = state.digest(out / "grades.csv") not in ("", book.grades_digest)
-    return [
-        f"{out / 'grades.csv'} was edited by hand. Edits there are not exported: put them in {sheet}."
-    ] * edited
+    if state.digest(out / "grades.csv") in ("", book.grades_digest):
+        return []
+    return [f"{out / 'grades.csv'} was edited by hand. Edits there are not exported: put them in {sheet}."]
 
 
 def _read(lms: str, path: Path, column: str | None) -> Sheet:
@@ -107,11 +147,11 @@ def _with_identifier(sheet: Sheet) -> Sheet:
 
 
 def _cell(lms: str, row: Row, person: Person, old: str, where: Target) -> tuple[str, str]:
-    """What to write, or nothing to leave the cell alone, and what to tell staff."""
-    if row.score is None:
-        return ("EX", "") if lms == "canvas" else ("", "Excused, which you must record in the LMS yourself")
+    """Returns what to write, or nothing to leave the cell alone, and what to tell staff."""
     if row.held:
         return "", "Not filled in until settled in the adjustments sheet (see the notes in grades.csv)"
+    if row.score is None:
+        return ("EX", "") if lms == "canvas" else ("", "Excused, which you must record in the LMS yourself")
     if lms == "moodle" and clash(row.name, person.name):
         return (
             "",
@@ -120,7 +160,11 @@ def _cell(lms: str, row: Row, person: Person, old: str, where: Target) -> tuple[
     if old.casefold() == "ex":
         return "", "Left as they are, excused in the LMS"
     new = decimal(row.score / row.max_score * where.maximum, 2)
-    differs = is_number(old) and decimal(float(old.replace(",", ".")), 2) != new
+    old = without_thousands(old)
+    if is_number(old):
+        differs = decimal(float(old.replace(",", ".")), 2) != new
+    else:
+        differs = not _NO_GRADE.fullmatch(heading(old))
     if row.status == "missing" and not row.score and old and (differs or not is_number(old)):
         return "", "Left as they are, with no submission but an entry in the LMS"
     remarks = {
@@ -143,7 +187,7 @@ def _only_changes(sheet: Sheet, where: Target, lines: set[int]) -> Sheet:
 
 
 def _bytes(sheet: Sheet) -> bytes:
-    """With the download's own separator, quoting, line ends and encoding."""
+    """Writes the sheet with the download's own separator, quoting, line ends and encoding."""
     original = sheet.path.read_bytes()
     text = io.StringIO()
     writer = csv.writer(
@@ -154,14 +198,16 @@ def _bytes(sheet: Sheet) -> bytes:
     )
     writer.writerows([sheet.header, *sheet.rows.values()])
     mark = "\ufeff".encode(sheet.encoding, "ignore")
-    return mark * original.startswith(mark) + text.getvalue().encode(sheet.encoding)
+    data = text.getvalue().encode(sheet.encoding)
+    return mark + data if original.startswith(mark) else data
 
 
-def _label(id: str, name: str) -> str:
+def label(id: str, name: str) -> str:
+    """Names a student in a message."""
     return f"{id} ({name})" if name else id
 
 
-def _some(names: list[str]) -> str:
-    return "; ".join(
-        names[:_MOST_NAMED] + [f"and {len(names) - _MOST_NAMED} more"] * (len(names) > _MOST_NAMED)
-    )
+def some(names: list[str]) -> str:
+    """Joins the first few names for a message, and counts the rest."""
+    shown = "; ".join(names[:_MOST_NAMED])
+    return f"{shown}; and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else shown

@@ -16,6 +16,9 @@ _GRADE_TITLES = {
     "brightspace": r"(?P<name>.*?)\s+Points Grade(\s*<.*>)?",
     "moodle": r"(?P<name>Grade)",
 }
+_NOT_POINTS = re.compile(
+    r"(in)?complete|pass(ed)?|fail(ed)?|(un)?satisfactory|[A-F][+-]?|[\d.,]+ ?%", re.IGNORECASE
+)
 _POINTS_FIX = "Grade the item in points, and download the sheet again."
 DOWNLOADS = {
     "canvas": "the gradebook export, with ID and 'Homework (1001)'",
@@ -27,23 +30,26 @@ DOWNLOADS = {
 
 @dataclass(frozen=True)
 class Target:
+    """The column to fill, and how its numbers are written."""
+
     position: int
     maximum: float
     decimal_mark: str
 
 
 def grade_name(lms: str, title: str) -> str | None:
-    """The assignment's name, if `title` is that of a column of grades."""
+    """Returns the assignment's name, if `title` is that of a column of grades."""
     found = re.fullmatch(_GRADE_TITLES[lms], title.strip(), re.IGNORECASE)
     return found["name"] if found else None
 
 
 def find_target(lms: str, sheet: Sheet, book: Book, column: str | None, warnings: list[str]) -> Target:
+    """Finds the column for the book's assignment, or the one that `column` names, and its maximum."""
     position = _position(lms, sheet, book, column, warnings)
     if not (text := _maximum(lms, sheet, position)):
         raise CourseError(f"{sheet.path} gives no maximum for '{sheet.header[position]}'. {_POINTS_FIX}")
-    if re.fullmatch(r"\d{1,3}(,\d{3}\.|\.\d{3},)\d+", text):
-        text = re.sub(r"[.,]", "", text, count=1)
+    _check_points(sheet, position)
+    text = without_thousands(text, in_title=lms in ("blackboard", "brightspace"))
     try:
         maximum = cells.number(text, 1_000_000)
     except ValueError as fault:
@@ -54,6 +60,27 @@ def find_target(lms: str, sheet: Sheet, book: Book, column: str | None, warnings
             f"'{sheet.header[position]}' is worth 0. Give it points, and download the sheet again."
         )
     return Target(position, maximum, "," if "," in text else ".")
+
+
+def without_thousands(text: str, in_title: bool = False) -> str:
+    """Drops the thousands separator from a number, where it is sure to be one.
+
+    A number in a column's title is as the LMS wrote it, with no zeros to pad its decimals.
+    """
+    text = re.sub(r"(?<=\d)[\s'’](?=\d{3})", "", text)
+    if re.fullmatch(r"\d{1,3}(,\d{3}\.|\.\d{3},)\d+", text):
+        return re.sub(r"[.,]", "", text, count=1)
+    if in_title and re.fullmatch(r"[1-9]\d{0,2}(,\d{3}|\.\d\d0)", text):
+        return text.replace(",", "") if "," in text else text.replace(".", "") + ",0"
+    return text
+
+
+def _check_points(sheet: Sheet, position: int) -> None:
+    """Refuses a column whose grades are words, letters or percentages."""
+    for line, row in sheet.rows.items():
+        if _NOT_POINTS.fullmatch(text := row[position].strip()):
+            title = sheet.header[position].strip()
+            raise sheet.error(line, f"'{title}' holds '{text}', so it does not take points. {_POINTS_FIX}")
 
 
 def _position(lms: str, sheet: Sheet, book: Book, column: str | None, warnings: list[str]) -> int:
@@ -86,7 +113,7 @@ def _within(part: str, name: str) -> bool:
 
 
 def points_possible(sheet: Sheet) -> int | None:
-    """The line of Canvas's row of maximums."""
+    """Returns the line of Canvas's row of maximums."""
     return next((line for line, row in sheet.rows.items() if "pointspossible" in map(heading, row)), None)
 
 
@@ -106,8 +133,11 @@ def _maximum(lms: str, sheet: Sheet, position: int) -> str:
                     line, f"the maximum is '{text}', but '{usual}' elsewhere. Download the sheet again."
                 )
         return usual
+    number = r"[\d.,]+(?:[\s'’]\d{3}[\d.,]*)?"
     pattern = (
-        r"Max ?Points:\s*([\d.,]+)" if lms == "brightspace" else r"Total Pts:\s*([\d.,]+)\s*(?:Score\s*)?\]"
+        rf"Max ?Points:\s*({number})"
+        if lms == "brightspace"
+        else rf"Total Pts:\s*({number})\s*(?:Score\s*)?\]"
     )
     found = re.search(pattern, sheet.header[position], re.IGNORECASE)
     return found[1] if found else ""
