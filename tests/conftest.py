@@ -1,6 +1,8 @@
 """A toy course, whose three questions (mean 40, spread 40, walk 20) exercise the grader quickly."""
 
 import csv
+import ctypes.util
+import json
 import os
 import shutil
 import subprocess
@@ -63,18 +65,57 @@ def edit():
 
 
 @pytest.fixture(scope="session")
-def mlcourse():
-    """Runs the command in a process of its own."""
+def run_warm(tmp_path_factory):
+    """Runs the command in a fork of an interpreter that has already imported it."""
+    folder = tmp_path_factory.mktemp("said")
+    streams = {name: folder / name for name in ("stdout", "stderr")}
+    command = [sys.executable, "-P", Path(__file__).with_name("warm_command.py")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+
+        def run(arguments, env, cwd="."):
+            for path in streams.values():
+                path.write_bytes(b"")
+            request = {"arguments": arguments, "env": env, "cwd": os.path.abspath(cwd)} | streams
+            print(json.dumps(request, default=str), file=server.stdin, flush=True)
+            code = int(server.stdout.readline())
+            return subprocess.CompletedProcess(arguments, code, *map(Path.read_text, streams.values()))
+
+        yield run
+        server.kill()
+
+
+@pytest.fixture(scope="session")
+def mlcourse(run_warm):
+    """Runs the command in a process of its own, which is started afresh if it needs more than a `cwd`."""
 
     def run(*arguments, check=True, env=None, **options):
-        command = [sys.executable, "-m", "autograder", *map(str, arguments)]
-        done = subprocess.run(
-            command, capture_output=True, text=True, env=os.environ | (env or {}), **options
-        )
+        arguments, variables = list(map(str, arguments)), os.environ | (env or {})
+        if (
+            options.keys() - {"cwd"}
+            or any(name.startswith("PYTHON") for name in env or {})
+            or sys.platform != "linux"
+        ):
+            command = [sys.executable, "-m", "autograder", *arguments]
+            done = subprocess.run(command, capture_output=True, text=True, env=variables, **options)
+        else:
+            done = run_warm(arguments, variables, **options)
         assert not check or done.returncode == 0, done.stdout + done.stderr
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def needs_confinement():
+    """Skips only if the system lacks the means. It asks the system, so a broken sandbox fails its tests."""
+    landlock_create_ruleset, ask_for_version = 444, 1
+    if (
+        sys.platform != "linux"
+        or ctypes.CDLL(None).syscall(landlock_create_ruleset, None, 0, ask_for_version) < 1
+    ):
+        pytest.skip("this kernel has no Landlock")
+    if not ctypes.util.find_library("seccomp"):
+        pytest.skip("this machine has no libseccomp")
 
 
 @pytest.fixture(scope="session")

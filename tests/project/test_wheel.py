@@ -6,12 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 ROOT = Path(__file__).parents[2]
 
 
-def test_the_wheel_carries_the_course_and_students_cannot_read_it(mlcourse, tmp_path):
+def test_the_wheel_carries_the_course_and_students_cannot_read_it(mlcourse, tmp_path, request):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True)
     site = tmp_path / "site-packages"
@@ -31,7 +29,6 @@ def test_the_wheel_carries_the_course_and_students_cannot_read_it(mlcourse, tmp_
         for name in ("honest", "snoop")
     )
     assert honest["score"] == 100
-    if snoop["extra_data"]["confinement"] != "confined":
-        pytest.skip("this machine has no Landlock")
+    request.getfixturevalue("needs_confinement")
     assert snoop["score"] == 0
     assert "PermissionError" in snoop["output"]

@@ -12,10 +12,9 @@ from autograder.checkkit.protocol.calls import Call
 
 
 @pytest.fixture
-def attempt(graders):
+def attempt(graders, needs_confinement):
     """Evaluates an expression as a student's function would."""
-    if graders["best"].sandbox.level != "confined":
-        pytest.skip("this machine has no Landlock")
+    assert graders["best"].sandbox.level == "confined"
     return lambda expression: evaluate(graders["best"], expression)
 
 
