@@ -13,6 +13,7 @@ _COLUMNS = {
     "mistakes": "Mistakes named",
     "cost once": "Cost once",
     "fakes": "Fakes zero",
+    "guards": "Guards full",
     "mutants": "Mutants caught",
 }
 

@@ -15,7 +15,8 @@ def guards_together(trials: Trials) -> None:
 def guards_singly(trials: Trials) -> None:
     """Grades the reference with each guard alone, as two of them can cancel."""
     for guarded in each_guard(trials.assignment):
-        _expect_full_marks(trials, guarded)
+        if guarded.questions:
+            _expect_full_marks(trials, guarded)
 
 
 def _expect_full_marks(trials: Trials, guarded: Guarded) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ..course import Assignment
 from .findings import Findings
+from .guard_trials import guards_singly, guards_together
 from .trial_grader import TrialGrader
 from .trials import Trials
 
@@ -62,9 +63,11 @@ def _run(job: Job) -> Findings:
                     f"Mutants were not tried: the reference fails {', '.join(failed)}."
                 )
             else:
+                guards_singly(trials)
                 trials.mutants()
         elif job.part == "answers":
             trials.right_answers()
+            guards_together(trials)
             trials.stub()
             trials.mistakes()
             trials.fakes()
@@ -73,6 +76,7 @@ def _run(job: Job) -> Findings:
             grader.reseed(f"{seed}/{number}")
             trials.where = f" (with the seed '<seed>/{number}')"
             trials.right_answers()
+            guards_together(trials)
             if job.part == "seeds":
                 trials.mistakes_briefly()
                 trials.fakes()

@@ -35,7 +35,8 @@ def test_a_docstring_can_make_exactness_the_point(with_logarithms, edit, paragra
 
 
 @pytest.mark.parametrize(
-    ("mutants", "named"), [(False, "in every logarithm"), (True, "on len(X) (solutions/toy.py:9)")]
+    ("mutants", "named"),
+    [(False, "in every logarithm"), pytest.param(True, "toy.py:9", marks=pytest.mark.exhaustive)],
 )
 def test_a_check_that_refuses_a_guard_is_named(toy_root, edit, mutants, named):
     old = "close(student.mean(X), reference.mean(X))"
