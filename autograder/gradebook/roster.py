@@ -1,6 +1,7 @@
 """The people in a class list, or in an LMS's grade sheet."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -35,6 +36,7 @@ _FIRST = ("firstname", "givenname", "first")
 _LAST = ("lastname", "surname", "familyname", "last")
 _GROUPS = ("group", "groupname", "team")
 _TITLES = {"student", *_IDS, *_NAMES, *_FIRST, *_LAST, *_GROUPS}
+_SUMMARIES = {"pointspossible", "total", "totals", "grandtotal", "sum", "average", "mean", "median", "count"}
 WANTED = "a column such as id, username or email"
 
 
@@ -45,6 +47,7 @@ class RosterEntry:
     person: Person
     group: str
     submitted: str  # when, as Moodle's worksheet says it; its download does not
+    due: str = ""  # their own due date, as `canvas pull` writes it
 
 
 def is_title(title: str) -> bool:
@@ -57,6 +60,8 @@ def read_roster(path: Path) -> list[RosterEntry]:
     sheet = read_sheet(path, is_title, WANTED)
     group = sheet.column(*_GROUPS)
     submitted = sheet.column("lastmodifiedsubmission")
+    due = sheet.column("due")
+    spellings: dict[str, str] = {}  # the first of each group's name
     members: dict[str, RosterEntry] = {}
     for line, person in people(sheet).items():
         if is_test_student(sheet, line, person):
@@ -65,7 +70,13 @@ def read_roster(path: Path) -> list[RosterEntry]:
             raise sheet.error(line, f"'{person.name}' has no id. Give one, or delete the row.")
         first = next(filter(None, person.ids))
         label = person.name or first
-        member = RosterEntry(person, _cell(sheet, line, group), _cell(sheet, line, submitted))
+        team = _cell(sheet, line, group)
+        member = RosterEntry(
+            person,
+            group=spellings.setdefault(_group_key(team), team),
+            submitted=_cell(sheet, line, submitted),
+            due=_cell(sheet, line, due),
+        )
         key = f"{person.ids.index(first)} {id_key(first)}"
         earlier = members.setdefault(key, member)
         if earlier.person != person:
@@ -77,6 +88,11 @@ def read_roster(path: Path) -> list[RosterEntry]:
     if not members:
         raise CourseError(f"{path} lists no students.")
     return list(members.values())
+
+
+def _group_key(name: str) -> str:
+    """Returns what is common to the ways of typing one group's name."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
 
 
 def is_test_student(sheet: Sheet, line: int, person: Person) -> bool:
@@ -111,8 +127,10 @@ def people(sheet: Sheet) -> dict[int, Person]:
     found = {}
     for line, cells in sheet.rows.items():
         name = " ".join(" ".join(cells[column] for column in names if column is not None).split())
-        person = Person([_id(sheet, line, column) for column in ids], name)
-        if any(person.ids) or heading(name) not in ("", "pointspossible"):
+        person = Person([_id(sheet, line, column) for column in ids], unicodedata.normalize("NFC", name))
+        labels = [heading(text) for text in (name, *person.ids) if text]
+        is_summary = len(labels) == 1 and labels[0] in _SUMMARIES and (name or line == max(sheet.rows))
+        if any(labels) and not is_summary:
             found[line] = person
     return found
 
@@ -129,4 +147,4 @@ def _id(sheet: Sheet, line: int, column: int) -> str:
         raise sheet.error(line, f"a spreadsheet has rounded an id to {text}. Format the column as text.")
     if heading(sheet.header[column]) == "identifier":  # Moodle's "Participant 7", in the site's language
         return re.sub(r"^(\D+ |\D{8,})(?=\d+$)", "", text)
-    return text
+    return re.sub(r"^(\d+)\.0$", r"\1", text)  # as pandas writes a column of whole numbers with a gap

@@ -43,7 +43,7 @@ def claims(items: list[DownloadItem], zone: tzinfo, reasons: dict[str, str]) -> 
 def _read_receipt(item: DownloadItem) -> tuple[str, str] | None:
     """Returns the username and the full name."""
     with contextlib.suppress(OSError, Refusal), item.open() as file:
-        first = file.readline(500).decode("utf-8-sig", "replace")
+        first = re.split("[\r\n]", file.read(500).decode("utf-8-sig", "replace"))[0]
         if match := _RECEIPT.fullmatch(first):
             return match[2], match[1].strip()
     return None

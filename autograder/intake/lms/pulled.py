@@ -21,6 +21,7 @@ class PulledAttempt(BaseModel):
     folder: str
     submitted_at: AwareDatetime
     attachment: str = ""  # Canvas's id of its last file
+    flags: list[str] = []
 
 
 class PulledStudent(BaseModel):
@@ -68,7 +69,7 @@ def claims(items: list[DownloadItem], reasons: dict[str, str]) -> list[Claim]:
                 submitted_at=attempt.submitted_at,
                 group=person.group,
                 other_ids=person.other_ids,
-                flags=person.flags,
+                flags=person.flags + attempt.flags,
                 due=person.due,
                 upload_prefix=upload_prefix(person.name, person.id, attempt.attachment),
             )
