@@ -3,16 +3,30 @@
 import os
 from pathlib import Path
 
+from .errors import CourseError
 
-def write_whole(path: Path, content: str | bytes) -> None:
-    """Replaces `path` in one step, and leaves it alone if it already holds `content`."""
+
+def write_whole(path: Path, content: str | bytes, durable: bool = False) -> None:
+    """Replaces `path` in one step, and leaves it alone if it already holds `content`.
+
+    With `durable`, the content has reached the disk before the file takes its name.
+    """
     data = content.encode("utf-8", "replace") if isinstance(content, str) else content
-    if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
     try:
-        partial.write_bytes(data)
-        os.replace(partial, path)
-    finally:
-        partial.unlink(missing_ok=True)
+        if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(data)
+            if durable:
+                with partial.open("rb+") as file:
+                    os.fsync(file.fileno())
+            os.replace(partial, path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except PermissionError:
+        raise CourseError(
+            f"{path} could not be written. If it is open in a program such as Excel, close it; otherwise "
+            "check that you may write there. Then run the same command again: nothing is lost."
+        ) from None

@@ -1,33 +1,130 @@
-"""Writes every view of the stored records."""
+"""Writes every view of the grades: the students' pages, grades.csv and the class report."""
 
+import hashlib
 import json
-from dataclasses import replace
+from pathlib import Path
 
-from ..course import Assignment
+from filelock import FileLock
+
+from ..course import Course
+from ..course.model import CONFIG_NAME
+from ..errors import CourseError
 from ..files import write_whole
-from ..gradebook import Policy, Row, write_grades
+from ..gradebook import Grade, Gradebook, open_gradebook, state, write_grades
+from ..gradebook.slip_days import by_due_date, only_folder, output_folders
 from ..reports.class_report import write_report
 from ..reports.feedback import feedback_page
 from ..reports.gradescope import results_json
 from ..sandbox.launcher import UNCONFINED_WARNING
-from ..store.folder import Run, Store
+from ..store.briefs import Brief
+from ..store.folder import Damaged, Run
+from ..store.ledger import ledger_path, ledger_setting
+
+_PAGES = ("results.json", "feedback.html")
 
 
-def write_outputs(
-    assignment: Assignment, store: Store, run: Run, policy: Policy, released: bool, warnings: list[str]
-) -> list[Row]:
-    """Adds to `warnings`, and returns the rows of grades.csv."""
-    rows = []
-    for record in store.records():
-        rows.append(row := policy.row(record))
-        folder = store.student_folder(record.student.id)
-        results = results_json(record.work, record.result, row.score, released, held=False)
-        write_whole(folder / "results.json", json.dumps(results, indent=1) + "\n")
-        write_whole(folder / "feedback.html", feedback_page(assignment, record, row, released))
-        if record.result.confinement == "unconfined" and UNCONFINED_WARNING not in warnings:
+def write_outputs(book: Gradebook, warnings: list[str] | None = None, everyone: bool = False) -> list[Grade]:
+    """Brings a folder's derived files up to date without grading, and returns the grades.
+
+    It writes only the pages that would change, unless told to write `everyone`'s, and it adds to `warnings`.
+    """
+    out, warnings = book.store.root, [] if warnings is None else warnings
+    with FileLock(out / "staff" / ".outputs.lock"):
+        with book.ledger.lock:
+            grades = book.grades()
+            positions = book.positions()
+            released = book.released
+        saved = state.saved_book(out)
+        pages = {grade.student: _digest(book, grade, released) for grade in grades}
+        before = saved.pages if saved and not everyone else {}
+        stale = [g for g in grades if before.get(g.student) != pages[g.student] or _lacks_pages(book, g)]
+        for grade in stale:
+            write_student(book, grade)
+        for student in saved.pages.keys() - pages.keys() if saved else ():
+            _remove_pages(book, student)
+        if any((brief := _brief(book, g)) and brief.result.confinement == "unconfined" for g in grades):
             warnings.append(UNCONFINED_WARNING)
-    rows += policy.absent_rows()
-    warnings += write_grades(store.root, assignment, rows)
-    store.save_run(replace(run, warnings=warnings))
-    write_report(assignment, store, rows)
-    return rows
+        if pages != before or not (out / "report.html").exists() or not _has_run(book):
+            book.store.save_run(_run(book, grades, warnings))
+            write_report(book.assignment, book.store, list(grades))
+        warnings += write_grades(book, grades, pages, positions)
+    return grades
+
+
+def write_student(book: Gradebook, grade: Grade) -> None:
+    """Writes one student's pages. With no result to show, they have none."""
+    record = book.store.record(grade.submission) if _brief(book, grade) else None
+    if record is None:
+        _remove_pages(book, grade.student)
+        return
+    folder = book.store.student_folder(grade.student)
+    results = results_json(record.work, record.result, grade.score, book.released, held=False)
+    write_whole(folder / "results.json", json.dumps(results, indent=1) + "\n")
+    write_whole(folder / "feedback.html", feedback_page(book.assignment, record, grade, book.released))
+
+
+def _remove_pages(book: Gradebook, student: str) -> None:
+    for name in _PAGES:
+        (book.store.student_folder(student) / name).unlink(missing_ok=True)
+
+
+def _brief(book: Gradebook, grade: Grade) -> Brief | None:
+    return book.brief_seen(grade.submission) if grade.submission and grade.raw_score is not None else None
+
+
+def _digest(book: Gradebook, grade: Grade, released: bool) -> str:
+    brief = _brief(book, grade)
+    shown = (grade, released, brief and brief.graded_at, book.assignment.config.title)
+    return hashlib.sha256(repr(shown).encode("utf-8", "replace")).hexdigest()[:16]
+
+
+def _lacks_pages(book: Gradebook, grade: Grade) -> bool:
+    folder = book.store.student_folder(grade.student)
+    return _brief(book, grade) is not None and not all((folder / name).exists() for name in _PAGES)
+
+
+def _has_run(book: Gradebook) -> bool:
+    try:
+        return book.store.run() is not None
+    except Damaged:
+        return False
+
+
+def _run(book: Gradebook, grades: list[Grade], warnings: list[str]) -> Run:
+    settings = book.ledger.settings
+    return Run(
+        assignment=book.assignment.id,
+        source=settings.get("source", "folder"),
+        students=[g.student for g in grades if g.submission == g.student and _brief(book, g)],
+        released=book.released,
+        set_aside=settings.get("set aside", {}),
+        warnings=warnings,
+    )
+
+
+def update_later_assignments(book: Gradebook) -> list[str]:
+    """Rewrites what changed in the folders beside this one, as slip days spent here are missed there."""
+    course, warnings = book.assignment.course, []
+    if course.config.term.slip_days is None:
+        return []
+    order = [assignment.id for assignment in by_due_date(course)]
+    folders, _ = output_folders(book.store.root.resolve().parent)
+    known = book.earlier.books | {book.assignment.id: book}
+    for id in order[order.index(book.assignment.id) + 1 :]:
+        try:
+            if id in folders:
+                known[id] = later = open_gradebook(course.assignment(id), only_folder(id, folders[id]))
+                later.earlier.known |= known
+                write_outputs(later)
+        except CourseError as error:
+            warnings.append(f"The slip days on the pages of {id} may be out of date. {error}")
+    return warnings
+
+
+def remembered_course(out: Path, root: Path | None) -> Course:
+    """Opens the course in `root`, or else the one that the folder was graded with, or else the nearest."""
+    if root is None:
+        saved = state.saved_book(out)
+        place = ledger_setting(out, "course") if ledger_path(out).exists() else saved and saved.course
+        root = Path(place) if place and (Path(place) / CONFIG_NAME).is_file() else None
+    return Course.find(root)

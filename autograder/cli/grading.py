@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from .options import FILE, FOLDER, course_option, jobs_option, open_course
+from .options import FILE, FOLDER, course_option, given_root, jobs_option, open_course
 
 _LMS = click.Choice(["canvas", "moodle", "blackboard", "brightspace"], case_sensitive=False)
 _GRADED = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -12,36 +12,50 @@ _GRADED = click.Path(exists=True, file_okay=False, path_type=Path)
 
 @click.command()
 @click.argument("id")
-@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@click.argument("path", type=click.Path(exists=True, path_type=Path), required=False)
 @click.option("--out", type=FOLDER, required=True, help="The output folder. Give the same one to regrade.")
 @click.option("--roster", type=FILE, help="A class list, so that those who submitted nothing get a row.")
 @click.option(
-    "--adjustments", type=FILE, help="Extensions, overrides and marks. [default: OUT/adjustments.csv]"
+    "--adjustments",
+    type=FILE,
+    multiple=True,
+    help="A sheet of extensions, overrides and marks, beside OUT/adjustments.csv. May be repeated.",
 )
+@click.option("--force", is_flag=True, help="Grade everyone again, although nothing has changed.")
+@click.option("--student", "students", metavar="ID", multiple=True, help="Grade only them. May be repeated.")
 @click.option("--release/--no-release", default=None, help="Show hidden checks in feedback. Remembered.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
 @jobs_option
 @course_option
 def grade(
     id: str,
-    path: Path,
+    path: Path | None,
     out: Path,
     roster: Path | None,
-    adjustments: Path | None,
+    adjustments: tuple[Path, ...],
+    force: bool,
+    students: tuple[str, ...],
     release: bool | None,
     scheduler: str | None,
     jobs: int,
     root: Path | None,
 ) -> None:
-    """Grade one submission, a folder of them, or an LMS download."""
+    """Grade one submission, a folder of them, or an LMS download. With no PATH, grade what OUT keeps."""
     from ..batch.run import Options, grade_class
     from .tables import print_summary, progress_bar
 
     assignment = open_course(root).assignment(id)
+    options = Options(
+        jobs=jobs,
+        roster=roster,
+        adjustments=adjustments,
+        release=release,
+        scheduler=scheduler,
+        force=force,
+        students=students,
+    )
     with progress_bar(f"Grading {id}") as progress:
-        summary = grade_class(
-            assignment, path, out, Options(jobs, roster, adjustments, release, scheduler), progress
-        )
+        summary = grade_class(assignment, path, out, options, progress)
     print_summary(summary, out)
 
 
@@ -56,8 +70,10 @@ def grade(
 def export(lms: str, folder: Path, sheet: Path, out: Path | None, column: str | None) -> None:
     """Fill in the grade SHEET downloaded from the LMS with the grades in DIR."""
     from .. import gradebook
+    from ..batch.current import bring_up_to_date
     from .tables import print_export
 
+    bring_up_to_date(folder, given_root(None))
     target = out or folder / f"{lms}-import.csv"
     print_export(gradebook.export(lms, folder, sheet, target, column), target)
 
@@ -68,8 +84,10 @@ def export(lms: str, folder: Path, sheet: Path, out: Path | None, column: str | 
 @click.option("--lms", type=click.Choice(["moodle"], False), help="Name the pages for its bulk upload.")
 def pack(folder: Path, out: Path | None, lms: str | None) -> None:
     """Zip the feedback pages in DIR, to return to students."""
+    from ..batch.current import bring_up_to_date
     from ..gradebook import pack_feedback
 
+    bring_up_to_date(folder, given_root(None))
     target = out or folder / "feedback.zip"
     click.echo(f"Packed {pack_feedback(folder, target, lms)} pages in {target}")
 

@@ -40,6 +40,24 @@ class LatePolicy(Section):
     grace_minutes: float = Field(default=0, ge=0)
     percent_per_day: float = Field(default=0, ge=0, le=100)
     max_percent: float = Field(default=100, ge=0, le=100)
+    cutoff_days: int | None = Field(default=None, ge=0)
+
+
+class OutsideColumn(Section):
+    """A part of the term's total that is marked elsewhere, such as an exam."""
+
+    points: float = Field(default=100, gt=0)
+    weight: float = Field(default=1, ge=0)
+
+
+class TermPolicy(Section):
+    """How the assignments make a term."""
+
+    slip_days: int | None = Field(default=None, ge=0)
+    slip_days_each: int | None = Field(default=None, ge=0)
+    drop_lowest: int = Field(default=0, ge=0)
+    letters: dict[str, Annotated[float, Field(ge=0)]] = {}
+    outside: dict[Name, OutsideColumn] = {}
 
 
 class Parts(Section):
@@ -89,6 +107,7 @@ class AssignmentConfig(Section):
     points: float = Field(gt=0)
     due: Annotated[datetime | None, BeforeValidator(_end_of_day)] = None
     released: bool = False
+    weight: float = Field(default=1, ge=0)
     data: list[Name] = []
     private_data: list[Name] = []
     libraries: list[Library] | None = None
@@ -115,4 +134,5 @@ class CourseConfig(Section):
     carry_forward: bool = True
     limits: Limits = Limits()
     late: LatePolicy = LatePolicy()
+    term: TermPolicy = TermPolicy()
     assignments: dict[Name, AssignmentConfig] = {}

@@ -25,6 +25,8 @@ Problem = tuple[Place, str]
 COLUMNS_BEFORE = ("student", "name")
 COLUMNS_AFTER = ("raw_score", "penalty", "score", "max_score", "status", "notes")
 RESERVED_COLUMNS = {*COLUMNS_BEFORE, *COLUMNS_AFTER}
+# An assignment gets a column in term.csv, after COLUMNS_BEFORE and before these.
+TERM_COLUMNS_AFTER = ("slip_days_used", "total", "letter", "notes")
 
 _DATE_FIX = "Write it like 2027-03-14 23:59, and give the zone under 'timezone:'."
 _NO_BREAK_SPACE = re.compile(
@@ -52,6 +54,7 @@ def read_config(path: Path) -> CourseConfig:
         problems += [_explain(detail) for detail in error.errors()]
     else:
         problems += _shares_that_miss_100(("parts",), course.parts)
+        problems += _term_inconsistencies(course)
         for name, assignment in course.assignments.items():
             problems += _inconsistencies(("assignments", name), assignment)
             problems += _faults_in_parts(("assignments", name), assignment, course.parts)
@@ -132,6 +135,10 @@ def _keys_beside(place: Place) -> Iterable[str]:
             section = Parts
         case (*_, "measure"):
             section = config.MeasureConfig
+        case ("term",):
+            section = config.TermPolicy
+        case ("term", "outside", _):
+            section = config.OutsideColumn
         case (*_, "limits"):
             section = config.Limits
         case (*_, "late"):
@@ -167,6 +174,22 @@ def _explain(detail: Any) -> Problem:
         case "literal_error" if place == ("format",):
             return place, "this release reads format 1. Upgrade mlcourse."
     return place, f"{detail['msg']} (found {detail['input']!r})."
+
+
+def _term_inconsistencies(course: CourseConfig) -> Iterator[Problem]:
+    term = course.term
+    if term.slip_days is None and term.slip_days_each is not None:
+        yield ("term", "slip_days_each"), "this limits slip days, but there are none. Add 'slip_days:'."
+    if len(set(term.letters.values())) < len(term.letters):
+        yield ("term", "letters"), "two letters start at the same total. Change one."
+    if term.letters and min(term.letters.values()) > 0:
+        yield ("term", "letters"), "the lowest totals have no letter. Add one that starts at 0, as in 'F: 0'."
+    for name in term.outside:
+        if name in (*course.assignments, *COLUMNS_BEFORE, *TERM_COLUMNS_AFTER, "term", "standing", "roster"):
+            yield (
+                ("term", "outside", name),
+                "a column or a file of the term already has this name. Rename it.",
+            )
 
 
 def _inconsistencies(place: Place, assignment: AssignmentConfig) -> Iterator[Problem]:

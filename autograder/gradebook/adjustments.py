@@ -1,60 +1,89 @@
-"""The sheet in which staff record extensions, excusals, overrides and marks."""
+"""Reads the sheet in which staff type extensions, excusals, overrides and marks."""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from ..course import Assignment
 from ..course.reading import suggest
 from ..errors import CourseError
+from ..store.decisions import ChooseAttempt, Excuse, Extension, Mark, Memo, Override, Ruling, Submitted
 from . import cells
 from .enrolment import Enrolment
 from .matching import id_key, without_zeros
 from .sheets import Sheet, heading, read_sheet
 
+T = TypeVar("T")
+REMARK = "remark"  # the topic of a memo that holds a reason given on a row of its own
 _COLUMNS = ("student", "extension", "submitted", "days_late", "excused", "question", "score", "reason")
+_OPTIONAL = ("attempt", "decided_by")
 _IGNORED = ("name", "note", "notes", "comment", "comments", "remarks")
 _MOST_DAYS = 365
+_MOST_FAULTS = 10
 
 
-@dataclass
-class Adjustment:
-    """All that the sheet says about one student."""
+@dataclass(frozen=True)
+class SheetEntry:
+    """One thing that a sheet says about one student."""
 
-    extension: datetime | timedelta | None = None
-    submitted: datetime | timedelta | None = None  # a span counts from the assignment's own due date
-    excused: bool | None = None
-    score: float | None = None
-    questions: dict[str, float] = field(default_factory=dict)
-    reasons: list[str] = field(default_factory=list)
+    student: str
+    ruling: Ruling
+    why: str = ""
+    by: str = ""
+
+    @property
+    def slot(self) -> tuple[str, str, str]:
+        """Where it goes in the log."""
+        return self.student, self.ruling.kind, self.ruling.key
 
 
 def blank_sheet(assignment: Assignment) -> str:
-    marked = [f"written_{name}" for name, question in assignment.config.written.items() if question.points]
+    """Returns a sheet with only its header."""
+    marked = [f"written_{name}" for name, question in assignment.written.items() if question.points]
     return ",".join([*_COLUMNS, *marked]) + "\n"
 
 
-def read_adjustments(path: Path, assignment: Assignment, seats: Iterable[Enrolment]) -> dict[str, Adjustment]:
-    """Raises one error that lists every faulty line."""
-    names = [*_COLUMNS, *(f"written_{name}" for name in assignment.config.written), *_IGNORED]
+def read_adjustments(path: Path, assignment: Assignment, seats: Iterable[Enrolment]) -> list[SheetEntry]:
+    """Returns the sheet's entries, or raises one error that lists every faulty line."""
+    names = [*_COLUMNS, *_OPTIONAL, *(f"written_{name}" for name in assignment.written), *_IGNORED]
+    reader = _AdjustmentReader(assignment, seats)
+    read_rows(path, names, blank_sheet(assignment).strip(), reader.add)
+    return list(reader.found.values())
+
+
+def read_rows(path: Path, names: list[str], wanted: str, add: Callable[[dict[str, str]], None]) -> None:
+    """Gives `add` each row's filled cells by column. Its ValueErrors become one error, with their lines."""
     columns = {heading(name): name for name in names}
-    sheet = read_sheet(path, lambda title: heading(title) in columns, blank_sheet(assignment).strip())
+    sheet = read_sheet(path, lambda title: heading(title) in columns, wanted)
     titles = _titles(sheet, columns)
-    reader, faults = _Reader(assignment, seats), []
+    faults = []
     for line, row in sheet.rows.items():
+        filled = {t: cell.strip() for t, cell in zip(titles, row) if cell.strip() and t not in _IGNORED}
         try:
-            reader.add(
-                {t: cell.strip() for t, cell in zip(titles, row) if cell.strip() and t not in _IGNORED}
-            )
+            if filled:
+                add(filled)
         except ValueError as fault:
             faults.append(str(sheet.error(line, str(fault))))
+    if len(faults) > _MOST_FAULTS:
+        faults[_MOST_FAULTS:] = [f"...and {len(faults) - _MOST_FAULTS} more."]
     if faults:
-        raise CourseError("\n".join(faults[:10] + [f"...and {len(faults) - 10} more."] * (len(faults) > 10)))
-    return dict(reader.found)
+        raise CourseError("\n".join(faults))
+
+
+def read_cell(row: dict[str, str], column: str, read: Callable[[str], T]) -> T:
+    """Reads one cell. A ValueError gains the column's name and what was typed."""
+    try:
+        return read(row[column])
+    except ValueError as fault:
+        raise ValueError(f"{column} '{row[column]}' {fault}") from None
+
+
+def read_days(text: str) -> float:
+    """Reads a number of days, with or without the word."""
+    return cells.number(_bare(text), _MOST_DAYS)
 
 
 def _titles(sheet: Sheet, columns: dict[str, str]) -> list[str]:
@@ -69,12 +98,10 @@ def _titles(sheet: Sheet, columns: dict[str, str]) -> list[str]:
     return titles
 
 
-class _Reader:
-    def __init__(self, assignment: Assignment, seats: Iterable[Enrolment]) -> None:
-        self.found: dict[str, Adjustment] = defaultdict(Adjustment)
-        self._assignment, self._zone = assignment, assignment.course.config.timezone
-        self._points = {name: question.points for name, question in assignment.questions.items()}
-        self._points |= {name: question.points for name, question in assignment.config.written.items()}
+class Directory:
+    """Finds a student by any of their ids, as someone would type it."""
+
+    def __init__(self, seats: Iterable[Enrolment]) -> None:
         self._owners: dict[tuple[str, str], set[str]] = defaultdict(set)
         for seat in seats:
             self._owners["id", id_key(seat.id)].add(seat.id)
@@ -82,53 +109,77 @@ class _Reader:
                 self._owners["any", id_key(text)].add(seat.id)
                 self._owners["number", without_zeros(text)].add(seat.id)
 
-    def add(self, row: dict[str, str]) -> None:
-        if not row:
-            return
-        own = self.found[self._student(row.get("student", ""))]
-
-        def take(column: str, into: dict[str, Any], key: str, read: Callable[[str], object]) -> None:
-            if column not in row:
-                return
-            try:
-                value = read(row[column])
-            except ValueError as fault:
-                raise ValueError(f"{column} '{row[column]}' {fault}") from None
-            if into.get(key) not in (None, value):
-                raise ValueError(f"{column} '{row[column]}' contradicts another entry for this student.")
-            into[key] = value
-
-        def mark(column: str, question: str) -> None:
-            take(column, own.questions, question, lambda text: cells.number(text, self._points[question]))
-
-        take("extension", vars(own), "extension", self._extension)
-        take(
-            "submitted", vars(own), "submitted", lambda text: cells.moment(text, self._zone, needs_time=True)
-        )
-        take("days_late", vars(own), "submitted", _days)
-        take("excused", vars(own), "excused", cells.yes)
-        for name in self._assignment.config.written:
-            mark(f"written_{name}", name)
-        if question := self._question(row):
-            mark("score", question)
-        else:
-            take("score", vars(own), "score", lambda text: cells.number(text, self._assignment.max_score))
-        if not self._assignment.due and {type(own.extension), type(own.submitted)} == {datetime, timedelta}:
-            raise ValueError("grading.yml has no due date to count days from. Give both as dates or as days.")
-        if "reason" in row and row["reason"] not in own.reasons:
-            own.reasons.append(row["reason"])
-
-    def _student(self, text: str) -> str:
+    def find(self, text: str) -> str | None:
+        """Returns the id in grades.csv, or None for a stranger. Raises ValueError if two people fit."""
         if not text:
             raise ValueError("the student is missing. Give the id from grades.csv.")
         keys = (("id", id_key(text)), ("any", id_key(text)), ("number", without_zeros(text)))
         owners = next((self._owners[key] for key in keys if key in self._owners), set())
         if len(owners) > 1:
             raise ValueError(f"'{text}' could be {' or '.join(sorted(owners))}. Give the id from grades.csv.")
-        if not owners:
+        return min(owners, default=None)
+
+    def require(self, text: str) -> str:
+        """Returns the id in grades.csv, or raises ValueError."""
+        if (student := self.find(text)) is None:
             fix = "Give the id from grades.csv; someone who submitted nothing needs --roster."
             raise ValueError(f"no student has the id '{text}'. {fix}")
-        return min(owners)
+        return student
+
+
+class _AdjustmentReader:
+    def __init__(self, assignment: Assignment, seats: Iterable[Enrolment]) -> None:
+        self.found: dict[tuple[str, str, str], SheetEntry] = {}
+        self._assignment = assignment
+        self._zone = assignment.course.config.timezone
+        self._directory = Directory(seats)
+        self._points = {name: question.points for name, question in assignment.questions.items()}
+        self._points |= {name: question.points for name, question in assignment.written.items()}
+
+    def add(self, row: dict[str, str]) -> None:
+        student = self._directory.require(row.get("student", ""))
+        why = row.get("reason", "")
+        rulings = list(self._rulings(row))
+        if why and not rulings:
+            rulings = [("reason", Memo(REMARK, why))]
+        for column, ruling in rulings:
+            entry = SheetEntry(student, ruling, why, row.get("decided_by", ""))
+            earlier = self.found.setdefault(entry.slot, entry)
+            if earlier.ruling != ruling:
+                raise ValueError(f"{column} '{row[column]}' contradicts another entry for this student.")
+            if why and not earlier.why:
+                self.found[entry.slot] = entry
+        if not self._assignment.due:
+            self._refuse_days_beside_a_date(student)
+
+    def _rulings(self, row: dict[str, str]) -> Iterator[tuple[str, Ruling]]:
+        """Yields each ruling in a row, with the column that holds it."""
+        readers: dict[str, Callable[[str], Ruling]] = {
+            "attempt": _attempt,
+            "extension": self._extension,
+            "submitted": lambda text: Submitted(at=cells.moment(text, self._zone, needs_time=True)),
+            "days_late": lambda text: Submitted(days_late=read_days(text)),
+            "excused": lambda text: Excuse(cells.yes(text)),
+        }
+        readers |= {f"written_{name}": self._score_reader(name) for name in self._assignment.written}
+        readers["score"] = self._score_reader(self._question(row))
+        for column, read in readers.items():
+            if column in row:
+                yield column, read_cell(row, column, read)
+
+    def _score_reader(self, question: str) -> Callable[[str], Ruling]:
+        if question in self._assignment.written:
+            return lambda text: Mark(question, points=cells.number(text, self._points[question]))
+        most = self._points[question] if question else round(sum(self._points.values()), 4)
+        return lambda text: Override(cells.number(text, most), question)
+
+    def _refuse_days_beside_a_date(self, student: str) -> None:
+        entries = [self.found.get((student, kind.kind, "")) for kind in (Extension, Submitted)]
+        extension, submitted = (entry and entry.ruling for entry in entries)
+        if not isinstance(extension, Extension) or not isinstance(submitted, Submitted):
+            return
+        if bool(extension.until) != bool(submitted.at):
+            raise ValueError("grading.yml has no due date to count days from. Give both as dates or as days.")
 
     def _question(self, row: dict[str, str]) -> str:
         question = row.get("question", "").casefold()
@@ -136,26 +187,28 @@ class _Reader:
             raise ValueError(f"no question '{question}' counts. {suggest(question, self._points)}")
         if question in self._assignment.questions and "score" not in row:
             raise ValueError(f"the question {question} has no score.")
-        if "score" in row and "reason" not in row and question not in self._assignment.config.written:
+        if "score" in row and "reason" not in row and question not in self._assignment.written:
             raise ValueError("an override needs a reason.")
         return question
 
-    def _extension(self, text: str) -> datetime | timedelta:
+    def _extension(self, text: str) -> Extension:
         if re.fullmatch(r"[4-6]\d{4}([.,]\d+)?", text):
             raise ValueError(
                 "is a spreadsheet's number for a date. Format the column as dates, and save again."
             )
         if cells.is_number(_bare(text)):
-            return _days(text)
+            return Extension(days=read_days(text))
         until, due = cells.moment(text, self._zone), self._assignment.due
         if due and until < due:
             raise ValueError(f"is before the due date, {due:%Y-%m-%d %H:%M}.")
-        return until
+        return Extension(until=until)
+
+
+def _attempt(text: str) -> ChooseAttempt:
+    if not re.fullmatch(r"[1-9]\d{0,5}([.,]0+)?", text):
+        raise ValueError("is not an attempt's number. `mlcourse log` lists them.")
+    return ChooseAttempt(int(float(text.replace(",", "."))))
 
 
 def _bare(days: str) -> str:
     return re.sub(r"(?i)\s*d(ays?)?$", "", days)
-
-
-def _days(text: str) -> timedelta:
-    return timedelta(days=cells.number(_bare(text), _MOST_DAYS))

@@ -23,13 +23,17 @@ class Enrolment:
     submitted: bool = True
     shares: str = ""  # the id of their group's submission
     doubtful: bool = False  # they seem to have submitted nothing, but may have
-    is_group: bool = False  # the id is a group's own, and no student's
+    is_group: bool = False  # the id is a group's own or a misnamed submission's, and no student's
+    for_group: bool = False  # the submission bears a group's name, whoever's id it has
+    stray: bool = False  # the submission matches nobody on the roster
+    group: str = ""  # as the roster names it
     roster_time: str = ""  # when the roster says that they submitted
     notes: list[str] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
 
 
 def enrol(students: list[Student], roster: Path | None, warnings: list[str]) -> dict[str, Enrolment]:
+    """Returns everyone who gets a row, by id. It adds to `warnings`."""
     seats = {s.id: Enrolment(s.id, s.name, list(s.other_ids)) for s in students}
     if roster is None:
         return seats
@@ -47,37 +51,59 @@ def enrol(students: list[Student], roster: Path | None, warnings: list[str]) -> 
             f"{roster} lacks the download's ids, so {len(matches.by_name)} students were matched by name."
         )
     strays, renamed, present = [], [], set()
+    submitters: dict[str, list[str]] = defaultdict(list)  # by group, those who used their own name
+    shared = set(groups.values())
     for position, student in enumerate(students):
-        seat, owner, shared = seats[student.id], owners.get(student.id), student.id in groups.values()
-        if shared and not (owner and groups.get(owner.group) == student.id):
+        seat, owner = seats[student.id], owners.get(student.id)
+        seat.for_group = student.id in shared
+        if seat.for_group and not (owner and groups.get(owner.group) == student.id):
             seat.is_group = True  # Moodle numbers its groups, and a participant may have the same number
-            seat.roster_time = next(m.submitted for m in members if groups.get(m.group) == student.id)
+            member = next(m for m in members if groups.get(m.group) == student.id)
+            seat.roster_time, seat.group = member.submitted, member.group
         elif owner:
-            if clash(seat.name, owner.person.name) and not shared:
+            if clash(seat.name, owner.person.name) and not seat.for_group:
                 seat.attention.append(
                     f"The download has this id under another name: {seat.name}. {_GROUP_FIX}"
                 )
                 renamed.append(seat.name)
             _identify(seat, owner)
-            seat.notes += ["Matched to the roster by name."] * (position in matches.by_name)
+            if position in matches.by_name:
+                seat.notes.append("Matched to the roster by name.")
+            if owner.group:
+                submitters[owner.group].append(seat.id)
             present.add(matches.pairs[position])
         else:
             seat.attention.append("Not on the roster, or not matched to just one person on it.")
+            seat.stray = True
             strays.append(student)
     taken = {id_key(seat.id): seat for seat in seats.values()}
     for member in (member for position, member in enumerate(members) if position not in present):
         own = _free_id(member.person, matches.column, taken, roster)
-        seat = Enrolment(own, "", [], submitted=False, shares=groups.get(member.group, ""))
+        partners = submitters[member.group]
+        shares = groups.get(member.group) or (partners[0] if len(partners) == 1 else "")
+        seat = Enrolment(own, "", [], submitted=False, shares=shares)
         seats[own] = taken[id_key(own)] = seat
         _identify(seat, member)
-        if not seat.shares and (doubt := _doubt(seat, strays, [] if member.group else renamed)):
+        if not shares and (doubt := _doubt(seat, strays, [] if member.group else renamed, partners)):
             seat.doubtful = True
             seat.attention.append(doubt)
     return seats
 
 
+def give_submission(seats: dict[str, Enrolment], student: str, submission: str) -> None:
+    """Applies staff's word that a student's work is the submission with another id."""
+    seat, holder = seats.get(student), seats.get(submission)
+    if seat is None or holder is None or seat is holder or not holder.submitted:
+        return
+    seat.shares, seat.doubtful, seat.attention = submission, False, []
+    if holder.stray:
+        holder.is_group, holder.attention = True, []
+
+
 def _identify(seat: Enrolment, member: RosterEntry) -> None:
-    seat.name, seat.roster_time = member.person.name or seat.name, member.submitted
+    seat.name = member.person.name or seat.name
+    seat.roster_time = member.submitted
+    seat.group = member.group
     ids = dict.fromkeys([*seat.other_ids, *member.person.ids])
     seat.other_ids = [text for text in ids if text not in ("", seat.id)]
 
@@ -92,8 +118,10 @@ def _free_id(person: Person, column: int, taken: dict[str, Enrolment], roster: P
     return next(text for number in count(2) if id_key(text := f"{ids[0]}~{number}") not in taken)
 
 
-def _doubt(seat: Enrolment, strays: list[Student], renamed: list[str]) -> str:
-    """Why someone with no submission may not deserve 0."""
+def _doubt(seat: Enrolment, strays: list[Student], renamed: list[str], partners: list[str]) -> str:
+    """Says why someone with no submission may not deserve 0."""
+    if partners:
+        return f"Has no submission, and several in their group have one: {', '.join(partners[:5])}."
     if maybe := [student.id for student in strays if alike(seat.name, student.name or student.id)]:
         return f"Has no submission, unless {' or '.join(maybe[:3])} is theirs."
     if seat.roster_time:

@@ -1,53 +1,85 @@
-"""`grades.csv`."""
+"""`grades.csv`, and other tables that staff open in a spreadsheet."""
 
 import csv
 import hashlib
 import io
 import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from ..course import Assignment
 from ..course.reading import COLUMNS_AFTER, COLUMNS_BEFORE
 from ..files import write_whole
 from . import state
+from .book import Gradebook
 from .cells import decimal
 from .rows import Row
 
 
-def write_grades(out: Path, assignment: Assignment, rows: list[Row]) -> list[str]:
+def write_grades(
+    book: Gradebook, rows: Sequence[Row], pages: dict[str, str], positions: dict[str, int]
+) -> list[str]:
     """Writes grades.csv, and the same rows for export. Returns warnings."""
-    rows = sorted(rows, key=lambda row: row.student)
-    data = _table([*assignment.questions, *assignment.config.written], rows)
-    digest, path = hashlib.sha256(data).hexdigest(), out / "grades.csv"
-    earlier, sources = state.load(out, state.Book), state.load(out, state.Sources) or state.Sources()
+    assignment, out, settings = book.assignment, book.store.root, book.ledger.settings
+    questions = [*assignment.questions, *assignment.written]
+    lines = [[*COLUMNS_BEFORE, *questions, *COLUMNS_AFTER], *(_line(row, questions) for row in rows)]
+    digests = dict(settings.get("sheet digests", {}))
+    sheet = next(iter(settings.get("sheets", [])), state.Sources.sheet)
+    sources = state.Sources(
+        settings.get("roster path", ""), sheet, digests.pop(sheet, ""), other_sheets=digests
+    )
+    saved = state.Book(
+        assignment=assignment.id,
+        title=assignment.config.title,
+        rows=list(rows),
+        sources=sources,
+        grades_digest="",
+        course=str(assignment.course.root),
+        positions=positions,
+        pages=pages,
+    )
+    return write_table(out / "grades.csv", lines, saved, f"put changes in {out / sheet}")
+
+
+def write_table(path: Path, lines: Iterable[list[str]], book: state.Book, advice: str) -> list[str]:
+    """Writes a table, and its book beside it. A version that was edited by hand is kept, with a warning."""
+    text = io.StringIO()
+    csv.writer(text).writerows(lines)
+    data = text.getvalue().encode("utf-8", "replace")
+    if not data.isascii():
+        data = b"\xef\xbb\xbf" + data  # without which Excel garbles accents
+    digest, present = hashlib.sha256(data).hexdigest(), state.digest(path)
+    earlier = state.saved_book(path.parent)
+    own = [earlier.grades_digest, earlier.earlier_digest] if earlier else []
     warnings = []
-    if state.digest(path) not in ("", digest, earlier and earlier.grades_digest):
-        copy = next(free for n in count(1) if not (free := out / f"grades-edited-{n}.csv").exists())
+    if present not in ["", digest, *own]:
+        copies = (path.with_stem(f"{path.stem}-edited-{number}") for number in count(1))
+        copy = next(copy for copy in copies if state.digest(copy) in ("", present))
         write_whole(copy, path.read_bytes())
-        warnings.append(
-            f"{path} was edited by hand. That version is now {copy.name}, and does not count: "
-            f"put changes in {out / sources.sheet}."
-        )
+        if earlier:
+            warnings.append(
+                f"{path} was edited by hand. That version is now {copy.name}, and does not count: {advice}."
+            )
+    state.save_book(path.parent, replace(book, grades_digest=digest, earlier_digest=present))
     write_whole(path, data)
-    state.save(out, state.Book(assignment.id, assignment.config.title, rows, sources, digest))
     return warnings
 
 
-def _table(questions: list[str], rows: list[Row]) -> bytes:
-    text = io.StringIO()
-    write = csv.writer(text).writerow
-    write([*COLUMNS_BEFORE, *questions, *COLUMNS_AFTER])
-    for row in rows:
-        numbers = [*map(row.questions.get, questions), row.raw_score, row.penalty, row.score, row.max_score]
-        notes = " ".join(
-            note if note.endswith((".", "?", "!")) else f"{note}." for note in row.attention + row.notes
-        )
-        write([_inert(row.student), _inert(row.name), *map(decimal, numbers), row.status, _inert(notes)])
-    return text.getvalue().encode("utf-8", "replace")
+def _line(row: Row, questions: list[str]) -> list[str]:
+    numbers = [*map(row.questions.get, questions), row.raw_score, row.penalty, row.score, row.max_score]
+    unmarked = [f"Written marks are missing: {', '.join(row.unmarked)}."] if row.unmarked else []
+    notes = sentences(row.attention + unmarked + row.notes)
+    return [inert(row.student), inert(row.name), *map(decimal, numbers), row.status, inert(notes)]
 
 
-def _inert(text: str) -> str:
-    """One line that a spreadsheet will not run, even one that splits cells at semicolons."""
-    line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
-    return re.sub(r'(^|;)(?=[ "]*[=+@-])', r"\1'", line)
+def sentences(notes: list[str]) -> str:
+    """Joins notes, each with a full stop."""
+    return " ".join(note if note.endswith((".", "?", "!")) else f"{note}." for note in notes)
+
+
+def inert(text: str) -> str:
+    """Returns one line that a spreadsheet will not run, even one that splits cells at semicolons."""
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else " " for c in text)
+    return re.sub(r'(^|;)(?=[ "]*[=+@-])', r"\1'", " ".join(text.split()))

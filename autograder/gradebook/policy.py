@@ -1,176 +1,183 @@
-"""From a graded result to a final score."""
+"""The one function that turns a result and decisions into a grade. Every view shows its value."""
 
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 
-from ..course import Assignment
-from ..errors import CourseError
-from ..files import write_whole
-from ..intake.records import Student
-from ..store.folder import Store
-from ..store.results import Record
-from . import state
-from .adjustments import Adjustment, blank_sheet, read_adjustments
-from .cells import decimal, moment
-from .enrolment import Enrolment, enrol
-from .late import days_late, late_penalty
-from .rows import Row
+from ..store.briefs import Brief
+from ..store.decisions import Comment, Correction, Credit, Mark, Memo, Override, Rubric, SavedComment
+from .adjustments import REMARK
+from .case import Case
+from .cells import decimal
+from .flags import find_flags
+from .late import Lateness, charged, lateness_notes
+from .rows import NOT_GRADED, Grade, QuestionGrade
 
-_ANY_DAY = datetime(2000, 1, 1, tzinfo=UTC)  # to count from, when all is given in days
-_DAYS_FIX = "with no penalty yet: give days_late in the adjustments sheet."
+_EXCUSALS = {"added": "Joined the course after this was due.", "dropped": "Has dropped the course."}
 
 
 @dataclass(frozen=True)
-class Policy:
-    assignment: Assignment
-    store: Store
-    seats: dict[str, Enrolment]
-    adjustments: dict[str, Adjustment]
-    warnings: list[str]
+class Outset:
+    """What a grade needs beside the case: the result, and what earlier assignments left."""
 
-    @classmethod
-    def load(
-        cls,
-        assignment: Assignment,
-        students: list[Student],
-        out: Path,
-        roster: Path | None,
-        sheet: Path | None,
-    ) -> "Policy":
-        """Reads the roster and the sheet, or those last given for `out`, and remembers them."""
-        earlier, warnings = state.load(out, state.Sources) or state.Sources(), list[str]()
-        default, copy = out / state.Sources.sheet, out / "staff" / "roster.csv"
-        given, sheet = sheet, sheet or out / earlier.sheet
-        if not given and sheet != default and not sheet.exists():
-            raise CourseError(f"{sheet}, the adjustments of the last run, is gone. Give --adjustments again.")
-        if roster is None and earlier.roster and not (roster := out / earlier.roster).exists():
-            warnings.append(f"{roster} is gone, so its copy {copy} is the roster.")
-            roster = copy
-        if sheet.resolve() == default.resolve() and not sheet.exists():
-            write_whole(sheet, blank_sheet(assignment))
-        seats = enrol(students, roster, warnings)
-        digest = state.digest(sheet)
-        adjustments = read_adjustments(sheet, assignment, seats.values())
-        for other in dict.fromkeys([default, out / earlier.sheet]):
-            if other.is_file() and not other.samefile(sheet) and len(other.read_bytes().splitlines()) > 1:
-                warnings.append(f"The entries in {other} do not count: the adjustments are in {sheet}.")
-        if roster:
-            write_whole(copy, roster.read_bytes())
-        state.save(out, state.Sources(_place(roster, out) if roster else "", _place(sheet, out), digest))
-        return cls(assignment, Store(out), seats, adjustments, warnings)
-
-    def row(self, record: Record) -> Row:
-        return self._row(self.seats[record.student.id], record)
-
-    def absent_rows(self) -> list[Row]:
-        """Those on the roster with no submission under their own id. Call it once the class is graded."""
-        absent = [seat for seat in self.seats.values() if not seat.submitted]
-        return [self._row(seat, self.store.record(seat.shares) if seat.shares else None) for seat in absent]
-
-    def _row(self, seat: Enrolment, record: Record | None) -> Row:
-        own = self._adjustment(seat)
-        marks = self._marks(record) | own.questions
-        raw = round(sum(mark or 0 for mark in marks.values()), 4)
-        notes = [*seat.notes, *[f"Shares the submission of {seat.shares}."] * bool(seat.shares)]
-        notes += [
-            f"{q} set to {decimal(own.questions[q])}."
-            for q in self.assignment.questions
-            if q in own.questions
-        ]
-        if record:
-            percent, lateness, unknown = self._lateness(record.student, seat, own)
-            faults, status = _faults(record, own), str(record.result.status)
-            notes += lateness
-            attention = [*seat.attention, *record.student.flags, *record.work.flags, *faults, *unknown]
-            written = self.assignment.config.written
-            if unmarked := [name for name in written if written[name].points and marks[name] is None]:
-                attention.append(f"Written marks are missing: {', '.join(unmarked)}.")
-            held = bool(faults)
-        else:
-            percent, status, held = 0, "missing", seat.doubtful or own.extension is not None
-            attention = seat.attention + ["Has an extension and no submission yet."] * (
-                own.extension is not None
-            )
-        penalty = round(raw * percent / 100, 4)
-        row = Row(
-            *(seat.id, seat.name, marks, raw, penalty, round(raw - penalty, 4), self.assignment.max_score),
-            *(status, notes, attention, seat.other_ids, held, seat.shares, seat.is_group),
-        )
-        return _settled(row, own, seat)
-
-    def _adjustment(self, seat: Enrolment) -> Adjustment:
-        """A member's own entries, over those for the submission they share. An excusal is personal."""
-        own = self.adjustments.get(seat.id, Adjustment())
-        group = self.adjustments.get(seat.shares, Adjustment())
-        given = {name: value for name, value in vars(own).items() if value not in (None, [])}
-        given |= {"excused": own.excused, "questions": group.questions | own.questions}
-        return replace(group, **given)
-
-    def _marks(self, record: Record | None) -> dict[str, float | None]:
-        graded = record.result.questions if record else {}
-        names = [*self.assignment.questions, *self.assignment.config.written]
-        return {name: graded[name].score if name in graded else None for name in names}
-
-    def _lateness(
-        self, student: Student, seat: Enrolment, own: Adjustment
-    ) -> tuple[float, list[str], list[str]]:
-        """The penalty in percent, the notes on it, and the reasons to look."""
-        assignment, zone = self.assignment, self.assignment.course.config.timezone
-        start = (assignment.due or _ANY_DAY).astimezone(zone)
-        due = (
-            start + own.extension if isinstance(own.extension, timedelta) else own.extension or assignment.due
-        )
-        at: datetime | None = None
-        doubts = [f"Late by an unknown length, {_DAYS_FIX}"] * student.late
-        if isinstance(own.submitted, timedelta):
-            at, due = start + own.submitted, due or start
-        elif assignment.due or isinstance(own.extension, datetime):
-            at = own.submitted or student.submitted_at
-            if at is None and seat.roster_time:
-                try:
-                    at = moment(seat.roster_time, zone, needs_time=True)
-                except ValueError:
-                    doubts = [f"The roster's time, {seat.roster_time}, could not be read, {_DAYS_FIX}"]
-        notes = []
-        if isinstance(own.extension, datetime):
-            notes.append(f"Extension to {own.extension.astimezone(zone):%Y-%m-%d %H:%M}.")
-        elif own.extension:
-            notes.append(f"Extension of {_days(own.extension / timedelta(days=1))}.")
-        if at is None or due is None:
-            return 0, notes, doubts
-        percent = late_penalty(assignment, at, due)
-        if days := days_late(assignment, at, due):
-            notes.append(f"{_days(days)} late" + f", which costs {percent:g}%" * bool(percent) + ".")
-        return percent, notes, []
+    brief: Brief | None = None  # of the work that counts
+    no_result: str = ""  # why there is none, although there is work
+    broken: list[str] = field(default_factory=list)  # questions with a grader error
+    slip_days: int | None = None  # left before this assignment; None if the course gives none
+    unreadable: list[str] = field(default_factory=list)  # what the grade depends on, and cannot be read
 
 
-def _faults(record: Record, own: Adjustment) -> list[str]:
-    """Why the result cannot stand as a grade. Overriding the questions concerned settles it."""
-    left = {
-        name: q for name, q in record.result.questions.items() if name not in own.questions and q.max_score
-    }
-    if record.result.status == "needs review" and (left or not own.questions):
-        return [record.work.problem or "The submission could not be graded."]
-    broken = [name for name, q in left.items() if any(c.status == "error" for c in q.attempt.checks)]
-    return [f"Grader error in {', '.join(broken)}."] if broken else []
+def final_grade(case: Case, outset: Outset) -> Grade:
+    """Works out one student's grade, with the reasons for it. It reads and writes nothing."""
+    assignment, seat, brief = case.assignment, case.seat, outset.brief
+    breakdown = {name: _graded(case, brief, name, q.points) for name, q in assignment.questions.items()}
+    breakdown |= {name: _written(case, name, q.points) for name, q in assignment.written.items()}
+    lateness = lateness_charged(case, outset.slip_days)
+    flags = find_flags(case, outset, lateness)
+    status, raw, penalty, score = _total(case, outset, breakdown, lateness)
+    override = None if case.excusal else case.ruling(Override)
+    unmarked = [name for name, q in assignment.written.items() if q.points and breakdown[name].points is None]
+    return Grade(
+        student=seat.id,
+        name=seat.name,
+        questions={name: question.points for name, question in breakdown.items()},
+        raw_score=raw,
+        penalty=penalty,
+        score=score,
+        max_score=assignment.max_score,
+        status=status,
+        notes=_notes(case, breakdown, lateness),
+        attention=[flag.text for flag in flags],
+        other_ids=seat.other_ids,
+        held=any(flag.holds for flag in flags),
+        shares=seat.shares,
+        is_group=seat.is_group,
+        unmarked=unmarked if case.counted and not case.is_settled and not lateness.cut_off else [],
+        submission=case.holder.id if case.counted else "",
+        attempt=case.counted.number if case.counted else 0,
+        attempts=len(case.attempts),
+        corrected=_is_corrected(case),
+        breakdown=breakdown,
+        comments=_comments(case),
+        lateness=lateness,
+        overridden=override is not None,
+        told=override.told if override else "",
+        flags=flags,
+    )
 
 
-def _settled(row: Row, own: Adjustment, seat: Enrolment) -> Row:
-    """An excusal or a whole score is staff's last word, and leaves only doubts about who the student is."""
-    reasons = [f"Reason: {reason}" for reason in own.reasons]
-    if not own.excused and own.score is None:
-        return replace(row, notes=row.notes + reasons)
-    row = replace(row, penalty=0, held=False, attention=seat.attention if seat.submitted else [])
-    if own.excused:
-        return replace(row, score=None, status="excused", notes=seat.notes + reasons)
-    return replace(row, score=own.score, notes=[*seat.notes, f"Score set to {decimal(own.score)}.", *reasons])
+def lateness_charged(case: Case, slip_days: int | None) -> Lateness:
+    """Returns the lateness with its cost. Work that is excused or given a final score costs nothing."""
+    if case.is_settled:
+        return replace(case.lateness, cut_off=False, unknown="", slip_days_left=slip_days)
+    return charged(case.assignment, case.lateness, slip_days)
 
 
-def _days(count: float) -> str:
-    return f"{count:g} day" + "s" * (count != 1)
+def _total(
+    case: Case, outset: Outset, breakdown: dict[str, QuestionGrade], lateness: Lateness
+) -> tuple[str, float | None, float, float | None]:
+    """Returns the status, the raw score, the penalty and the final score."""
+    status = "missing"
+    raw: float | None = round(sum(question.points or 0 for question in breakdown.values()), 4)
+    if outset.brief:
+        status = outset.brief.result.status
+    if outset.no_result or outset.unreadable:
+        status, raw = NOT_GRADED, None
+    if outset.unreadable:
+        return status, None, 0, None
+    if case.excusal:
+        return "excused", raw, 0, None
+    if override := case.ruling(Override):
+        return status, raw, 0, override.score
+    if raw is None:
+        return status, None, 0, None
+    penalty = round(raw * lateness.percent / 100, 4)
+    return status, raw, penalty, round(raw - penalty, 4)
 
 
-def _place(path: Path, out: Path) -> str:
-    path, out = path.resolve(), out.resolve()
-    return str(path.relative_to(out) if path.is_relative_to(out) else path)
+def _overridden(case: Case, name: str, most: float, automatic: float | None) -> QuestionGrade | None:
+    if not (override := case.ruling(Override, name)):
+        return None
+    decision = case.decision(Override, name)
+    points = min(override.score, most)
+    return QuestionGrade(points, most, "override", automatic, told=override.told, decision=decision)
+
+
+def _graded(case: Case, brief: Brief | None, name: str, most: float) -> QuestionGrade:
+    automatic = brief.result.questions[name].score if brief else None
+    if overridden := _overridden(case, name, most, automatic):
+        return overridden
+    if automatic is None:
+        return QuestionGrade(None, most, "none")
+    if (credit := case.ruling(Credit, name)) and automatic < most:
+        points = round(min(automatic + credit.points, most), 4)
+        decision = case.decision(Credit, name)
+        return QuestionGrade(points, most, "credit", automatic, told=credit.told, decision=decision)
+    return QuestionGrade(automatic, most, "checks", automatic)
+
+
+def _written(case: Case, name: str, most: float) -> QuestionGrade:
+    if overridden := _overridden(case, name, most, None):
+        return overridden
+    mark, decision = case.ruling(Mark, name), case.decision(Mark, name)
+    if mark and mark.points is not None:
+        return QuestionGrade(min(mark.points, most), most, "mark", decision=decision)
+    if not mark or not (rubric := case.class_ruling(Rubric, name)):
+        return QuestionGrade(None, most, "none")
+    items = [item for item in rubric.items if item.id in mark.items]
+    marks = min(max(sum(item.marks for item in items) + mark.extra, 0), rubric.out_of)
+    return QuestionGrade(
+        points=round(marks / rubric.out_of * most, 4),
+        max_points=most,
+        source="mark",
+        items=items,
+        extra=mark.extra,
+        out_of=rubric.out_of,
+        decision=decision,
+    )
+
+
+def _comments(case: Case) -> list[Comment]:
+    """Returns the comments in force. One on a line of another attempt is left out, as the line has moved."""
+    comments = []
+    for decision in case.decisions.values():
+        comment = decision.ruling
+        if isinstance(comment, Comment) and (not comment.line or case.is_current(decision)):
+            saved = case.class_ruling(SavedComment, comment.saved) if comment.saved else None
+            comments.append(replace(comment, text=saved.text) if saved else comment)
+    return comments
+
+
+def _is_corrected(case: Case) -> bool:
+    return any(isinstance(decision.ruling, Correction) for decision in case.amendments)
+
+
+def _notes(case: Case, breakdown: dict[str, QuestionGrade], lateness: Lateness) -> list[str]:
+    """Says, for staff, why the score is not simply what the checks gave."""
+    notes = list(case.seat.notes)
+    if case.excusal in _EXCUSALS:
+        notes.append(_EXCUSALS[case.excusal])
+    elif not case.excusal and (override := case.ruling(Override)):
+        notes.append(f"Score set to {decimal(override.score)}.")
+    elif not case.excusal:
+        notes += _work_notes(case, breakdown) + lateness_notes(lateness, case.assignment)
+    reasons = [
+        decision.why
+        for decision in case.decisions.values()
+        if decision.why and not (isinstance(decision.ruling, Memo) and decision.ruling.topic != REMARK)
+    ]
+    return notes + [f"Reason: {reason}" for reason in dict.fromkeys(reasons)]
+
+
+def _work_notes(case: Case, breakdown: dict[str, QuestionGrade]) -> list[str]:
+    notes = []
+    if case.seat.shares:
+        notes.append(f"Shares the submission of {case.seat.shares}.")
+    if case.counted and case.counted is not case.attempts[-1]:
+        notes.append(f"Attempt {case.counted.number} counts, and not the latest.")
+    if _is_corrected(case):
+        notes.append("Graded from staff's corrected copy.")
+    for name, question in breakdown.items():
+        if question.source == "override":
+            notes.append(f"{name} set to {decimal(question.points)}.")
+        elif question.source == "credit":
+            notes.append(f"{name} raised from {decimal(question.automatic)} to {decimal(question.points)}.")
+    return notes

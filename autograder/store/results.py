@@ -24,6 +24,8 @@ class Attempt:
 
 @dataclass(frozen=True)
 class QuestionResult:
+    """One question's score and checks."""
+
     title: str
     score: float
     max_score: float
@@ -33,6 +35,8 @@ class QuestionResult:
 
 @dataclass(frozen=True)
 class Result:
+    """What the checks made of one submission."""
+
     status: Status
     questions: dict[str, QuestionResult]
     notes: list[str]  # skipped statements and the like, for the student
@@ -40,19 +44,24 @@ class Result:
 
     @property
     def score(self) -> float:
+        """The points earned, before any decision or penalty."""
         return round(sum(question.score for question in self.questions.values()), 4)
 
     @property
     def max_score(self) -> float:
+        """The points that the checks can give."""
         return round(sum(question.max_score for question in self.questions.values()), 4)
 
 
 @dataclass(frozen=True)
 class EarlierScore:
+    """What the checks gave before a regrade or a new attempt."""
+
     graded_at: datetime
     score: float
     questions: dict[str, float]
     replaced_because: list[str]  # what changed: "submission", "checks", "reference", "data", "seed", ...
+    attempt: int = 0  # the number of the attempt; 0 for a score from the first release
 
 
 @dataclass(frozen=True)
@@ -66,3 +75,6 @@ class Record:
     inputs: dict[str, str]  # a digest of each thing the result depends on
     history: list[EarlierScore] = field(default_factory=list)
     format: Literal[1] = 1
+    attempt: int = 1  # its number in the ledger
+    amendments: str = ""  # a digest of staff's choice of file and correction, if there are any
+    machine_fault: str = ""  # what went wrong with the machine, so that this is graded again

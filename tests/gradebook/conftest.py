@@ -7,9 +7,11 @@ import pytest
 
 from autograder.checkkit.trusted.outcome import Outcome
 from autograder.course import Course
-from autograder.gradebook import Policy, write_grades
+from autograder.gradebook import Gradebook, open_gradebook, write_grades
+from autograder.gradebook.ways_in import Sheets, check_roster
 from autograder.intake.records import Student, Work
-from autograder.store.folder import Run, Store
+from autograder.store.attempts import KeptAttempt
+from autograder.store.folder import Run
 from autograder.store.results import Attempt, QuestionResult, Record, Result
 
 POLICY = """\
@@ -22,7 +24,7 @@ POLICY = """\
 """
 
 
-class Gradebook:
+class MadeUpClass:
     def __init__(self, root, folder):
         self.root, self.folder, self.out = root, folder, folder / "out"
         self.records = []
@@ -50,25 +52,35 @@ class Gradebook:
 
     def grade(self, sheet=None, roster=None, source="folder"):
         """Takes the sheets' contents, and returns the rows by id."""
-        assignment, store = self.assignment, Store(self.out)
-        paths = [c and self.file(name, c) for name, c in (("roster.csv", roster), ("sheet.csv", sheet))]
-        policy = Policy.load(assignment, [record.student for record in self.records], self.out, *paths)
-        store.save_run(Run("toy", source, [record.student.id for record in self.records]))
+        book, self.warnings = Gradebook(self.assignment, self.out), []
+        roster, sheet = [
+            c and self.file(name, c) for name, c in (("roster.csv", roster), ("sheet.csv", sheet))
+        ]
+        students = [record.student for record in self.records]
+        seats, settings = check_roster(book, students, roster, self.warnings)
+        sheets = Sheets(book, seats.values(), [sheet] if sheet else [], self.warnings)
+        book.ledger.keep([KeptAttempt(student, 1, {}, datetime.now(UTC)) for student in students])
+        book.ledger.set(settings | {"source": source})
+        book.store.save_run(Run("toy", source, [student.id for student in students]))
         for record in self.records:
-            store.save(record)
-        rows = [*map(policy.row, self.records), *policy.absent_rows()]
-        self.warnings = policy.warnings + write_grades(self.out, assignment, rows)
+            book.store.save(record)
+        sheets.record()
+        rows = book.grades()
+        self.warnings += write_grades(book, rows, {}, book.positions())
         return {row.student: row for row in rows}
 
+    def open(self):
+        return open_gradebook(self.assignment, self.out)
+
     def table(self):
-        with (self.out / "grades.csv").open(encoding="utf-8", newline="") as file:
+        with (self.out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
             return list(csv.DictReader(file))
 
 
 @pytest.fixture
 def plain(toy_root, tmp_path):
     """Out of 100, with no due date."""
-    return Gradebook(toy_root, tmp_path)
+    return MadeUpClass(toy_root, tmp_path)
 
 
 @pytest.fixture

@@ -89,7 +89,7 @@ def test_overrides_and_excusals(book):
         (50, 0, None, "excused"),
     ]
     assert rows["ann"].notes == ["Score set to 88.", "Reason: Oral exam"]
-    assert [row.attention for row in rows.values()] == [[], ["Written marks are missing: why."], []]
+    assert [(row.attention, row.unmarked) for row in rows.values()] == [([], []), ([], ["why"]), ([], [])]
 
 
 def test_an_override_of_zero_counts(book):
@@ -174,7 +174,6 @@ def test_the_default_sheet_is_created_once(book):
     assert book.grade()["ann"].score == 104
     assert path.read_text() == "student;written_why\nann;4\n"
     assert book.grade(sheet(written_why=5))["ann"].score == 105
-    assert "adjustments.csv do not count" in book.warnings[0]
 
 
 def test_paths_are_remembered(book):
@@ -184,8 +183,8 @@ def test_paths_are_remembered(book):
     assert book.grade() == first
     assert "roster.csv is gone" in book.warnings[0]
     (book.folder / "sheet.csv").unlink()
-    with pytest.raises(CourseError, match="sheet.csv, the adjustments of the last run, is gone"):
-        book.grade()
+    assert book.grade() == first
+    assert "sheet.csv is gone. What it said is in the log" in book.warnings[1]
 
 
 def test_moodles_worksheet_gives_the_times_that_its_download_lacks(book):

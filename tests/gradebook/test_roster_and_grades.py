@@ -79,7 +79,7 @@ def test_members_share_a_submission_that_bears_their_groups_name(plain):
     plain.add("1", "teamred", share=0.5).add("3", "cygamma")
     roster = "id,name,group\n1,Ann Alpha,Team Red\n2,Bob Beta,Team Red\n3,Cy Gamma,Lab A\n4,Di Delta,Lab A\n"
     rows = plain.grade("student,question,score,reason\n1,walk,20,Regrade\n", roster)
-    assert {id: row.score for id, row in rows.items()} == {"1": 60, "2": 60, "3": 100, "4": 0}
+    assert {id: row.score for id, row in rows.items()} == {"1": 60, "2": 60, "3": 100, "4": 100}
     assert not any(row.attention for row in rows.values())
 
 
@@ -125,7 +125,7 @@ def test_grades_csv_is_sorted_and_repeatable(book):
         "student,name,mean,spread,walk,why,aside,raw_score,penalty,score,max_score,status,notes\r\n"
         "007,Zoë,40,40,20,10,,110,0,110,110,graded,\r\n"
         "b,Bob,13.3333,13.3333,6.6667,0,,33.3333,0,33.3333,110,graded,\r\n"
-    ).encode()
+    ).encode("utf-8-sig")
     assert (book.out / "grades.csv").read_bytes() == expected
     book.records.reverse()
     book.grade()
