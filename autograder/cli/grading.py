@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from .options import FILE, FOLDER, course_option, given_root, jobs_option, open_course
+from .options import FILE, FOLDER, course_option, given_root, jobs_option, open_course, warn
 
 _LMS = click.Choice(["canvas", "moodle", "blackboard", "brightspace"], case_sensitive=False)
 _GRADED = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -81,15 +81,23 @@ def export(lms: str, folder: Path, sheet: Path, out: Path | None, column: str | 
 @click.command()
 @click.argument("folder", metavar="DIR", type=_GRADED)
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: DIR/feedback.zip]")
-@click.option("--lms", type=click.Choice(["moodle"], False), help="Name the pages for its bulk upload.")
+@click.option(
+    "--lms", type=click.Choice(["canvas", "moodle"], False), help="Name the pages for its bulk upload."
+)
 def pack(folder: Path, out: Path | None, lms: str | None) -> None:
     """Zip the feedback pages in DIR, to return to students."""
     from ..batch.current import bring_up_to_date
+    from ..checkkit.authoring.display import tidy
     from ..gradebook import pack_feedback
 
     bring_up_to_date(folder, given_root(None))
     target = out or folder / "feedback.zip"
-    click.echo(f"Packed {pack_feedback(folder, target, lms)} pages in {target}")
+    warnings: list[str] = []
+    click.echo(f"Packed {pack_feedback(folder, target, lms, warnings)} pages in {target}")
+    for warning in warnings:
+        warn(tidy(warning))
+    uploads = {"canvas": "Re-Upload Submissions", "moodle": "Upload multiple feedback files in a zip"}
+    click.echo(f"Next: give it to '{uploads[lms]}'." if lms else "Next: send each student their page.")
 
 
 @click.command()

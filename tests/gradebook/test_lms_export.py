@@ -4,6 +4,7 @@ import pytest
 
 from autograder.errors import CourseError
 from autograder.gradebook import export, pack_feedback
+from autograder.intake import discover
 
 CANVAS = "Student,ID,Section,Quiz (8),Means and spreads (9),Total\n    Points Possible,,,5,10.00,\n"
 
@@ -166,8 +167,24 @@ def test_pack_holds_each_page_and_nothing_else(plain):
         assert pack_feedback(plain.out, target, lms) == 1
         with zipfile.ZipFile(target) as archive:
             assert {member: archive.read(member) for member in archive.namelist()} == {name: b"page"}
-    with pytest.raises(CourseError, match="Moodle's bulk upload only"):
-        pack_feedback(plain.out, target, "canvas")
+    with pytest.raises(CourseError, match="Canvas's or Moodle's bulk upload only"):
+        pack_feedback(plain.out, target, "blackboard")
     plain.grade(source="folder")
     with pytest.raises(CourseError, match="not graded from a moodle download"):
         pack_feedback(plain.out, target, "moodle")
+
+
+def test_pack_names_pages_as_canvas_finds_them(plain, toy, tmp_path):
+    download, target, warnings = tmp_path / "download", tmp_path / "feedback.zip", []
+    download.mkdir()
+    for name in ("doe_LATE_41_901_a.py", "doe_LATE_41_902_a-1.py", "team_1_42_903_a.py", "roe_43_text.html"):
+        (download / name).touch()
+    for entry in discover(download, toy, tmp_path / "scratch").entries:
+        plain.add(entry.student.id, upload_prefix=entry.student.upload_prefix)
+        (plain.out / "students" / entry.student.id).mkdir(parents=True)
+        (plain.out / "students" / entry.student.id / "feedback.html").write_text(entry.student.id)
+    plain.grade(source="canvas")
+    assert pack_feedback(plain.out, target, "canvas", warnings) == 2 and warnings[0].endswith(": 43.")
+    with zipfile.ZipFile(target) as archive:
+        ids = {archive.read(n): [p for p in n.split("_") if p.isdigit()][:2] for n in archive.namelist()}
+    assert ids == {b"41": ["41", "902"], b"42": ["42", "903"]}

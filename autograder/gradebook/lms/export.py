@@ -169,6 +169,7 @@ def _cell(lms: str, row: Row, person: Person, old: str, where: Target) -> tuple[
         return "", "Left as they are, with no submission but an entry in the LMS"
     remarks = {
         "Filled in, although the sheet has the id under another name": clash(row.name, person.name),
+        "Filled in, although written answers are not all marked": row.unmarked,
         "An earlier grade was replaced": differs,
         "Filled in, although flagged for a look (see the notes in grades.csv)": row.attention,
         "Given 0 for submitting nothing": row.status == "missing" and not row.score,

@@ -55,12 +55,20 @@ def open_archive(file: IO[bytes], spare: IO[bytes], most_bytes: int, most_member
     with _refusing_damage():
         start = file.read(tarfile.BLOCKSIZE)
         file.seek(0)
-        if start[257:262] == b"ustar":
+        if _is_tar_header(start):
             return _repack(file, spare, most_bytes, most_members)
         for magic, decompressed in _TAR_OPENERS.items():
             if start.startswith(magic):
                 return _repack(decompressed(file), spare, most_bytes, most_members)
         return ZipFile(file)
+
+
+def _is_tar_header(block: bytes) -> bool:
+    try:
+        tarfile.TarInfo.frombuf(block, "utf-8", "replace")
+    except tarfile.HeaderError:
+        return False
+    return True
 
 
 class _Capped:

@@ -1,0 +1,1 @@
+"""Pulls submissions from Canvas, and pushes grades and feedback to it, through its API."""
