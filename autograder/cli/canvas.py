@@ -98,7 +98,7 @@ def _print_plan(plan: "PushPlan") -> None:
         sections.setdefault("To post", []).append(line)
     left = [item for item in plan.items if item.left]
     for item in left:
-        line = f"{tidy(item.label)}: {item.old or 'none'} in Canvas"
+        line = f"{tidy(item.label)}: {item.old or 'none'} in Canvas, {item.new or 'none'} here"
         sections.setdefault(f"Left alone. {item.left}", []).append(line)
     for title, lines in sections.items():
         click.echo("\n  ".join([f"{title}:", *lines]))

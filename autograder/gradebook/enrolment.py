@@ -28,6 +28,7 @@ class Enrolment:
     stray: bool = False  # the submission matches nobody on the roster
     group: str = ""  # as the roster names it
     roster_time: str = ""  # when the roster says that they submitted
+    roster_due: str = ""  # their own due date, if the roster gives one
     notes: list[str] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
 
@@ -103,6 +104,7 @@ def give_submission(seats: dict[str, Enrolment], student: str, submission: str) 
 def _identify(seat: Enrolment, member: RosterEntry) -> None:
     seat.name = member.person.name or seat.name
     seat.roster_time = member.submitted
+    seat.roster_due = member.due
     seat.group = member.group
     ids = dict.fromkeys([*seat.other_ids, *member.person.ids])
     seat.other_ids = [text for text in ids if text not in ("", seat.id)]

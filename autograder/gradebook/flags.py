@@ -21,7 +21,7 @@ from ..store.decisions import (
     Submitted,
 )
 from .case import Case
-from .cells import decimal
+from .cells import decimal, moment
 from .late import Lateness
 from .rows import Action, Flag
 
@@ -61,10 +61,20 @@ def _about_identity(case: Case) -> list[Flag]:
 def _about_absence(case: Case) -> list[Flag]:
     due = case.lateness.due
     standing = case.standing.extension_days and due and datetime.now(UTC) < due
-    if not case.lateness.extension and not standing:
+    if not case.lateness.extension and not standing and not _not_yet_due(case):
         return []
     text = "Has an extension and no submission yet."
     return [Flag("awaited", text, ("excuse", "override", "dismiss"), holds=True)]
+
+
+def _not_yet_due(case: Case) -> bool:
+    """Whether the roster gives the student a due date of their own that has not passed."""
+    if not case.seat.roster_due:
+        return False
+    try:
+        return datetime.now(UTC) < moment(case.seat.roster_due, case.assignment.course.config.timezone)
+    except ValueError:
+        return True  # a date that cannot be read earns no zero
 
 
 def _about_work(case: Case, outset: "Outset", lateness: Lateness) -> Iterator[Flag]:

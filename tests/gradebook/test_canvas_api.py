@@ -73,6 +73,11 @@ def test_pull_fetches_attempts_groups_and_dates(mock, client, toy, tmp_path):
     assert pull(client, out).downloaded == 0 and not mock.store_saw_token and not writes(mock)
 
 
+def test_no_zero_is_given_before_a_students_own_due_date(plain):
+    rows = plain.add("1").grade(roster=f"id,due\n1,\n2,{FAR}\n3,{LATE}\n")
+    assert [row.held for row in rows.values()] == [False, True, False]
+
+
 def test_an_unfinished_pull_is_not_graded_and_resumes(mock, client, toy, tmp_path):
     for id in (1, 2):
         mock.enrol(id, f"Sample {id}")

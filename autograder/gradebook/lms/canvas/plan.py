@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ....errors import CourseError
 from ....intake.records import Student
+from ....store.folder import Store
 from ... import state
 from ...cells import decimal
 from ...matching import Person, clash, id_key, match
@@ -84,7 +85,7 @@ def plan_push(
             user=user.id,
             label=label(row.student, user.name),
             old=grade_of(submission),
-            new=EXCUSED if row.score is None else decimal(row.score / (row.max_score or 1) * maximum, 2),
+            new=_scaled(row, maximum),
             submitted_at=submission.submitted_at,
         )
         left = _doubt(row, submission, attempts.get(row.shares or row.student, []))
@@ -101,6 +102,11 @@ def plan_push(
         items = _as_groups(items, groups, submissions)
     plan = PushPlan(out, assignment.name, maximum, items, warnings)
     warnings += _cautions(canvas, plan, {user.id: row for user, row in pairs}, submissions)
+    run = Store(out).run()
+    if run and not run.released and any(item.page for item in plan.changes):
+        warnings.append(
+            "The feedback shows public checks only. To show the rest, first grade with --release."
+        )
     return plan
 
 
@@ -132,6 +138,12 @@ def _maximum(assignment: CanvasAssignment) -> float:
             f"'{assignment.name}' does not take points. Give it points in Canvas, and try again."
         )
     return assignment.points_possible
+
+
+def _scaled(row: Row, maximum: float) -> str:
+    if row.held:
+        return ""
+    return EXCUSED if row.score is None else decimal(row.score / (row.max_score or 1) * maximum, 2)
 
 
 def _pair(
