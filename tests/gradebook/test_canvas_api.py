@@ -244,16 +244,18 @@ def test_from_pull_through_grade_to_push_and_pack(mock, book, right, tmp_path):
     mock.enrol(2, "Team 2", due="2027-03-14T22:00:00Z")
     mock.submit(1, "2027-03-12T20:00:00Z", {"toy.py": ""})
     for id in (1, 2):
-        mock.submit(id, "2027-03-13T20:00:00Z", {"toy.py": right})
+        mock.submit(id, "2027-03-13T20:00:00Z", {"answers.pdf": "", "toy.py": right})
     pulled = tmp_path / "pulled"
     assert "Next: mlcourse grade" in command("canvas", "pull", mock.address, "--out", pulled).output
     grade = ["--course", book.root, "grade", "toy", "--out", book.out, "--jobs", 1]
     assert command(*grade, pulled, "--roster", pulled / "roster.csv").exit_code == 0
     assert command("canvas", "push", mock.address, book.out, "--yes").exit_code == 0
     assert mock.grades() == {1: 90, 2: 100}  # a day late, and within their own due date
+    staff = "".join(path.read_text("utf-8") for path in (book.out / "staff").rglob("*.html"))
+    assert "answers.pdf" in staff and "None were handed in" not in staff
     command(*grade, "--force")
     assert "nothing to post" in command("canvas", "push", mock.address, book.out, "--yes").output
     command("pack", book.out, "--lms", "canvas")
     with zipfile.ZipFile(book.out / "feedback.zip") as archive:
-        assert archive.namelist() == ["annsample_1_9001_feedback.html", "team2_2_9002_feedback.html"]
+        assert archive.namelist() == ["annsample_1_9002_feedback.html", "team2_2_9004_feedback.html"]
         assert [archive.read(archive.namelist()[0])] == mock.pages(1)
