@@ -1,6 +1,7 @@
 """The checks run on a module in this process, with no grader round them."""
 
 import contextlib
+import inspect
 import time
 from collections.abc import Mapping
 from functools import cache
@@ -9,9 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from autograder.checkkit.protocol import wire
-from autograder.checkkit.protocol.calls import Call, invoke
-from autograder.checkkit.trusted.local import call_locally, unpack
+from autograder.checkkit.protocol.calls import Call
+from autograder.checkkit.trusted.local import call_locally
 from autograder.checkkit.trusted.proxy import Proxy
 from autograder.checkkit.trusted.runner import Check, generator, read_checks, run_file
 
@@ -29,22 +29,26 @@ class Checks:
 
     def run(self, check: Check, student: Mapping[str, Any]) -> None:
         def timed(call: Call) -> Any:
-            remotes: list[wire.Remote] = []
-            args, kwargs = unpack(wire.encode((call.args, call.kwargs), remotes), remotes)
-            start = time.perf_counter()
-            try:
-                answer = invoke(student[call.function], call.mode, args, kwargs)
-            finally:
-                self.seconds += time.perf_counter() - start
-            return wire.decode(wire.encode(answer))
+            return call_locally(stopwatches, call)
 
+        def stopwatch(function: Any) -> Any:
+            def run(*args: Any, **kwargs: Any) -> Any:
+                start = time.perf_counter()
+                try:
+                    return function(*args, **kwargs)
+                finally:
+                    self.seconds += time.perf_counter() - start
+
+            return run
+
+        stopwatches = {n: stopwatch(f) if inspect.isfunction(f) else f for n, f in student.items()}
         fixtures = {
             "student": Proxy(timed),
             "reference": Proxy(lambda call: call_locally(self._reference, call)),
             "rng": generator(self._seed if check.hidden else "", check.body.__name__),
         }
         with np.errstate(all="ignore"):
-            check.body(**{name: fixtures[name] for name in check.parameters})
+            check.run(fixtures)
 
 
 open_checks = cache(Checks)

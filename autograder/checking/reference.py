@@ -3,10 +3,11 @@
 import hashlib
 from typing import Any
 
-from ..checkkit.protocol import wire
+from ..checkkit.failure import Failure
 from ..checkkit.protocol.calls import Call
 from ..checkkit.trusted.local import answer_locally
 from ..checkkit.trusted.runner import run_file
+from ..checkkit.trusted.session import Function, HeldObject, Session
 from ..course import Assignment
 
 
@@ -22,14 +23,19 @@ class Reference:
         self.learning = not answers
 
     def __call__(self, call: Call) -> Any:
-        remotes: list[wire.Remote] = []
-        request = wire.encode((call.args, call.kwargs), remotes)
+        """Answers a call. Once a check has passed a function or held an object, nothing is remembered."""
+        session: Session = call.session or Session()
+        request = session.encode((call.args, call.kwargs))
         key = f"{call.mode} {call.function} ".encode() + hashlib.sha256(request).digest()
-        if (answer := self.answers.get(key)) is None:
+        if session.has_handles or (answer := self.answers.get(key)) is None:
             try:
-                answer = answer_locally(self._namespace, call, request, remotes)
+                answer = answer_locally(self._namespace, call, request, session)
             except (AssertionError, OSError) as error:  # must not pass for the student's or the machine's
+                lent = [remote.target for remote in session.lent]
+                if isinstance(error, Failure) and any(isinstance(t, Function | HeldObject) for t in lent):
+                    raise  # the reference was calling the student's function
                 raise RuntimeError(f"The reference's {call.function} failed.") from error
-            if self.learning and not remotes:
-                self.answers[key] = answer
-        return wire.decode(answer)
+        value = session.decode(answer, call)
+        if self.learning and not session.has_handles:
+            self.answers[key] = answer
+        return value

@@ -1,12 +1,14 @@
 """What checks are written with and run by. Handouts carry a copy, so it imports nothing above itself."""
 
-from .authoring.arguments import keeps_arguments
+from .authoring.arguments import keeps_arguments, vectorised
 from .authoring.compare import at_least, at_most, close, equal, frequencies, require, same_steps
-from .authoring.shapes import array, integers, number, parts
-from .authoring.tables import read_table
+from .authoring.frames import frame, series
+from .authoring.plots import plotted, plotted_panels
+from .authoring.shapes import array, choice, integers, number, parts
+from .authoring.tables import read_frame, read_table
 from .authoring.weights import weight
 from .failure import Failure
-from .protocol.wire import Remote
+from .protocol.handles import Remote
 
 __all__ = [
     "Failure",
@@ -14,15 +16,22 @@ __all__ = [
     "array",
     "at_least",
     "at_most",
+    "choice",
     "close",
     "equal",
+    "frame",
     "frequencies",
     "integers",
     "keeps_arguments",
     "number",
     "parts",
+    "plotted",
+    "plotted_panels",
+    "read_frame",
     "read_table",
     "require",
     "same_steps",
+    "series",
+    "vectorised",
     "weight",
 ]

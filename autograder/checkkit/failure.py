@@ -19,3 +19,18 @@ class NotStarted(Failure):
 
 class TimedOut(Failure):
     """The function was stopped."""
+
+
+class MissingAttribute(Failure, AttributeError):
+    """The student's object or record lacks what a check reads. `hasattr` takes it for an answer."""
+
+
+class NotPlain(Failure, ValueError):
+    """The student answered with an object or a function where the check uses numbers."""
+
+
+# What the student's code raised is a failure that `pytest.raises` can also catch by its usual type.
+RAISED: dict[str, type[Failure]] = {
+    kind.__name__: type("Failure", (Failure, kind), {"__str__": Failure.__str__})
+    for kind in (AttributeError, IndexError, KeyError, RuntimeError, TypeError, ValueError, ZeroDivisionError)
+}

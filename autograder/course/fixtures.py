@@ -50,14 +50,16 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
 @pytest.fixture
 def reference(request: pytest.FixtureRequest) -> Proxy:
     """Gives the reference solution."""
-    return Proxy(partial(call_locally, _solution(request.path.parent)))
+    folder = request.path.parent
+    return Proxy(partial(call_locally, _solution(folder)), rules=_assignment(folder).rules)
 
 
 @pytest.fixture
 def student(request: pytest.FixtureRequest) -> Proxy:
     """Gives the reference again, limited to the functions of the check's question."""
-    question = _assignment(request.path.parent).config.questions[question_of(request.node.name)]
-    return Proxy(partial(call_locally, _solution(request.path.parent)), question.functions)
+    rules = _assignment(request.path.parent).rules
+    functions = rules.questions[question_of(request.node.name)].functions
+    return Proxy(partial(call_locally, _solution(request.path.parent)), functions, rules)
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from ..checkkit.protocol.rules import Measure, QuestionRules, Rules
 from ..errors import CourseError
 from .config import AssignmentConfig, CourseConfig, LatePolicy, Limits, Parts, Question, WrittenQuestion
 from .reading import read_config, suggest
+from .stubs import outline
 from .worth import worth
 
 CONFIG_NAME = "grading.yml"
@@ -141,9 +142,12 @@ class Assignment:
 
     @property
     def libraries(self) -> list[str]:
-        """What students may import beside the standard library. numpy is always allowed."""
+        """What students may import beside the standard library. A plot question brings matplotlib."""
         own = self.config.libraries
-        return self.course.config.libraries if own is None else list(dict.fromkeys(["numpy", *own]))
+        names = self.course.config.libraries if own is None else ["numpy", *own]
+        if any(question.kind == "plot" for question in self.config.questions.values()):
+            names = [*names, "matplotlib"]
+        return list(dict.fromkeys(names))
 
     @property
     def hidden_share(self) -> float:
@@ -254,6 +258,7 @@ class Assignment:
                 practice=name not in self._worth,
                 extra_credit=q.extra_credit,
             )
+        classes, values = outline(self)
         return Rules(
             module=self.id,
             title=self.config.title,
@@ -262,5 +267,7 @@ class Assignment:
             libraries=self.libraries,
             given=[path.stem for path in self.given_paths],
             hidden_share=self.hidden_share,
+            classes=classes,
+            values=values,
             **self.limits.model_dump(),
         )

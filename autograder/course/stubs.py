@@ -2,15 +2,18 @@
 
 import ast
 import re
+from typing import TYPE_CHECKING
 
 from ..errors import CourseError
-from .model import Assignment
 from .reading import suggest
+
+if TYPE_CHECKING:
+    from .model import Assignment
 
 _MARKER = re.compile(r"^\s*#+\s*(BEGIN|END)[ _]+SOLUTION\b", re.IGNORECASE)
 
 
-def solution_source(assignment: Assignment) -> str:
+def solution_source(assignment: "Assignment") -> str:
     """Reads the reference, or raises `CourseError` if it is missing or does not parse."""
     path = assignment.solution_path
     if not path.is_file():
@@ -23,7 +26,7 @@ def solution_source(assignment: Assignment) -> str:
     return source
 
 
-def solution_blocks(assignment: Assignment) -> list[range]:
+def solution_blocks(assignment: "Assignment") -> list[range]:
     """The line numbers of each part to strip, its two markers included."""
     path, blocks, start = assignment.solution_path, [], None
     for number, line in enumerate(solution_source(assignment).split("\n"), 1):
@@ -76,7 +79,26 @@ def parameter_names(source: str) -> dict[str, list[str]]:
     return names
 
 
-def make_stub(assignment: Assignment) -> str:
+def outline(assignment: "Assignment") -> tuple[dict[str, list[str]], list[str]]:
+    """Lists the stub's classes, each with the methods left to write, and its answers that are plain values.
+
+    A reference that cannot be read gives none. That is reported wherever the stub itself is needed.
+    """
+    try:
+        defined = definitions(ast.parse(make_stub(assignment)))
+    except (CourseError, SyntaxError, UnicodeError):
+        return {}, []
+    classes: dict[str, list[str]] = {}
+    for name, node in defined.items():
+        owner, _, method = name.partition(".")
+        if isinstance(node, ast.ClassDef):
+            classes[name] = []
+        elif method and "raise NotImplementedError('question" in ast.unparse(node):
+            classes[owner].append(method)
+    return classes, [name for name in assignment.functions if name in defined and is_value(defined[name])]
+
+
+def make_stub(assignment: "Assignment") -> str:
     """Writes the module that students get: the reference with each marked part taken out."""
     source = solution_source(assignment)
     lines = source.split("\n")
@@ -90,10 +112,10 @@ def make_stub(assignment: Assignment) -> str:
     return re.sub(r"\n{3}(?=\w+ = (?!\.\.\.))", "\n\n", text)
 
 
-def _fillings(assignment: Assignment, tree: ast.Module, blocks: list[range]) -> dict[range, list[str]]:
+def _fillings(assignment: "Assignment", tree: ast.Module, blocks: list[range]) -> dict[range, list[str]]:
     """Gives the lines that replace each marked part of what the questions list."""
     path, defined = assignment.solution_path, definitions(tree)
-    fillings: dict[range, list[str]] = {}
+    fillings = _fillings_between_methods(tree, blocks)
     for function, question in assignment.functions.items():
         if (node := defined.get(function)) is None:
             raise CourseError(
@@ -110,11 +132,23 @@ def _fillings(assignment: Assignment, tree: ast.Module, blocks: list[range]) -> 
                 fillings.setdefault(block, []).append(f"{function} = ...  # question {question}")
         else:
             own = [block for block in blocks if node.lineno < block.start <= (node.end_lineno or 0)]
-            fillings |= {block: [f'raise NotImplementedError("question {question}")'] for block in own}
+            unwritten = [f'raise NotImplementedError("question {question}")']
+            fillings = dict.fromkeys(own, unwritten) | fillings
         if not own:
             what = "it" if is_value(node) else "its body"
             raise CourseError(
                 f"{path}:{node.lineno}: {function} would be handed out solved. "
                 f"Put {what} between '# BEGIN SOLUTION' and '# END SOLUTION'."
             )
+    return fillings
+
+
+def _fillings_between_methods(tree: ast.Module, blocks: list[range]) -> dict[range, list[str]]:
+    """A marked part that holds whole members of a class, such as a helper method, leaves nothing behind."""
+    fillings: dict[range, list[str]] = {}
+    for node in [node for node in tree.body if isinstance(node, ast.ClassDef)]:
+        for block in blocks:
+            kept = [member for member in node.body if member.lineno not in block]
+            if len(kept) < len(node.body):
+                fillings[block] = [] if kept else ["pass"]
     return fillings

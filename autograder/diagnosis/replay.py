@@ -75,7 +75,8 @@ def _replay_check(runner: CheckRunner, check: Check, code: Code, stand_ins: list
             f"{name} = {_in_full(value)}" for name, value in [*zip(names, call.args), *call.kwargs.items()]
         )
         yield from (f"\nThe student returned:\n{_in_full(value)}" for value in answer)
-        yield f"\nThe reference returns:\n{_in_full(runner.reference(call))}"
+        if call.repeatable and not call.session.has_handles:
+            yield f"\nThe reference returns:\n{_in_full(runner.reference(call))}"
     yield (
         "\n".join(filter(None, [f"\n{outcome.status}", outcome.message, outcome.near_miss, outcome.printed]))
         + "\n"

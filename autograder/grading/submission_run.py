@@ -80,7 +80,9 @@ class SubmissionRun:
         return [name for name in broken if name not in self._public]
 
     def _stand_ins(self, question: str) -> list[str]:
-        if all(outcome.status == "not started" for outcome in self._public[question].outcomes):
+        # A check of `predict` may stop at a `fit` that is not started, which a stand-in would mend.
+        own, public = self._questions[question].functions, self._public[question].outcomes
+        if all(o.status == "not started" and set(o.functions[-1:]) <= set(own) for o in public):
             return []
         return self._functions_of(self._supplied(question))
 

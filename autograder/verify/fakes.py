@@ -20,8 +20,8 @@ _ANSWERS = {
     "a string": "'answer'",
     "an empty list": "[]",
     "the input returned": "[*args, *kwargs.values(), None][0]",
-    "zeros of the right shape": "_filled(right(*args, **kwargs), 0)",
-    "ones of the right shape": "_filled(right(*args, **kwargs), 1)",
+    "zeros of the right shape": "_hollow(name, right, args, kwargs, 0)",
+    "ones of the right shape": "_hollow(name, right, args, kwargs, 1)",
     "memorised public answers": "_recall(name, args)",
 }
 
@@ -34,7 +34,20 @@ def _filled(value, fill):
         return {{key: _filled(item, fill) for key, item in value.items()}}
     if isinstance(value, (list, tuple)):
         return [_filled(item, fill) for item in value]
+    if type(value).__module__.startswith("pandas"):
+        return value.map(lambda cell: fill)
+    if type(value).__name__ in ("function", "partial"):
+        return lambda *args, **kwargs: _filled(value(*args, **kwargs), fill)
+    if hasattr(value, "__dict__") and not callable(getattr(value, "__array__", None)):
+        vars(value).update(_filled(vars(value), fill))
+        return value
     return value if value is None or isinstance(value, str) else _np.full_like(value, fill)
+
+def _hollow(name, right, args, kwargs, fill):
+    answer = right(*args, **kwargs)
+    for changed in args if answer is None else []:  # it works in place
+        _filled(changed, fill)
+    return _filled(answer, fill)
 
 def _recall(name, args):
     cases = _pickle.loads({memory!r}).get(name, [((), None)])
@@ -50,10 +63,12 @@ globals().update({{key: value for key, value in _right.items() if isinstance(val
 for _name in {functions!r}:
     _owner, _, _member = _name.rpartition(".")
     _plain = getattr(_right[_owner], _member) if _owner else _right[_name]
-    if _owner:
+    if isinstance(_plain, property):
+        setattr(_right[_owner], _member, property(_fake(_name, _plain.fget)))
+    elif _owner:
         setattr(_right[_owner], _member, _fake(_name, _plain))
     elif isinstance(_plain, type):
-        for _member in [m for m, f in vars(_plain).items() if callable(f) and m[0] != "_" or m == "__call__"]:
+        for _member in [m for m in {classes!r}[_name] if callable(getattr(_plain, m))]:
             setattr(_plain, _member, _fake(_name + "." + _member, getattr(_plain, _member)))
     elif callable(_plain):
         globals()[_name] = _fake(_name, _plain)
@@ -64,13 +79,17 @@ for _name in {functions!r}:
 
 def fakes(runner: CheckRunner, question: str) -> dict[str, str]:
     """Writes modules in which every function of the question is faked in the same way."""
+    rules = runner.rules.questions[question]
     fill = partial(
         _FAKE.format,
         memory=pickle.dumps(public_answers(runner, question)),
         solution=runner.solution.source,
-        functions=runner.rules.questions[question].functions,
+        functions=rules.functions,
+        classes=runner.rules.classes,
     )
-    return {name: fill(answer=answer) for name, answer in _ANSWERS.items()}
+    # To find the right shape a fake calls the right function, which would draw the right plot.
+    answers = {name: text for name, text in _ANSWERS.items() if rules.kind != "plot" or "right" not in text}
+    return {name: fill(answer=answer) for name, answer in answers.items()}
 
 
 def public_answers(runner: CheckRunner, question: str) -> dict[str, list[tuple[list[Any], Any]]]:
@@ -80,12 +99,15 @@ def public_answers(runner: CheckRunner, question: str) -> dict[str, list[tuple[l
     def record(call: Call) -> Any:
         answer = runner.reference(call)
         data = [a for a in call.args if isinstance(a, np.ndarray | list | tuple | dict | int | float | str)]
-        memory.setdefault(call.function, []).append((data, answer if call.mode == "call" else answer[0]))
+        with contextlib.suppress(TypeError, LookupError):  # a handle cannot be memorised
+            case = (data, answer if call.mode in ("call", "get") else answer[0])
+            pickle.dumps(case)
+            memory.setdefault(call.function, []).append(case)
         return answer
 
     for check in runner.suite.checks[question]:
         if not check.hidden:
-            fixtures = {"student": Proxy(record), "rng": generator("", check.name)}
+            fixtures = {"student": Proxy(record, rules=runner.rules), "rng": generator("", check.name)}
             with contextlib.suppress(Exception):  # reported where the reference is graded
                 check.run(fixtures)
     return memory

@@ -70,7 +70,7 @@ def test_any_wrong_answer_is_a_failure_that_can_be_shown_and_stored(value, expec
         b'{"array":["<f8",[-1]]}',
         b'{"array":["<f8",[0,99999999999]]}',
         b'{"array":["<f8",[9]]}',
-        b'{"remote":[0,{"dict":[]},[]]}',
+        b'{"handle":["check",0,"f",[],{"dict":[]}]}',
         b'{"dict":[[],1]}',
         b'{"scalars":["<f8",{"array":["|i1",[8]]}]}',
         b'{"scalars":["<f8",[{"array":["|i1",[8]]}]]}',

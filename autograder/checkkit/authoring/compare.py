@@ -1,31 +1,57 @@
 """The comparisons that checks are written in. Each looks at type, then shape, then value."""
 
+import dataclasses
 import math
 from typing import Any
 
 import numpy as np
 
 from ..failure import LAST_ANSWER, Failure
+from ..protocol.frames import is_frame, is_series, is_sparse
 from .display import show
+from .frames import close_sparse, close_tables
 from .near_miss import near_miss
 from .shapes import is_sequence, number, numeric, wrong
 
 FALSE_ALARM = 1e-9
+_PLAIN = {np.ndarray, np.float64, float, int, list, tuple, dict, str}
 
 
 def require(condition: Any, message: str, got: Any = LAST_ANSWER) -> None:
+    """Fails with `message` unless `condition` holds. `got` is the wrong value, if not the last answer."""
     if not condition:
         raise Failure(message, got)
 
 
 def close(got: Any, expected: Any, what: str = "", rtol: float = 1e-6, atol: float = 1e-8) -> None:
+    """Raises `Failure` unless `got` has the form of `expected`, and each number is close to its own.
+
+    A number may be off by `atol + rtol * abs(expected)`. `what` names the value in the message.
+    `expected` may be a number, an array, a string, None, a frame, a series or a sparse matrix, or a list,
+    tuple, dict or record of those. A list may stand for an array, and a dict may have further keys.
+    NaN in expected numbers raises ValueError, as a fault of the check, unless they are in a table.
+    """
+    if type(expected) not in _PLAIN:
+        if is_frame(expected) or is_series(expected):
+            return close_tables(got, expected, what, rtol, atol)
+        if is_sparse(expected):
+            return close_sparse(got, expected, what, lambda a, b, name: close(a, b, name, rtol, atol))
+        if dataclasses.is_dataclass(expected):
+            expected = {field.name: getattr(expected, field.name) for field in dataclasses.fields(expected)}
+        if hasattr(expected, "_fields") and isinstance(got, dict):
+            expected = dict(zip(expected._fields, expected))
+    if type(got) not in _PLAIN:
+        if isinstance(expected, dict) and isinstance(got, tuple) and hasattr(got, "_fields"):
+            got = dict(zip(got._fields, got))
+        elif is_series(got) and is_sequence(expected):
+            got = got.tolist()
     if expected is None or isinstance(expected, str):
         if not (isinstance(got, str | None) and got == expected):
             raise wrong(got, what, f"expected {show(expected)}, got {show(got)}.")
     elif isinstance(expected, dict):
-        if not isinstance(got, dict) or expected.keys() - got.keys():
+        if not isinstance(got, dict) or dict.keys(expected) - dict.keys(got):
             raise wrong(got, what, f"expected a dict with the keys {show(list(expected))}, got {show(got)}.")
-        for key, item in expected.items():
+        for key, item in dict.items(expected):
             close(got[key], item, f"{what or 'result'}[{key!r}]", rtol, atol)
     elif _is_record(expected):
         if not is_sequence(got) or len(got) != len(expected):
@@ -37,11 +63,14 @@ def close(got: Any, expected: Any, what: str = "", rtol: float = 1e-6, atol: flo
 
 
 def equal(got: Any, expected: Any, what: str = "") -> None:
+    """Does what `close` does, with no tolerance."""
     close(got, expected, what, rtol=0, atol=0)
 
 
 def _is_record(expected: Any) -> bool:
     if isinstance(expected, tuple):
+        return True
+    if isinstance(expected, list) and expected and (is_frame(expected[0]) or is_series(expected[0])):
         return True
     try:
         return is_sequence(expected) and np.asarray(expected).dtype.kind not in "biuf"
@@ -82,6 +111,7 @@ def _close_numbers(got: Any, expected: Any, what: str, rtol: float, atol: float)
 
 
 def same_steps(got: Any, expected: Any, what: str = "", rtol: float = 1e-6, atol: float = 1e-8) -> None:
+    """Compares two histories with `close`, and names the first iteration at which they part."""
     if not is_sequence(got):
         raise wrong(got, what, f"expected a value for each of {len(expected)} iterations, got {show(got)}.")
     for index, (mine, right) in enumerate(zip(got, expected)):
@@ -98,11 +128,13 @@ def same_steps(got: Any, expected: Any, what: str = "", rtol: float = 1e-6, atol
 
 
 def at_most(got: Any, bound: float, what: str) -> None:
+    """Fails unless `got` is a number no greater than `bound`."""
     if not (value := number(got, what)) <= bound:
         raise wrong(got, what, f"expected at most {bound:.6g}, got {value:.6g}.")
 
 
 def at_least(got: Any, bound: float, what: str) -> None:
+    """Fails unless `got` is a number no less than `bound`."""
     if not (value := number(got, what)) >= bound:
         raise wrong(got, what, f"expected at least {bound:.6g}, got {value:.6g}.")
 

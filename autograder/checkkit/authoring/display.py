@@ -1,10 +1,14 @@
 """Values and calls as a student reads them."""
 
+import inspect
 import re
 from itertools import islice
+from textwrap import indent
 from typing import Any
 
 import numpy as np
+
+from ..protocol.frames import is_frame, is_series, is_sparse
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -15,6 +19,7 @@ def tidy(text: str, limit: int = 2000) -> str:
 
 
 def show(value: Any, digits: int = 4, depth: int = 0) -> str:
+    """Writes a value on one short line, with numbers to that many significant digits."""
     if isinstance(value, np.generic) or (isinstance(value, np.ndarray) and not value.ndim):
         value = value.item()
     if isinstance(value, float | complex):
@@ -24,17 +29,31 @@ def show(value: Any, digits: int = 4, depth: int = 0) -> str:
     if isinstance(value, np.random.Generator):
         return "rng"
     if not isinstance(value, dict | list | tuple | np.ndarray):
-        return tidy(repr(value), 60)
+        return _show_object(value, digits, depth)
     if depth > 3:
         return "..."
     flat = isinstance(value, dict) or not len(value) or np.isscalar(value[0])
     most = 12 if flat and depth == 0 else 6 if flat or depth == 0 else 3
     if isinstance(value, dict):
-        items = [f"{show(k)}: {show(v, digits, depth + 1)}" for k, v in islice(value.items(), most)]
+        items = [f"{show(k)}: {show(v, digits, depth + 1)}" for k, v in islice(dict.items(value), most)]
     else:
         items = [show(item, digits, depth + 1) for item in value[:most]]
     left, right = "{}" if isinstance(value, dict) else "()" if isinstance(value, tuple) else "[]"
     return tidy(left + ", ".join(items + ["..."] * (len(value) > most)) + right, 400)
+
+
+def _show_object(value: Any, digits: int, depth: int) -> str:
+    if (is_frame(value) or is_series(value)) and depth > 1:
+        return "..."
+    if is_frame(value):
+        return f"a DataFrame of {len(value)} rows with the columns {show(value.columns[:13].tolist(), 4, 1)}"
+    if is_series(value):
+        return f"a Series of {len(value)} values, {show(value.iloc[:13].tolist(), digits, depth + 1)}"
+    if is_sparse(value):
+        return f"a sparse matrix of shape {value.shape} with {value.nnz} entries"
+    if inspect.isroutine(value):
+        return "a function" if value.__name__ == "<lambda>" else str(value.__name__)
+    return tidy(repr(value), 60)
 
 
 def show_call(name: str, parameters: list[str], args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
@@ -45,9 +64,13 @@ def show_call(name: str, parameters: list[str], args: tuple[Any, ...], kwargs: d
         if isinstance(value, np.ndarray) and value.size > 24:
             corner = value[(slice(3),) * value.ndim]
             below.append(f"{label} of shape {value.shape}, starting {show(corner)}")
-        elif isinstance(value, np.ndarray | list | tuple | dict):
+        elif is_frame(value) or is_series(value):
+            table = (value if is_frame(value) else value.to_frame()).to_string(max_rows=8, max_cols=8)
+            below.append(tidy(f"{label} = {type(value).__name__}:\n{indent(table, '    ')}", 1200))
+        elif isinstance(value, np.ndarray | list | tuple | dict) or is_sparse(value):
             below.append(f"{label} = {show(value)}")
         elif not isinstance(value, np.random.Generator):
             label = f"{label}={show(value)}"
         inline.append(label)
-    return "\n  ".join([f"{name}({', '.join(inline)})" + " with" * bool(below), *below])
+    head = f"{name}({', '.join(inline)})"
+    return "\n  ".join([f"{head} with", *below]) if below else head

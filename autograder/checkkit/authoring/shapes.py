@@ -7,21 +7,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..failure import Failure
+from ..protocol.frames import is_series, is_sparse
+from ..protocol.records import Record
+from ..protocol.wire import MAX_BYTES
 from .display import show
 
 Shape = tuple[int | None, ...]
 
 
 def wrong(got: Any, what: str, text: str, near_miss: str = "") -> Failure:
+    """Makes the failure for a wrong value, which `what` names."""
     if got is None:
         text += " Is a return statement missing?"
     return Failure(f"{what}: {text}" if what else text, got, what, near_miss)
 
 
 def numeric(got: Any, shape: Shape, what: str) -> NDArray[np.float64]:
-    """Floats of that shape, which may include NaN."""
+    """Returns `got` as floats of that shape, which may include NaN, or fails."""
     try:
-        values = np.asarray(got)
+        values = (
+            got.toarray() if is_sparse(got) and math.prod(got.shape) <= MAX_BYTES // 8 else np.asarray(got)
+        )
         if got is None or values.dtype.kind not in "biufcO":
             raise TypeError
         if values.dtype.kind == "c":
@@ -49,6 +55,7 @@ def _wanted(shape: Shape) -> str:
 
 
 def array(got: Any, shape: Shape, what: str = "") -> NDArray[np.float64]:
+    """Returns `got` as finite floats of that shape, or fails. None in `shape` allows any length."""
     values = numeric(got, shape, what)
     if not np.isfinite(values).all():
         kind = "NaN" if np.isnan(values).any() else "infinity"
@@ -57,10 +64,12 @@ def array(got: Any, shape: Shape, what: str = "") -> NDArray[np.float64]:
 
 
 def number(got: Any, what: str = "") -> float:
+    """Returns `got` as one finite float, or fails."""
     return float(got if isinstance(got, float) and math.isfinite(got) else array(got, (), what))
 
 
 def integers(got: Any, shape: Shape, what: str = "", below: int | None = None) -> NDArray[np.int64]:
+    """Returns `got` as whole numbers of that shape, from 0 to `below` - 1 if that is given, or fails."""
     if not shape and isinstance(got, int | np.integer) and 0 <= got < (2**53 if below is None else below):
         return np.array(got, dtype=np.int64)  # as in every node of a tree, so worth a short cut
     values = array(got, shape, what)
@@ -73,10 +82,22 @@ def integers(got: Any, shape: Shape, what: str = "", below: int | None = None) -
 
 
 def is_sequence(value: Any) -> bool:
+    """Tells whether `value` is a list, a tuple or an array with at least one axis."""
     return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
 def parts(got: Any, *names: str) -> tuple[Any, ...]:
+    """Splits an answer into one value for each name, or fails. A record or a Series may hold them by name."""
+    if (isinstance(got, Record) or is_series(got)) and all(name in got for name in names):
+        return tuple(got[name] for name in names)
     if not is_sequence(got) or len(got) != len(names):
         raise wrong(got, "", f"expected {len(names)} values ({', '.join(names)}), got {show(got)}.")
     return tuple(got)
+
+
+def choice(got: Any, *options: str, what: str = "") -> str:
+    """Returns the option that `got` spells, in any letter case and with any spaces round it, or fails."""
+    for option in options:
+        if isinstance(got, str) and got.strip().casefold() == option.casefold():
+            return option
+    raise wrong(got, what, f"expected one of {', '.join(map(repr, options))}, got {show(got)}.")

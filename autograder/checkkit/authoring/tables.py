@@ -22,6 +22,13 @@ def read_table(name: str, near: str) -> dict[str, NDArray[Any]]:
     raise FileNotFoundError(f"There is no data/{name}.csv.gz beside or above {near}.")
 
 
+def read_frame(name: str, near: str) -> Any:
+    """Reads the same table as a new pandas DataFrame. Only an empty cell is missing."""
+    import pandas
+
+    return pandas.DataFrame(read_table(name, near)).replace({"": None})
+
+
 @cache
 def _columns(path: Path) -> dict[str, NDArray[Any]]:
     try:

@@ -56,6 +56,13 @@ class Rules:
     statement_seconds: float
     memory_mb: int
     file_mb: int
+    classes: dict[str, list[str]] = field(default_factory=dict)  # the stub's, with the methods left to write
+    values: list[str] = field(default_factory=list)  # short answers that are plain module-level values
+
+    @property
+    def graded(self) -> frozenset[str]:
+        """Every name that a question lists."""
+        return frozenset(name for question in self.questions.values() for name in question.functions)
 
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> "Rules":

@@ -1,27 +1,42 @@
-"""Plain data as bytes: JSON, followed by the contents of its arrays. Nothing in it can run."""
+"""Data as bytes: JSON, followed by the contents of its arrays. Nothing in it can run.
 
-import dataclasses
+What is not data stays where it is, and crosses as a "handle": a few names and numbers that the sender's
+`Lend` makes up, and that the receiver's `Borrow` turns into a way to call back.
+"""
+
 import json
 import math
 import numbers
 import struct
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, MappingView, Set
+from datetime import date, datetime
 from decimal import Decimal
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from .frames import build_frame, build_series, build_sparse, spell_table
+from .records import build_record, spell_record
+
 MAX_BYTES = 32 << 20
 MAX_JSON_BYTES = 8 << 20
 MAX_DEPTH = 150
+MAX_BUILT_BYTES = 128 << 20  # for the tables, generators and handles of one message
+
+# Given a value and whether it has turned out not to be data, gives its handle or None.
+Lend = Callable[[Any, bool], list[Any] | None]
+Borrow = Callable[[list[Any]], Any]
 
 _LENGTH = struct.Struct("<I")
 _NUMERIC = {np.dtype(code).str: np.dtype(np.dtype(code).str) for code in "?bhiqBHIQefdFD"}
 _NUMPY = (np.ndarray, np.generic)
 _AS_IS = {type(None), float, str, bool}
 _LISTED = (np.float64, np.int64)  # what plain loops over arrays fill their lists with
+_TABLES = {"frame": build_frame, "series": build_series, "sparse": build_sparse}
+_SMALL_OBJECT_BYTES = 2000
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -29,34 +44,10 @@ class NotData(TypeError):
     """A value cannot be sent, or bytes do not hold a value."""
 
 
-class Remote:
-    """An object that stays with the check. The function sees only `names`; methods are called back."""
-
-    def __init__(self, target: object, *names: str) -> None:
-        members = {name: getattr(target, name) for name in names}
-        self.methods = {name: member for name, member in members.items() if callable(member)}
-        self.values = {name: member for name, member in members.items() if not callable(member)}
-        self.label = type(target).__name__
-
-    def __repr__(self) -> str:
-        return f"<{self.label}>"
-
-
-class Handle:
-    """What a function holds in place of a `Remote`."""
-
-    def __init__(self, spec: list[Any], call: Callable[..., Any]) -> None:
-        self._spec = spec
-        index, values, methods = spec
-        vars(self).update(values)
-        for name in methods:
-            setattr(self, name, lambda *a, _name=f"{index} {name}", **k: call(_name, a, k))
-
-
-def encode(value: Any, remotes: list[Remote] | None = None) -> bytes:
-    """A generator is sent as a seed drawn from it. Each `Remote` is appended to `remotes`."""
+def encode(value: Any, lend: Lend | None = None) -> bytes:
+    """Spells `value`, or raises `NotData`. A generator is sent as a seed drawn from it."""
     buffers: list[bytes] = []
-    head = _dumps(_pack(value, buffers, remotes, 0)).encode()
+    head = _dumps(_pack(value, buffers, lend, 0)).encode()
     if len(head) > MAX_JSON_BYTES or len(head) + sum(map(len, buffers)) > MAX_BYTES:
         raise NotData(
             f"it is too large (the limit is {MAX_BYTES >> 20} MB, or {MAX_JSON_BYTES >> 20} as lists)"
@@ -64,7 +55,7 @@ def encode(value: Any, remotes: list[Remote] | None = None) -> bytes:
     return b"".join([_LENGTH.pack(len(head)), head, *buffers])
 
 
-def _pack(value: Any, buffers: list[bytes], remotes: list[Remote] | None, depth: int) -> Any:
+def _pack(value: Any, buffers: list[bytes], lend: Lend | None, depth: int) -> Any:
     kind = type(value)
     if kind in _AS_IS:
         return value
@@ -74,13 +65,13 @@ def _pack(value: Any, buffers: list[bytes], remotes: list[Remote] | None, depth:
         raise NotData(f"it is nested more than {MAX_DEPTH} deep, or contains itself")
 
     def each(items: Any) -> list[Any]:
-        return [item if type(item) in _AS_IS else _pack(item, buffers, remotes, depth + 1) for item in items]
+        return [item if type(item) in _AS_IS else _pack(item, buffers, lend, depth + 1) for item in items]
 
-    if isinstance(value, list):
+    if kind is list:
         if value and type(value[0]) in _LISTED and len(set(map(type, value))) == 1:
             return {"scalars": [value[0].dtype.str, np.array(value).tolist()]}
         return each(value)
-    if isinstance(value, tuple):
+    if kind is tuple:
         return {"tuple": each(value)}
     if kind is dict:
         return {"dict": each(chain.from_iterable(value.items()))}
@@ -90,44 +81,79 @@ def _pack(value: Any, buffers: list[bytes], remotes: list[Remote] | None, depth:
             array = array.astype(float)
         if array.dtype.str not in _NUMERIC:
             items = each([array.tolist()])[0]
-            return {"strings": items} if array.dtype.kind == "U" and array.ndim else items
+            tag = {"U": "strings", "O": "objects"}.get(array.dtype.kind)
+            return {tag: items} if tag and array.ndim else items
         if array.nbytes > MAX_BYTES:
             raise NotData(f"it is too large (the limit is {MAX_BYTES >> 20} MB)")
         buffers.append(array.tobytes())
         return {"array": [array.dtype.str, array.shape]}
-    if isinstance(value, Mapping):
-        return _pack(dict(value), buffers, remotes, depth)
     if isinstance(value, np.random.Generator):
         return {"rng": int(value.integers(2**63))}
-    if isinstance(value, Remote) and remotes is not None:
-        remotes.append(value)
-        return {"remote": each([len(remotes) - 1, value.values, list(value.methods)])}
-    if isinstance(value, Handle):
-        return {"remote": each(value._spec)}
-    return each([_plainer(value)])[0]
+    if lend and (handle := lend(value, False)):
+        return {"handle": each(handle)}
+    if tagged := _tagged(value):
+        return {tagged[0]: each(tagged[1])}
+    if (plainer := _plainer(value)) is not value:
+        return each([plainer])[0]
+    if lend and (handle := lend(value, True)):
+        return {"handle": each(handle)}
+    raise NotData(f"it holds a {kind.__name__} object, not arrays, numbers, strings, lists or dicts")
+
+
+def _tagged(value: Any) -> tuple[str, list[Any]] | None:
+    if record := spell_record(value):
+        return "record", record
+    if isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ())):
+        return "tensor", [value.detach().to_dense().numpy(force=True), value.requires_grad]
+    if isinstance(value, date) and value == value:  # pandas spells a missing time as an unequal date
+        return "datetime" if isinstance(value, datetime) else "date", [value.isoformat()]
+    return spell_table(value)
 
 
 def _plainer(value: Any) -> Any:
+    """Gives the plain data that a value stands for, or else the value itself."""
     if isinstance(value, str):
         return "".join(value)
+    if isinstance(value, tuple):
+        return tuple(value)
+    if isinstance(value, Mapping):
+        return dict(value)
     if isinstance(value, numbers.Integral):
         return int(value)
     if isinstance(value, numbers.Real | Decimal):
         return float(value)
     if isinstance(value, complex):
         return np.complex128(value)
-    if isinstance(value, range | deque | Set | MappingView | Iterator):
+    if isinstance(value, list | range | deque | Set | MappingView | Iterator):
         return list(value)  # type: ignore[arg-type]
-    if dataclasses.is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    if type(value).__module__.startswith("scipy.sparse"):
-        return value.toarray()
-    raise NotData(f"it holds a {type(value).__name__} object, not arrays, numbers, strings, lists or dicts")
+    if pandas := sys.modules.get("pandas"):
+        if value is pandas.NA or value is pandas.NaT:
+            return None
+        if isinstance(value, pandas.Index | pandas.api.extensions.ExtensionArray):
+            return np.asarray(value)
+    return value
 
 
-def decode(data: bytes, call: Callable[..., Any] | None = None) -> Any:
-    """The value in `data`, or `NotData` whatever is wrong with it. Handles call back through `call`."""
+def decode(
+    data: bytes,
+    borrow: Borrow | None = None,
+    namespace: Mapping[str, Any] | None = None,
+    generators: bool = False,
+) -> Any:
+    """Gives the value in `data`, or raises `NotData` whatever is wrong with it.
+
+    `namespace` is that of the module that receives the value, and is never given for bytes that go from
+    a student to a check. With it, records take the module's classes, and tensors and arrays of strings
+    arrive as such. Without it they are records, arrays and lists, none larger than what was sent.
+    Random `generators` may be among arguments, but are no answer.
+    """
     position = 0
+    room = MAX_BUILT_BYTES
+
+    def spend(size: int) -> None:
+        nonlocal room
+        if (room := room - size) < 0:
+            raise ValueError("it is too large, or holds too many tables or objects")
 
     def build(tagged: dict[str, Any]) -> Any:
         nonlocal position
@@ -153,15 +179,15 @@ def decode(data: bytes, call: Callable[..., Any] | None = None) -> Any:
                 return dict(zip(body[::2], body[1::2], strict=True))
             case "big":
                 return int(body, 16)
-            case "strings" if call is not None:
-                return np.array(body)
-            case "strings":
-                return body
-            case "rng" if call is not None:
+            case "rng" if generators and type(body) is int:
+                spend(_SMALL_OBJECT_BYTES)
                 return np.random.default_rng(body)
-            case "remote" if call is not None:
-                return Handle(body, call)
-        raise ValueError(f"it holds a {tag[:20]}, which is not data")
+            case "handle" if borrow and type(body) is list:
+                spend(_SMALL_OBJECT_BYTES)
+                return borrow(body)
+            case _ if tag in _TABLES and type(body) is list:
+                return _TABLES[tag](body, spend)
+        return _build_other(tag, body, namespace)
 
     try:
         (length,) = _LENGTH.unpack_from(data)
@@ -169,5 +195,22 @@ def decode(data: bytes, call: Callable[..., Any] | None = None) -> Any:
             raise ValueError("too large")
         position = _LENGTH.size + length
         return json.loads(data[_LENGTH.size : position].decode(), object_hook=build)
-    except (ValueError, TypeError, LookupError, OverflowError, RecursionError, struct.error) as error:
+    except Exception as error:  # pandas and scipy refuse bad parts with errors of many kinds
         raise NotData(str(error)[:200]) from None
+
+
+def _build_other(tag: str, body: Any, namespace: Mapping[str, Any] | None) -> Any:
+    match tag, body:
+        case "record", list():
+            return build_record(body, namespace)
+        case "strings" | "objects", list():
+            return body if namespace is None else np.array(body, dtype=object if tag == "objects" else None)
+        case "tensor", [np.ndarray() | np.generic() as values, bool(requires_grad)]:
+            if namespace is None:
+                return values
+            return __import__("torch").tensor(values, requires_grad=requires_grad)
+        case "datetime", [str(text)]:
+            return datetime.fromisoformat(text)
+        case "date", [str(text)]:
+            return date.fromisoformat(text)
+    raise ValueError(f"it holds a {tag[:20]}, which is not data")

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..authoring.display import tidy
+from ..protocol.frames import is_frame, is_series, is_sparse
 from .outcome import Evidence, Hint, Outcome
 
 _SAMPLE = 24
@@ -45,12 +46,21 @@ def _flatten(value: Any, form: list[str], chunks: list[Any]) -> None:
         for key in sorted(value, key=str):
             form.append(f"{key}:")
             _flatten(value[key], form, chunks)
+    elif is_frame(value) or is_series(value):
+        columns = value.columns[:_SAMPLE].tolist() if is_frame(value) else []
+        _flatten([value.shape, columns, value.index[:_SAMPLE].tolist()], form, chunks)
+        for _, column in (value.to_frame() if is_series(value) else value).iloc[:, :_SAMPLE].items():
+            cells = column.to_numpy()
+            _flatten(cells if cells.dtype.kind in "biuf" else cells[:_SAMPLE].tolist(), form, chunks)
+    elif is_sparse(value):
+        entries = value.tocsr().tocoo()
+        _flatten([value.shape, *entries.coords, entries.data], form, chunks)
     else:
         try:
             numbers = np.asarray(value)
             if numbers.dtype.kind not in "biufc":
                 raise ValueError
-        except ValueError:
+        except (ValueError, TypeError):
             for item in value if isinstance(value, list | tuple | set) else [type(value).__name__]:
                 _flatten(item, form, chunks)
         else:
@@ -59,6 +69,7 @@ def _flatten(value: Any, form: list[str], chunks: list[Any]) -> None:
 
 
 def alike(a: Evidence | None, b: Evidence | None) -> bool:
+    """Tells whether two answers are the same to about six digits, or both passed."""
     if a is None or b is None:
         return a is b
     return (a.form, len(a.numbers)) == (b.form, len(b.numbers)) and all(
@@ -68,6 +79,7 @@ def alike(a: Evidence | None, b: Evidence | None) -> bool:
 
 
 def matches(outcomes: Sequence[Outcome], known: MistakeSignature) -> bool:
+    """Tells whether a student fails as the mistake does, on every check that the two share."""
     shared = [outcome for outcome in outcomes if outcome.check in known.answers]
     return any(not o.passed for o in shared) and all(
         alike(o.evidence, known.answers[o.check]) for o in shared

@@ -3,28 +3,27 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..protocol import wire
-from ..protocol.calls import Call, invoke
+from ..protocol.calls import Call
+from ..protocol.host import Host
+from .session import Session
 
 
-def unpack(request: bytes, remotes: list[wire.Remote]) -> Any:
-    """A call's arguments and keyword arguments, as the function receives them."""
+def answer_locally(namespace: Mapping[str, Any], call: Call, request: bytes, session: Session) -> bytes:
+    """Answers a call whose arguments `session` has encoded as `request`."""
 
-    def call_back(target: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        index, method = target.split()
-        return remotes[int(index)].methods[method](*args, **kwargs)
+    def call_back(label: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        reply = session.call_back(label.removeprefix("remote "), host.encode([args, kwargs]), call)
+        return host.decode(reply)
 
-    return wire.decode(request, call_back)
-
-
-def answer_locally(
-    namespace: Mapping[str, Any], call: Call, request: bytes, remotes: list[wire.Remote]
-) -> bytes:
-    args, kwargs = unpack(request, remotes)
-    return wire.encode(invoke(namespace[call.function], call.mode, args, kwargs))
+    if session.host is None or session.host.namespace is not namespace:
+        classes = {name.partition(".")[0] for name in session.graded}
+        session.host = Host(namespace, namespace.__getitem__, call_back, classes)
+    host: Host = session.host
+    return host.answer(call.mode, call.target, request)
 
 
 def call_locally(namespace: Mapping[str, Any], call: Call) -> Any:
-    remotes: list[wire.Remote] = []
-    request = wire.encode((call.args, call.kwargs), remotes)
-    return wire.decode(answer_locally(namespace, call, request, remotes))
+    """Makes a call on the module whose globals are `namespace`."""
+    session = call.session or Session()
+    request = session.encode((call.args, call.kwargs))
+    return session.decode(answer_locally(namespace, call, request, session), call)

@@ -108,7 +108,7 @@ class Observer:
 
         def listen(call: Call) -> None:
             nonlocal last, count, size
-            numbers = data_size([call.args, call.kwargs])
+            numbers = data_size([call.args, call.kwargs]) if call.repeatable else None
             last = None if numbers is None else copy.deepcopy(call)
             count, size = count + 1, size + (numbers or 0)
             if last and len(calls) < _KEPT_CALLS:

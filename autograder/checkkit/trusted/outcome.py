@@ -29,6 +29,7 @@ class Outcome:
     evidence: Evidence | None = None
     credit: float = 0.0  # the share of its points that a check earns without passing, as a measure can
     measured: float | None = None  # the value of an open task's measure
+    picture: str = ""  # the check's last plot: a PNG in base64, whose bytes the student's process chose
 
     @property
     def passed(self) -> bool:

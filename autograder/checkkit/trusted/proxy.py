@@ -1,12 +1,16 @@
 """The `student` and `reference` that a check is handed."""
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..authoring.display import show_call
-from ..failure import Failure
+from ..authoring.display import show, show_call
 from ..protocol.calls import Call
+from ..protocol.rules import Rules
+from .session import Function, Session
+
+_RECENT_ANSWERS = 6
 
 
 @dataclass
@@ -17,47 +21,76 @@ class Trace:
     count: int = 0
     last: Call | None = None
     answer: Any = None
-
-
-@dataclass
-class Function:
-    name: str
-    perform: Callable[[Call], Any]
-    trace: Trace
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self.make(Call(self.name, args, kwargs))
-
-    def repeat(self, count: int, /, *args: Any, **kwargs: Any) -> list[Any]:
-        answers = self.make(Call(self.name, (count, *args), kwargs, "repeat"))
-        if not isinstance(answers, list) or len(answers) != count:
-            raise Failure("Your code did not answer every call.")
-        return answers
-
-    def make(self, call: Call) -> Any:
-        trace = self.trace
-        trace.last, trace.count = call, trace.count + 1
-        if self.name not in trace.functions:
-            trace.functions.append(self.name)
-        trace.answer = self.perform(call)
-        return trace.answer
+    recent: deque[tuple[Call, Any]] = field(default_factory=lambda: deque(maxlen=_RECENT_ANSWERS))
+    picture: bytes = b""  # the PNG of the last plot
 
 
 class Proxy:
-    def __init__(self, perform: Callable[[Call], Any], functions: list[str] | None = None) -> None:
-        self._perform, self._functions, self._trace = perform, functions, Trace()
+    """Stands for a module. `perform` carries out each call, and `functions` are those that may be called.
 
-    def __getattr__(self, name: str) -> Function:
+    Any class may be used, as a check of one method has to build an object and call the others.
+    """
+
+    def __init__(
+        self, perform: Callable[[Call], Any], functions: list[str] | None = None, rules: Rules | None = None
+    ) -> None:
+        self._perform = perform
+        self._functions = functions
+        self._rules = rules
+        self._trace = Trace()
+        self._session = Session(self._make, rules.graded if rules else frozenset())
+
+    def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        if self._functions is not None and name not in self._functions:
+        is_class = self._rules is not None and name in self._rules.classes
+        if self._functions is not None and name not in self._functions and not is_class:
             raise AttributeError(
                 f"student.{name} is not one of this question's functions, {self._functions}."
             )
-        return Function(name, self._perform, self._trace)
+        function = Function(name, self._session)
+        return function.ask("get", (), {}) if self._rules and name in self._rules.values else function
+
+    def _make(self, call: Call) -> Any:
+        trace = self._trace
+        trace.last = call
+        trace.count += 1
+        if (name := self._as_listed(call)) and name not in trace.functions:
+            trace.functions.append(name)
+        answer = trace.answer = self._perform(call)
+        if call.mode in ("watch", "steps", "plot") and type(answer) is list and answer:
+            trace.answer = answer[0]
+            if call.mode == "plot":
+                trace.picture = getattr(answer[-1], "tobytes", bytes)()
+        trace.recent.append((call, trace.answer))
+        return answer
+
+    def _as_listed(self, call: Call) -> str:
+        """Gives the name under which a question lists what is called, and nothing for ungraded members."""
+        graded, owner = self._session.graded, call.function.partition(".")[0]
+        if not graded or call.function in graded:
+            return call.function
+        return next((name for name in (owner, f"{call.function}.__init__") if name in graded), "")
 
 
-def describe(call: Call, parameters: list[str]) -> str:
-    if call.mode == "repeat":
-        return f"{call.args[0]} calls of " + show_call(call.function, parameters, call.args[1:], call.kwargs)
-    return show_call(call.function, parameters, call.args, call.kwargs)
+def describe(call: Call, parameters: dict[str, list[str]]) -> str:
+    """Shows a call, after those that made and changed its object. `parameters` are by function."""
+    return "\nthen ".join(_describe_one(step, parameters) for step in (*call.earlier, call))
+
+
+def _describe_one(call: Call, parameters: dict[str, list[str]]) -> str:
+    name, names = call.function, parameters.get(call.function, [])
+    if "." in call.member:
+        name = f".{call.member.partition('.')[2]}"
+    elif call.member:
+        name, names = "the result", []
+    match call.mode:
+        case "get":
+            return name
+        case "set":
+            return f"{name} = {show(call.args[0])}"
+        case "repeat":
+            return f"{call.args[0]} calls of {show_call(name, names, call.args[1:], call.kwargs)}"
+        case "steps":
+            return show_call(name, names, call.args[1], {})
+    return show_call(name, names, call.args, call.kwargs)

@@ -1,5 +1,6 @@
 """Finds the checks in a test file, and runs one against a student."""
 
+import base64
 import copy
 import hashlib
 import inspect
@@ -16,14 +17,15 @@ from typing import Any
 
 import numpy as np
 
-from ..authoring.display import tidy
+from ..authoring.display import show, tidy
 from ..failure import LAST_ANSWER, Failure, NotStarted, TimedOut
 from ..protocol.calls import Call
+from ..protocol.figures import MAX_PICTURE_BYTES
 from ..protocol.rules import Measure
 from .cases import cases
 from .evidence import summarise
 from .outcome import Outcome
-from .proxy import Proxy, describe
+from .proxy import Proxy, Trace, describe
 from .student_process import StudentProcess
 
 
@@ -130,27 +132,25 @@ def run_check(
     """Runs one check on the student's process. `parameters` names each function's, for showing the call."""
     rules, question = process.rules, process.rules.questions[check.question]
     process.begin(check.question, rules.hidden_seconds if check.hidden else rules.public_seconds)
-    student = Proxy(process.call, question.functions)
+    student = Proxy(process.call, question.functions, rules)
     trace = student._trace
-    fixtures: dict[str, Any] = {"student": student, "reference": reference and Proxy(reference)}
+    fixtures: dict[str, Any] = {"student": student, "reference": reference and Proxy(reference, rules=rules)}
     if "rng" in check.parameters:
         case = check.name.removeprefix(check.function_name)
         fixtures["rng"] = generator(seed if check.hidden else "", check.body.__name__ + case)
-    outcome = partial(Outcome, check.name, check.title, check.hidden, functions=trace.functions)
+    outcome = partial(_outcome, check, trace)
     try:
         with np.errstate(all="ignore"):
             returned = check.run(fixtures)
     except (KeyboardInterrupt, OSError):  # the machine's trouble, which a later run may not have
         raise
     except BaseException as error:
-        by_pytest = type(error).__name__ == "Failed"
-        if trace.last is None or not (isinstance(error, AssertionError) or by_pytest):
+        if trace.last is None or (failure := _as_failure(error, trace)) is None:
             return outcome("error", message=fault_report(error, check.body.__code__.co_filename))
-        failure = error if isinstance(error, Failure) else Failure(str(error) or "The result is not right.")
         got = trace.answer if failure.got is LAST_ANSWER else failure.got
         return outcome(
             "not started" if isinstance(failure, NotStarted) else "failed",
-            call=describe(trace.last, parameters.get(trace.last.function, [])),
+            call=describe(trace.last, parameters),
             message=tidy(failure.message),
             near_miss=failure.near_miss,
             printed=tidy(process.printed),
@@ -164,6 +164,43 @@ def run_check(
             return outcome("error", message=f"{_place(check)}: the check must return its measure, a number.")
         return _measured(outcome, question.measure, float(returned))
     return outcome("passed")
+
+
+def _outcome(check: Check, trace: Trace, status: Any, **details: Any) -> Outcome:
+    is_picture = trace.picture.startswith(b"\x89PNG") and len(trace.picture) <= MAX_PICTURE_BYTES
+    return Outcome(
+        check=check.name,
+        title=check.title,
+        hidden=check.hidden,
+        status=status,
+        functions=trace.functions,
+        picture=base64.b64encode(trace.picture).decode() if is_picture else "",
+        **details,
+    )
+
+
+def _as_failure(error: BaseException, trace: Trace) -> Failure | None:
+    """Tells a wrong answer from a fault in the check, for which it gives None.
+
+    A check may use an answer as an object or a function. An answer that is not one is then wrong.
+    """
+    if isinstance(error, Failure):
+        return error
+    if isinstance(error, AssertionError) or type(error).__name__ == "Failed":  # the latter is pytest's
+        return Failure(str(error) or "The result is not right.")
+    for call, answer in reversed(trace.recent):
+        for part in [answer, *answer[:20]] if type(answer) in (list, tuple) else [answer]:
+            found = f"{call.function} gave {show(part)}"
+            advice = ""
+            if part is None and call.mode != "get":
+                advice = " Is `return self` missing?" if call.member else " Is a return statement missing?"
+            if isinstance(error, AttributeError) and error.name and error.obj is part:
+                return Failure(f"{found}, which has no attribute called {error.name}.{advice}", part, "type")
+            if isinstance(error, TypeError) and f"{type(part).__name__}' object is not callable" in str(
+                error
+            ):
+                return Failure(f"{found}, where a function was expected.{advice}", part, "type")
+    return None
 
 
 def _place(check: Check) -> str:

@@ -1,16 +1,20 @@
 """The trusted side of a student's process: loads it, calls it, and restarts it when it dies."""
 
+import math
+import re
 import signal
+import time
 from collections.abc import Callable, Collection
 from typing import Any
 
 from ..authoring.display import tidy
-from ..failure import Failure, NotStarted, TimedOut
+from ..failure import RAISED, Failure, MissingAttribute, NotStarted, TimedOut
 from ..protocol import wire
 from ..protocol.calls import Call
 from ..protocol.channel import Closed
 from ..protocol.messages import MAX_PRINTED
 from ..protocol.rules import Code, Rules
+from .session import Session
 from .spawn import Child
 from .watchdog import Allowance, Watchdog
 
@@ -18,6 +22,8 @@ RUNAWAY = "runaway"  # a time-out, endless recursion or exhausted memory: often 
 _AFTER_TIME_OUT = 0.1  # the share of the limit that a function gets once it has timed out
 _SCRATCH_STATEMENTS = 3  # scratch work may take this many statements' time in all
 _MAX_RESTARTS = 40
+_MAX_NESTING = 12  # of calls that a callback makes while another call waits for it
+_CALLBACK_TIME = 3  # a check's functions, like stand-ins, may take this many times the student's limit
 
 
 class StudentProcess:
@@ -33,6 +39,10 @@ class StudentProcess:
     ) -> None:
         self.code, self.rules, self._launch = code, rules, launch
         self._helper, self._stand_ins = helper, list(stand_ins)
+        self._replaced = {*stand_ins, *(f"{c}.{m}" for c in stand_ins for m in rules.classes.get(c, []))}
+        self._depth = 0
+        self._callback_seconds = 0.0
+        self._ending = Failure("Your code ended the Python process.")  # why the process last ended
         self.notes: list[str] | None = None
         self.skipped: dict[str, str] = {}  # for each statement met, the reason to skip it or nothing
         self.slow: set[str] = set()
@@ -60,6 +70,7 @@ class StudentProcess:
         """Starts a check, whose calls share `seconds`."""
         self._question, self._begun, self.printed = question, False, ""
         self._seconds, self._allowance = seconds, Allowance(seconds)
+        self._callback_seconds = 0.0
         if self._helper:
             self._helper.begin(question, 3 * seconds)
 
@@ -70,79 +81,113 @@ class StudentProcess:
             self.slow.update(questions[question].functions)
 
     def call(self, call: Call) -> Any:
+        """Sends a call to the student's code. Returns the answer, or raises `Failure`."""
         if self.listener:
             self.listener(call)
-        remotes: list[wire.Remote] = []
-        request = wire.encode((call.args, call.kwargs), remotes)
-        kind, reply = self._exchange(call.mode, call.function, request, remotes)
+        session: Session = call.session or Session()
+        request = session.encode((call.args, call.kwargs))
+        kind, reply = self._exchange(f"{call.mode} {call.target}", request, call, session)
         try:
-            value = wire.decode(reply)
+            value = session.decode(reply, call)
         except wire.NotData as error:
             raise Failure(f"The result of {call.function} cannot be checked: {error}.", "not data") from None
         if kind == "value":
             return value
         match value:
-            case ["NotImplementedError", str(summary), ""]:
+            case [str("NotImplementedError"), str(summary), str("")]:
                 raise NotStarted(tidy(summary), "not started")
+            case [str("NoSuchAttribute"), str(summary), _]:
+                raise MissingAttribute(tidy(summary), call.function, "missing")
             case [str(error_type), str(summary), str(place)]:
                 if error_type == "MemoryError":
                     self.stop()
                 cause = RUNAWAY if error_type in ("MemoryError", "RecursionError") else summary
-                raise Failure(tidy(f"{summary}\n{place}".strip()), cause, "error")
+                raise RAISED.get(error_type, Failure)(tidy(f"{summary}\n{place}".strip()), cause, "error")
         raise Failure("Your code interfered with the checker.", "not data")
 
     def _exchange(
-        self, mode: str, name: str, request: bytes, remotes: list[wire.Remote]
+        self, label: str, request: bytes, call: Call, session: Session, caller: "StudentProcess | None" = None
     ) -> tuple[str, bytes]:
+        """Sends one request, and serves what the process asks until it answers.
+
+        `call` is the check's own, which led to this. `caller` is the student, if this process is a helper.
+        """
         self.load()
-        if self._child is None:
+        if (child := self._child) is None:
             raise Failure(self._unloadable, "unloadable")
-        channel, watchdog = self._child.channel, self._watchdog
+        if self._depth >= _MAX_NESTING:
+            raise Failure("RecursionError: calls go to and fro without end.", RUNAWAY, "error")
+        name = label.partition(" ")[2] if caller else call.function
+        channel, watchdog = child.channel, self._watchdog
         self._allowance.seconds = self._seconds * (_AFTER_TIME_OUT if name in self.slow else 1)
         watchdog.allowance = self._allowance
+        self._depth += 1
         try:
             if not self._begun:
                 channel.send(f"begin {self._question}", flush=False)
                 self._begun = True
             watchdog.waiting = True
-            channel.send(f"{mode} {name}", request)
+            channel.send(label, request)
             while True:
                 kind, target, payload = channel.receive()
                 watchdog.waiting, watchdog.messages = False, watchdog.messages + 1
                 if kind in ("value", "error"):
                     return kind, payload
-                reply = self._serve(kind, target, payload, remotes)
+                reply = self._serve(kind, target, payload, call, session, caller)
+                if self._child is not child:  # it ended during a nested call
+                    raise self._ending
                 watchdog.waiting = True
                 if reply:
                     channel.send(*reply)
         except Closed:
-            cause = self._cause(self._allowance.seconds)
-        if watchdog.breach == "time":
-            if name in self.slow:
-                cause += " (the limit is shorter after a first time-out)"
-            self.slow.add(name)
-            raise TimedOut(f"{name} {cause}. Look for an endless loop, or vectorise.", RUNAWAY, "error")
-        raise Failure(f"{name} {cause}.", RUNAWAY if watchdog.breach == "memory" else cause, "error")
+            self._ending = self._failure_at_ending(name)
+            raise self._ending from None
+        finally:
+            self._depth -= 1
+
+    def _failure_at_ending(self, name: str) -> Failure:
+        cause, breach = self._cause(self._allowance.seconds), self._watchdog.breach
+        if breach != "time":
+            return Failure(f"{name} {cause}.", RUNAWAY if breach == "memory" else cause, "error")
+        if name in self.slow:
+            cause += " (the limit is shorter after a first time-out)"
+        self.slow.add(name)
+        return TimedOut(f"{name} {cause}. Look for an endless loop, or vectorise.", RUNAWAY, "error")
 
     def _serve(
-        self, kind: str, target: str, payload: bytes, remotes: list[wire.Remote]
+        self,
+        kind: str,
+        target: str,
+        payload: bytes,
+        call: Call,
+        session: Session,
+        caller: "StudentProcess | None",
     ) -> tuple[str, bytes] | None:
         if kind == "printed":
             self.printed = (self.printed + payload.decode(errors="replace"))[:MAX_PRINTED]
             return None
+        # A peer is only ever called. A member of one could lead anywhere in the reference.
+        may_pass_on = target in self._replaced if kind == "stand-in" else re.fullmatch(r"#\d{1,9}", target)
         try:
             if kind == "remote":
-                index, method = target.split()
-                args, kwargs = wire.decode(payload)
-                return "value", wire.encode(remotes[int(index)].methods[method](*args, **kwargs))
-            if kind == "stand-in" and self._helper and target in self._stand_ins:
-                status, reply = self._helper._exchange("call", target, payload, remotes)
-                if status == "value":
-                    return status, reply
-                return status, wire.encode([*wire.decode(reply)[:2], ""])  # without the reference's line
+                return "value", self._call_back(target, payload, call, session)
+            if kind in ("stand-in", "peer") and may_pass_on and self._helper:
+                return _passed_on(*self._helper._exchange(f"{kind} {target}", payload, call, session, self))
+            if kind == "peer" and may_pass_on and caller:
+                return _passed_on(*caller._exchange(f"{kind} {target}", payload, call, session))
         except Exception as error:  # the student chose the arguments, so it is theirs to see
             return "error", wire.encode([type(error).__name__, str(error), ""])
         raise Closed
+
+    def _call_back(self, target: str, payload: bytes, call: Call, session: Session) -> bytes:
+        """Runs the check's own function, whose time is bounded too, as the student chooses how often."""
+        start = time.thread_time()
+        try:
+            return session.call_back(target, payload, call)
+        finally:
+            self._callback_seconds += time.thread_time() - start
+            if self._callback_seconds > _CALLBACK_TIME * self._seconds:
+                self._allowance.used = math.inf
 
     def load(self) -> None:
         """Starts the process if need be. A statement that hangs or kills it is skipped on the next start."""
@@ -204,6 +249,7 @@ class StudentProcess:
         return f"crashed the Python process ({signal.strsignal(-code)})"
 
     def stop(self) -> int:
+        """Ends the process, and returns its exit code."""
         child, self._child = self._child, None
         if child is None:
             return 0
@@ -212,3 +258,8 @@ class StudentProcess:
         child.kill()
         child.channel.close()
         return child.finish()
+
+
+def _passed_on(status: str, reply: bytes) -> tuple[str, bytes]:
+    """Takes the line out of an error, as it may be the reference's."""
+    return status, reply if status == "value" else wire.encode([*wire.decode(reply)[:2], ""])

@@ -6,83 +6,106 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable
 from typing import Any
 
 from ..protocol import wire
-from ..protocol.calls import invoke
 from ..protocol.channel import Channel, Closed
+from ..protocol.handles import HELPER
+from ..protocol.host import Host, NoSuchAttribute, NotAnswered, Unanswerable
 from ..protocol.messages import MAX_PRINTED
 from ..protocol.rules import Code, Rules
+from . import stand_ins
 from .environment import limit_resources, reseed, settle
 from .instruments import Instruments
 from .loader import Submission
 
 
 class Server:
+    """Answers the trusted side's messages, one at a time."""
+
     def __init__(self, channel: Channel, rules: Rules) -> None:
         self._channel, self._rules = channel, rules
         self._output = settle()
-        self._one_at_a_time = threading.Lock()
+        self._one_at_a_time = threading.RLock()
 
     def serve(self) -> None:
+        """Serves until the channel closes."""
         while True:
             kind, name, payload = self._channel.receive()
             if kind == "load":
                 self._load(*wire.decode(payload))
             elif kind == "begin":
+                self._host.forget()
                 self._output.take()
                 self._output.room = MAX_PRINTED
                 self._submission.guards.forbidden_now = self._rules.questions[name].forbidden
                 reseed()
             else:
-                label, reply = self._answer(kind, name, payload)
-                if printed := self._output.take():
-                    self._channel.send("printed", printed.encode(errors="replace"), flush=False)
-                self._channel.send(label, reply)
+                self._reply(kind, name, payload)
 
-    def _load(self, code: dict[str, Any], stand_ins: list[str]) -> None:
+    def _load(self, code: dict[str, Any], replaced: list[str]) -> None:
         reseed()
-        self._submission = Submission(Code(**code), self._rules, self._permission)
-        self._submission.load()
-        self._instruments = Instruments(self._submission.guards.files, self._submission.function)
-        for name in stand_ins:
-            self._submission.replace(name, self._stand_in(name))
-        self._channel.send("value", wire.encode(self._submission.notes))
+        submission = self._submission = Submission(Code(**code), self._rules, self._permission)
+        submission.load()
+        self._instruments = Instruments(submission.guards.files, submission.function)
+        graded_classes = {name.partition(".")[0] for name in self._rules.graded}
+        self._host = Host(submission.namespace, submission.function, self._call_out, graded_classes)
+        stand_ins.install(replaced, submission, self._rules, self._send_to_peer)
+        self._channel.send("value", wire.encode(submission.notes))
 
     def _permission(self, key: str, weight: str) -> str:
         self._channel.send(f"statement {weight}", key.encode())
         return self._channel.receive()[2].decode()
 
-    def _answer(self, mode: str, name: str, request: bytes) -> tuple[str, bytes]:
+    def _reply(self, mode: str, target: str, request: bytes) -> None:
         try:
-            args, kwargs = wire.decode(request, self._call_remote)
-            if mode == "inspect":
-                return "value", wire.encode(getattr(self._instruments, name)(*args))
-            answer = invoke(self._submission.function(name), mode, args, kwargs)
-            try:
-                return "value", wire.encode(answer)
-            except wire.NotData as error:
-                problem = ["NotData", f"The result of {name} cannot be checked: {error}.", ""]
+            label, reply = "value", self._answer(mode, target, request)
         except BaseException as error:
-            problem = [type(error).__name__, *self._submission.explain(error, name)]
-        return "error", wire.encode(problem)
+            label, reply = "error", wire.encode(self._explain(error, target))
+        if printed := self._output.take():
+            self._channel.send("printed", printed.encode(errors="replace"), flush=False)
+        self._channel.send(label, reply)
 
-    def _stand_in(self, name: str) -> Callable[..., Any]:
-        return lambda *args, **kwargs: self._ask(f"stand-in {name}", args, kwargs)
+    def _answer(self, mode: str, target: str, request: bytes) -> bytes:
+        if mode == "inspect":
+            return wire.encode(getattr(self._instruments, target)(*self._host.decode(request)[0]))
+        if mode == "stand-in":
+            self._host.owner = HELPER  # only the reference's own process is sent this
+        if mode in ("stand-in", "peer"):
+            return stand_ins.answer(target, request, self._host, self._rules)
+        return self._host.answer(mode, target, request)
 
-    def _call_remote(self, target: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        return self._ask(f"remote {target}", args, kwargs)
+    def _explain(self, error: BaseException, target: str) -> list[str]:
+        """Gives the error's nearest built-in type, a summary, and the student's own line."""
+        if isinstance(error, Unanswerable):
+            kinds = {NotAnswered: "NotImplementedError", NoSuchAttribute: "NoSuchAttribute"}
+            return [kinds.get(type(error), "NotData"), str(error), ""]
+        name = target.rpartition(".")[2]
+        if name in self._rules.classes:
+            name = "__init__"
+        elif name.startswith("#"):
+            name = "__call__"
+        kind = next(base.__name__ for base in type(error).__mro__ if base.__module__ == "builtins")
+        return [kind, *self._submission.explain(error, name)]
 
-    def _ask(self, label: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        request = wire.encode([args, kwargs])
+    def _call_out(self, label: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Calls what a handle stands for."""
+        if label.startswith("peer"):
+            return stand_ins.ask(label, args, kwargs, self._host.namespace, self._rules, self._send_to_peer)
+        return self._ask(label, self._host.encode([args, kwargs]))
+
+    def _send_to_peer(self, label: str, value: Any) -> Any:
+        return self._ask(label, self._host.encode_for_peer(value))
+
+    def _ask(self, label: str, request: bytes) -> Any:
         with self._one_at_a_time:
             self._channel.send(label, request)
-            kind, _, reply = self._channel.receive()
-        if kind == "value":
-            return wire.decode(reply, self._call_remote)
-        error, message, _ = wire.decode(reply)
-        raise getattr(builtins, error, RuntimeError)(message.removeprefix(f"{error}: "))
+            while (message := self._channel.receive())[0] not in ("value", "error"):
+                self._reply(*message)
+        if message[0] == "value":
+            return self._host.decode(message[2])
+        error, text, _ = wire.decode(message[2])
+        raise getattr(builtins, error, RuntimeError)(text.removeprefix(f"{error}: "))
 
 
 def serve(reader: int, writer: int, rules: Rules) -> None:
