@@ -16,8 +16,7 @@ from ..checkkit.trusted.outcome import Outcome
 from .draft import Draft, Edit
 
 _BATCH = 48
-_COMPILING = 60  # what it costs in steps to prepare a candidate
-_RESTART = 100_000  # and to lose the process to one
+_RESTART = 100_000  # what it costs in steps to lose the process to a candidate
 _REPEATS = 40  # of a repeated call, when screening
 
 
@@ -27,6 +26,11 @@ class Candidate:
 
     draft: Draft
     edit: Edit
+
+    @property
+    def effort(self) -> int:
+        """What it costs in steps to make and compile."""
+        return 40 + self.draft.size // 2
 
 
 class Budget:
@@ -104,7 +108,8 @@ class CandidateTester:
         if call.mode == "repeat":
             call = replace(call, args=(min(call.args[0], _REPEATS), *call.args[1:]))
         patches = [candidate and candidate.draft.patch(candidate.edit) for candidate in batch]
-        self._budget.steps -= len(batch) * (_COMPILING + self._probe.size // (50 * self._probe.count))
+        self._budget.steps -= sum(candidate.effort for candidate in batch if candidate)
+        self._budget.steps -= len(batch) * self._probe.size // (50 * self._probe.count)
         try:
             arguments = (call.args, call.kwargs)
             answer = self._observer.inspect(
@@ -125,7 +130,7 @@ class CandidateTester:
         """Runs one check on a candidate, and also returns how many calls it made."""
         own = 0 if ran_away(observed.outcome) else observed.seen.steps
         limit = self._limit * (3 + observed.count) + 10 * own + 30 * observed.size
-        self._budget.steps -= _COMPILING + observed.effort - observed.seen.steps
+        self._budget.steps -= candidate.effort + observed.effort - observed.seen.steps
         calls: list[Call] = []
         try:
             patch = candidate.draft.patch(candidate.edit)

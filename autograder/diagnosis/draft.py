@@ -38,6 +38,7 @@ class Draft:
         self._lines = listing.lines[function.file][function.span.start - 1 : function.span.stop - 1]
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
         self.text = "\n".join(self._lines) + "\n"
+        self.size = sum(1 for _ in ast.walk(self.node))
         self.kinds, self.values = variables(seen, function.name)
         self.parameters = parameters(self.node)
         self.locals = list(dict.fromkeys([*self.parameters, *assigned(self.node), *self.kinds]))

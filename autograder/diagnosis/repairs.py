@@ -109,6 +109,8 @@ def is_value(draft: Draft, node: ast.expr, parent: ast.AST) -> bool:
 def _expression_options(draft: Draft, node: ast.expr, parent: ast.AST) -> Iterator[Option]:
     yield from ((1.0, ast.unparse(changed)) for changed in mutations(node, parent))
     yield from ((cost, ast.unparse(changed)) for cost, changed in _rearrangements(node, parent))
+    if is_value(draft, node, parent):
+        yield from ((2.3, draft.source(inner)) for inner in _buried(draft, node))
     match node:
         case ast.Name():
             yield from _names(draft, node, parent)
@@ -180,6 +182,14 @@ def _rearrangements(node: ast.expr, parent: ast.AST) -> Iterator[tuple[float, as
                 yield 1.8, altered(inner, args=[inside_out, *inner.args[1:]])
 
 
+def _buried(draft: Draft, node: ast.expr) -> Iterator[ast.expr]:
+    """The compound expressions inside one, for when several steps around them are spurious."""
+    for place in places(node):
+        if isinstance(place.node, ast.BinOp | ast.Call | ast.Subscript | ast.Compare):
+            if is_value(draft, place.node, place.parent):
+                yield place.node
+
+
 def _swaps(items: list[ast.expr]) -> Iterator[list[ast.expr]]:
     for i in range(min(len(items), 8) - 1):
         yield [*items[:i], items[i + 1], items[i], *items[i + 2 :]]
@@ -194,7 +204,7 @@ def _names(draft: Draft, node: ast.Name, parent: ast.AST) -> Iterator[Option]:
     if name in draft.locals:
         for other in draft.locals:
             alike = draft.kinds.get(other, "") == draft.kinds.get(name, "")
-            yield (1.8 if alike else 3.0) + (0.5 if isinstance(node.ctx, ast.Store) else 0), other
+            yield (1.8 if alike else 3.0) + (1.2 if isinstance(node.ctx, ast.Store) else 0), other
     elif name in draft.globals or hasattr(builtins, name):
         yield from ((1.5, other) for other in _relatives(name))
         if draft.has_arrays and hasattr(builtins, name) and getattr(parent, "func", None) is node:
@@ -208,8 +218,9 @@ def _names(draft: Draft, node: ast.Name, parent: ast.AST) -> Iterator[Option]:
 def _numbers(draft: Draft, value: float, parent: ast.AST) -> Iterator[Option]:
     yield from ((1.4, repr(other)) for other in (value - 1, 0, 1, -1, 2))
     if isinstance(value, float) or value >= 10:  # perhaps a tolerance, or a cap on iterations
-        factors = (10, 1000) if value >= 10 else (1e-3, 1e-6)
-        yield from ((1.3, repr(value * factor)) for factor in factors)
+        factors = (5, 100) if value >= 10 else (1e-3, 1e-6)
+        cost = 1.3 if 0.01 < value < 20 else 0.2
+        yield from ((cost, repr(value * factor) if value >= 10 else f"{value * factor:.12g}") for factor in factors)
     if draft.has_arrays and not isinstance(parent, ast.keyword | ast.Subscript | ast.Slice):
         yield from (
             (2.0, text) for text in (repr(value * 1.0), "float('inf')", "-float('inf')", "0.5", "1e-12")
@@ -287,6 +298,10 @@ def _condition_options(draft: Draft, test: ast.expr) -> Iterator[Option]:
     yield from ((1.6, f"not {old}"), (2.6, "True"), (2.6, "False"))
     for new in _tests(draft, draft.locals):
         yield from ((2.4, new), (2.8, f"{new} or {old}"), (2.8, f"not ({new}) and {old}"))
+    for items in (name for name in draft.locals if draft.kinds.get(name) in ("list", "tuple")):
+        for index in (name for name in draft.locals if draft.kinds.get(name) == "int"):
+            past = f"{index} >= len({items})"
+            yield from ((3.0, past), (3.2, f"{past} or {old}"), (3.2, f"not {past} and {old}"))
 
 
 def _statement_options(draft: Draft, statement: ast.stmt) -> Iterator[Option]:
@@ -330,6 +345,11 @@ def _moves(draft: Draft, place: Place) -> Iterator[Edit]:
     for old, new in (("if", "while"), ("if", "elif"), ("elif", "if"), ("while", "if")):
         if isinstance(statement, ast.If | ast.While) and draft.text.startswith(old, words):
             yield Edit(1.8, words, words + len(old), new, line)
+    if isinstance(statement, ast.If) and statement.orelse and statement is block[-1]:
+        above = statement.orelse[0].lineno - 1  # an `else` that was meant for the loop
+        if isinstance(place.parent, ast.For | ast.While) and above > line:
+            if draft.text.startswith(f"{indentation}else", at := draft.offset(above)):
+                yield Edit(1.6, at, at + len(indentation), draft.indentation(place.parent) or "", above)
     if hasattr(statement, "body"):
         return
     depths = []

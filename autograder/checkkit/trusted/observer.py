@@ -76,6 +76,11 @@ class ObservedCheck:
     last: Call | None  # the last call, if it holds only data and so can be made again
 
     @property
+    def complete(self) -> bool:
+        """Whether it ran to its end within the step limit."""
+        return self.seen.steps < MAX_STEPS
+
+    @property
     def effort(self) -> int:
         """What it costs to run, in steps. A run and each call have a fixed cost, as has moving data."""
         return 400 + 50 * self.count + self.size // 10 + self.seen.steps
