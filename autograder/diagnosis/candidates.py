@@ -15,7 +15,8 @@ from ..checkkit.trusted.observer import ObservedCheck, Observer, ran_away
 from ..checkkit.trusted.outcome import Outcome
 from .draft import Draft, Edit
 
-_BATCH = 48
+_BATCH = 48  # candidates that are screened at once, unless they would take more than _BATCH_STEPS
+_BATCH_STEPS = 40_000
 _RESTART = 100_000  # what it costs in steps to lose the process to a candidate
 _REPEATS = 40  # of a repeated call, when screening
 
@@ -65,7 +66,7 @@ class CandidateTester:
     ) -> None:
         self._observer, self._probe, self._limit, self._budget = observer, probe, limit, budget
         others = [observed for observed in checks if observed is not probe]
-        self._others = sorted(others, key=lambda observed: (observed.outcome.passed, observed.effort))
+        self._others = sorted(others, key=lambda observed: (observed.effort // 5000, observed.outcome.passed))
         self._wrong = {""}  # digests of the answers to the probe's last call that are known to fail it
         self._patience = 2  # how many runs may yet be given far more steps
         self.partial: list[Candidate] = []  # those that passed the probe and failed another check
@@ -74,9 +75,10 @@ class CandidateTester:
         """Yields the candidates that pass every check, until the budget is spent."""
         waiting = iter(candidates)
         self._wrong.update(filter(None, self._screen([None])))
-        while self._budget.lasts(self._observer) and (batch := list(islice(waiting, _BATCH))):
+        size = max(1, min(_BATCH, _BATCH_STEPS // self._probe.effort)) if self._probe.last else 1
+        while self._budget.lasts(self._observer) and (batch := list(islice(waiting, size))):
             for candidate, digest in zip(batch, self._screen(batch)):
-                if digest in self._wrong or not self._budget.lasts(self._observer):
+                if digest in self._wrong or self._budget.seconds_left(self._observer) <= 0:
                     continue
                 outcome, calls = self._run(candidate, self._probe)
                 if outcome.passed and self._passes_the_rest(candidate):

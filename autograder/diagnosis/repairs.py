@@ -154,6 +154,9 @@ def _rearrangements(node: ast.expr, parent: ast.AST) -> Iterator[tuple[float, as
         case ast.Slice(lower, upper, step):
             yield from ((1.5, ast.Slice(None, upper, step)), (1.5, ast.Slice(lower, None, step)))
             yield 1.7, ast.Slice(upper, lower, step)
+            for shift in (ast.Add(), ast.Sub()) if upper else ():
+                bounds = (ast.BinOp(end or ast.Constant(0), shift, ast.Constant(1)) for end in (lower, upper))
+                yield 2.0, ast.Slice(next(bounds), next(bounds), step)
         case ast.Subscript(value, index):
             yield from ((1.4, value), (2.2, index))
             if not isinstance(index, ast.Tuple):
@@ -209,7 +212,7 @@ def _names(draft: Draft, node: ast.Name, parent: ast.AST) -> Iterator[Option]:
         yield from ((1.5, other) for other in _relatives(name))
         if draft.has_arrays and hasattr(builtins, name) and getattr(parent, "func", None) is node:
             yield from ((1.8, f"{draft.numpy}.{other}") for other in [name, *_relatives(name)])
-    else:  # it is defined nowhere
+    elif name not in ("_", "self"):  # it is defined nowhere
         known = [*draft.locals, *draft.globals, *dir(builtins)]
         yield from ((0.4, other) for other in difflib.get_close_matches(name, known))
         yield from ((0.8, other) for other in [*draft.locals, f"{draft.numpy}.{name}"])

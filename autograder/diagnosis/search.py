@@ -16,8 +16,8 @@ from .liveness import is_rewrite
 from .ranking import Ranking
 from .right_answers import RightAnswers
 
-STEPS = 900_000  # for the first line of one question
-STEPS_FOR_A_SECOND_LINE = 300_000
+STEPS = 600_000  # for the first line of one question
+STEPS_FOR_A_SECOND_LINE = 200_000
 _CONFIRMATIONS = 2
 _PARTIAL_TRIED = 8
 _PLAINEST = 3.7  # the most that an edit may cost and still be the first of two
