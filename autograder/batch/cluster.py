@@ -27,6 +27,7 @@ class Order:
     seed: str
     inputs: dict[str, str]
     confinement: str
+    search: bool = False
 
 
 def grade_on_cluster(
@@ -75,7 +76,7 @@ def _accept(order: Order) -> Worker:
             f"A worker refused the work: its course at {assignment.course.root} differs in "
             f"{', '.join(changed)}. Give every worker the same course and release."
         )
-    worker = Worker(assignment, order.seed)
+    worker = Worker(assignment, order.seed, search=order.search)
     if (level := worker.warm_up()) not in ("confined", order.confinement):
         raise CourseError(
             f"A worker refused the work: it would run student code {level}, unlike this machine."

@@ -45,6 +45,7 @@ class Options:
     scheduler: str | None = None
     force: bool = False  # grade again although nothing has changed
     students: Sequence[str] = ()  # grade only these
+    search: bool = True  # look for the line to change, and for a small case, in each failed question
 
 
 @dataclass(frozen=True)
@@ -239,6 +240,9 @@ class _Batch:
             because.append("a fault of the machine")
         if self._confinement.is_better_than(record.result.confinement):
             because.append("confinement")
+        result = record.result
+        if not because and self._options.search and not result.searched and result.score < result.max_score:
+            because.append("the search")
         return because or (["--force"] if self._options.force else [])
 
     def _grade(self, waiting: Iterator[_Pending]) -> None:
@@ -247,6 +251,7 @@ class _Batch:
         tasks = ((pending, pending.work) for pending in chain([first], waiting))
         (memo := self._space.private / "mistakes").mkdir()
         worker = Worker(self._assignment, self._assignment.course.seed, memo, self._space.temporary)
+        worker.search = self._options.search
         level = worker.warm_up()
         if worker.faulty:
             self._summary.warnings.append(
@@ -254,9 +259,8 @@ class _Batch:
                 f"Run `mlcourse verify {self._assignment.id}`."
             )
         if address := self._options.scheduler:
-            results = grade_on_cluster(
-                address, Order(self._assignment.id, worker.seed, self._inputs, level), tasks
-            )
+            order = Order(self._assignment.id, worker.seed, self._inputs, level, search=worker.search)
+            results = grade_on_cluster(address, order, tasks)
         else:
             results = grade_locally(worker, tasks, min(self._options.jobs, self._total))
         with contextlib.closing(results):

@@ -19,6 +19,7 @@ class Worker:
     temporary: Path | None = None
     answers: dict[bytes, bytes] = field(default_factory=dict)
     faulty: dict[str, str] = field(default_factory=dict)
+    search: bool = False
     _grader: Grader | None = None
 
     def warm_up(self) -> str:
@@ -30,10 +31,10 @@ class Worker:
     def grade(self, work: Work) -> Result:
         """Grades a submission, in a new sandbox if the last one has died."""
         try:
-            return self.start().grade(work)
+            return self.start().grade(work, self.search)
         except ConnectionError:
             self.close()
-            return self.start().grade(work)
+            return self.start().grade(work, self.search)
 
     def start(self) -> Grader:
         """Returns the grader, which is made on first use."""

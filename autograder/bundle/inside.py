@@ -34,7 +34,7 @@ def grade_submission(root: Path, submission: Path) -> Graded:
     work = read_work({path.name: path for path in sorted(submission.iterdir())}, assignment)
     with Grader(assignment, course.seed) as grader:
         grader.warm_up()
-        result, scores = grader.grade_with_otter_results(work)
+        result, scores = grader.grade_with_otter_results(work, search=True)
     percent = _lateness(assignment, root / "submission_metadata.json")
     score = round(result.score * (1 - percent / 100), 4)
     results = results_json(work, result, score, assignment.config.released, held=True)

@@ -24,6 +24,11 @@ _GRADED = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option("--force", is_flag=True, help="Grade everyone again, although nothing has changed.")
 @click.option("--student", "students", metavar="ID", multiple=True, help="Grade only them. May be repeated.")
 @click.option("--release/--no-release", default=None, help="Show hidden checks in feedback. Remembered.")
+@click.option(
+    "--search/--no-search",
+    default=True,
+    help="In each failed question, look for the line to change and a small case. Changes no score.",
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
 @jobs_option
 @course_option
@@ -36,6 +41,7 @@ def grade(
     force: bool,
     students: tuple[str, ...],
     release: bool | None,
+    search: bool,
     scheduler: str | None,
     jobs: int,
     root: Path | None,
@@ -53,6 +59,7 @@ def grade(
         scheduler=scheduler,
         force=force,
         students=students,
+        search=search,
     )
     with progress_bar(f"Grading {id}") as progress:
         summary = grade_class(assignment, path, out, options, progress)

@@ -18,6 +18,7 @@ from .draft import Draft, Edit
 _BATCH = 48  # candidates that are screened at once, unless they would take more than _BATCH_STEPS
 _BATCH_STEPS = 40_000
 _RESTART = 100_000  # what it costs in steps to lose the process to a candidate
+_MOST = 400_000  # steps in one check, unless the tester is being patient
 _REPEATS = 40  # of a repeated call, when screening
 
 
@@ -87,7 +88,9 @@ class CandidateTester:
                     self._wrong.add(digest)
 
     def verdicts(self, candidate: Candidate) -> dict[str, Outcome]:
-        """Runs every check on a candidate."""
+        """Runs every check on a candidate, or none if the budget is far overdrawn."""
+        if self._budget.steps < -_MOST or self._budget.seconds_left(self._observer) <= 0:
+            return {}
         return {o.check.name: self._run(candidate, o)[0] for o in [self._probe, *self._others]}
 
     def _passes_the_rest(self, candidate: Candidate) -> bool:
@@ -136,7 +139,7 @@ class CandidateTester:
         calls: list[Call] = []
         try:
             patch = candidate.draft.patch(candidate.edit)
-            taken = self._observer.inspect("watch", limit * (30 if patient else 1), patch)
+            taken = self._observer.inspect("watch", min(limit, _MOST) * (10 if patient else 1), patch)
         except Failure:  # it does not compile
             return replace(observed.outcome, status="failed", message=""), 0
         # These are the steps of the run before. A run that passes is followed by another, or ends the search.

@@ -1,6 +1,7 @@
 """The step after grading that looks closer at each failed question. It changes no score."""
 
 import ast
+import traceback
 from dataclasses import replace
 
 from ..checking.check_runner import CheckRunner
@@ -35,23 +36,38 @@ class Examiner:
         search = LineSearch(self._runner, self._right, SECONDS)
         questions = dict(result.questions)
         for name, attempt in attempts.items():
-            rules = self._runner.rules.questions[name]
-            if rules.form_only:
-                continue
-            needs = [attempts[other] for other in rules.needs if other in attempts]
-            own_code = FailedQuestion(name, code, _by_check(attempt.public), [], skipped)
-            as_graded = FailedQuestion(name, code, _by_check(attempt.checks), attempt.stand_ins, skipped)
-            found = Diagnosis()
-            # Whether this part exists, and all that it says, must follow from the public checks alone.
-            if _has_a_bug(attempt.public) and all(o.passed for other in needs for o in other.public):
-                found = replace(found, public=self._explain(own_code))
-            if _has_a_bug(attempt.checks) and (attempt.stand_ins or all(map(_passed, needs))):
-                same = found.public != Explanation() and not attempt.stand_ins
-                found = replace(found, full=found.public if same else self._explain(as_graded))
-                if not attempt.hints and all(o.status in ("passed", "failed") for o in attempt.checks):
-                    found = replace(found, lines=search.find(as_graded))
-            questions[name] = replace(questions[name], attempt=replace(attempt, diagnosis=found))
-        return replace(result, questions=questions)
+            if not self._runner.rules.questions[name].form_only:
+                try:
+                    found = self._diagnose(
+                        FailedQuestion(name, code, {}, [], dict(skipped)), attempts, search
+                    )
+                except Exception:  # the score is settled, and no fault here may hold it up
+                    found = Diagnosis(fault=traceback.format_exc(-6))
+                questions[name] = replace(questions[name], attempt=replace(attempt, diagnosis=found))
+        return replace(result, questions=questions, searched=True)
+
+    def _diagnose(
+        self, question: FailedQuestion, attempts: dict[str, Attempt], search: LineSearch
+    ) -> Diagnosis:
+        attempt = attempts[question.name]
+        needs = [attempts.get(name) for name in self._runner.rules.questions[question.name].needs]
+        found = Diagnosis()
+        # Whether this part exists, and all that it says, must follow from the public checks alone.
+        if _has_a_bug(attempt.public) and all(other and _all_pass(other.public) for other in needs):
+            found = replace(
+                found, public=self._explain(replace(question, outcomes=_by_check(attempt.public)))
+            )
+        # With no stand-in, a bug in a function that it builds on could pass for its own.
+        if not _has_a_bug(attempt.checks) or not (
+            attempt.stand_ins or all(map(_passed, filter(None, needs)))
+        ):
+            return found
+        as_graded = replace(question, outcomes=_by_check(attempt.checks), stand_ins=attempt.stand_ins)
+        enough = found.public != Explanation() and not attempt.stand_ins
+        found = replace(found, full=found.public if enough else self._explain(as_graded))
+        if not attempt.hints and all(outcome.status in ("passed", "failed") for outcome in attempt.checks):
+            found = replace(found, lines=search.find(as_graded))
+        return found
 
     def _explain(self, failed: FailedQuestion) -> Explanation:
         """Runs the student's own code, and never a candidate, so what it raises may be shown."""
@@ -84,4 +100,8 @@ def _has_a_bug(outcomes: list[Outcome]) -> bool:
 
 
 def _passed(attempt: Attempt) -> bool:
-    return all(outcome.passed for outcome in attempt.checks)
+    return _all_pass(attempt.checks)
+
+
+def _all_pass(outcomes: list[Outcome]) -> bool:
+    return all(outcome.passed for outcome in outcomes)

@@ -188,9 +188,9 @@ def _rearrangements(node: ast.expr, parent: ast.AST) -> Iterator[tuple[float, as
 def _buried(draft: Draft, node: ast.expr) -> Iterator[ast.expr]:
     """The compound expressions inside one, for when several steps around them are spurious."""
     for place in places(node):
-        if isinstance(place.node, ast.BinOp | ast.Call | ast.Subscript | ast.Compare):
-            if is_value(draft, place.node, place.parent):
-                yield place.node
+        is_compound = isinstance(place.node, ast.BinOp | ast.Call | ast.Subscript | ast.Compare)
+        if is_compound and is_value(draft, place.node, place.parent):
+            yield place.node
 
 
 def _swaps(items: list[ast.expr]) -> Iterator[list[ast.expr]]:
@@ -223,7 +223,9 @@ def _numbers(draft: Draft, value: float, parent: ast.AST) -> Iterator[Option]:
     if isinstance(value, float) or value >= 10:  # perhaps a tolerance, or a cap on iterations
         factors = (5, 100) if value >= 10 else (1e-3, 1e-6)
         cost = 1.3 if 0.01 < value < 20 else 0.2
-        yield from ((cost, repr(value * factor) if value >= 10 else f"{value * factor:.12g}") for factor in factors)
+        yield from (
+            (cost, repr(value * factor) if value >= 10 else f"{value * factor:.12g}") for factor in factors
+        )
     if draft.has_arrays and not isinstance(parent, ast.keyword | ast.Subscript | ast.Slice):
         yield from (
             (2.0, text) for text in (repr(value * 1.0), "float('inf')", "-float('inf')", "0.5", "1e-12")
@@ -350,9 +352,9 @@ def _moves(draft: Draft, place: Place) -> Iterator[Edit]:
             yield Edit(1.8, words, words + len(old), new, line)
     if isinstance(statement, ast.If) and statement.orelse and statement is block[-1]:
         above = statement.orelse[0].lineno - 1  # an `else` that was meant for the loop
-        if isinstance(place.parent, ast.For | ast.While) and above > line:
-            if draft.text.startswith(f"{indentation}else", at := draft.offset(above)):
-                yield Edit(1.6, at, at + len(indentation), draft.indentation(place.parent) or "", above)
+        at = draft.offset(max(above, line))
+        if isinstance(place.parent, ast.For | ast.While) and draft.text.startswith(f"{indentation}else", at):
+            yield Edit(1.6, at, at + len(indentation), draft.indentation(place.parent) or "", above)
     if hasattr(statement, "body"):
         return
     depths = []

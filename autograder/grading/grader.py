@@ -6,6 +6,7 @@ from typing import Any
 
 from ..checking.check_runner import CheckRunner
 from ..course import Assignment
+from ..diagnosis.examiner import Examiner
 from ..diagnosis.hints import Mistakes
 from ..intake.records import Work
 from ..store.results import Attempt, QuestionResult, Result, Status
@@ -27,6 +28,12 @@ class Grader(CheckRunner):
         super().__init__(assignment, seed, answers, temporary)
         self.mistakes = Mistakes(self, memo)
         self._test_files = OtterFiles(self)
+        self.examiner = Examiner(self)
+
+    def close(self) -> None:
+        """Stops every process, and removes the sandbox."""
+        self.examiner.close()
+        super().close()
 
     def reseed(self, seed: str) -> None:
         """Draws the hidden inputs from another seed, and forgets all that came from the last."""
@@ -43,11 +50,11 @@ class Grader(CheckRunner):
         self.faulty = {outcome.check: outcome.message for outcome in outcomes if not outcome.passed}
         return self.faulty
 
-    def grade(self, work: Work) -> Result:
-        """Grades one submission."""
-        return self.grade_with_otter_results(work)[0]
+    def grade(self, work: Work, search: bool = False) -> Result:
+        """Grades one submission. With `search`, it then looks for the cause of each failed question."""
+        return self.grade_with_otter_results(work, search)[0]
 
-    def grade_with_otter_results(self, work: Work) -> tuple[Result, Any]:
+    def grade_with_otter_results(self, work: Work, search: bool = False) -> tuple[Result, Any]:
         """Grades one submission, and also returns otter's `GradingResults`, from which the scores come."""
         code = work.code or self.code("")
         for _ in range(2):  # once more if something outside killed a process
@@ -73,6 +80,8 @@ class Grader(CheckRunner):
             notes=run.notes,
             confinement=self.sandbox.level,
         )
+        if search:
+            result = self.examiner.examine(code, result, run._skipped)
         return result, scores
 
 

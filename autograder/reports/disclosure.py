@@ -1,9 +1,10 @@
 """The one place that decides how much of a result a student may see."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..checkkit.trusted.outcome import Hint, Outcome
 from ..intake.records import Work
+from ..store.diagnoses import SuspectLine
 from ..store.results import QuestionResult, Result
 
 
@@ -19,6 +20,8 @@ class Shown:
     hidden_points: float
     earned: float
     possible: float
+    leads: list[str] = field(default_factory=list)  # the line to change, and what watching the code showed
+    small_case: str = ""
 
 
 def disclose(result: Result, released: bool) -> list[Shown]:
@@ -36,7 +39,31 @@ def _everything(name: str, question: QuestionResult) -> Shown:
             f"{_listed(attempt.stand_ins)} standing in for yours, so that one mistake costs you once."
         )
     checks = [(outcome, question.points[outcome.check]) for outcome in attempt.checks]
-    return Shown(name, question.title, checks, attempt.hints, carried, 0, question.score, question.max_score)
+    found = attempt.diagnosis
+    leads = [line_to_change(found.lines)] if found.lines else []
+    return Shown(
+        id=name,
+        title=question.title,
+        checks=checks,
+        hints=attempt.hints,
+        carried=carried,
+        hidden_points=0,
+        earned=question.score,
+        possible=question.max_score,
+        leads=leads + found.full.remarks,
+        small_case=found.full.small_case,
+    )
+
+
+def line_to_change(lines: list[SuspectLine]) -> str:
+    """Words the search's result for the student: their own line, and never the repair."""
+    changes = [
+        f"{line.place} is changed" if line.change == "changed" else f"a line is {line.change} {line.place}"
+        for line in lines
+    ]
+    subject = "function" if len({line.function for line in lines}) == 1 else "code"
+    quoted = [f"L{line.place[1:]}: {line.text[:200]}" for line in lines]
+    return "\n".join([f"Your {subject} passes once {' and '.join(changes)}.", *dict.fromkeys(quoted)])
 
 
 def _public_part(name: str, question: QuestionResult) -> Shown:
@@ -53,8 +80,18 @@ def _public_part(name: str, question: QuestionResult) -> Shown:
             f"in for yours, {len(passed)} of {len(checks)} public checks pass, and that is what counts. "
             "The checks below ran on your own code throughout."
         )
-    hidden = question.max_score - possible
-    return Shown(name, question.title, checks, attempt.public_hints, carried, hidden, earned, possible)
+    return Shown(
+        id=name,
+        title=question.title,
+        checks=checks,
+        hints=attempt.public_hints,
+        carried=carried,
+        hidden_points=question.max_score - possible,
+        earned=earned,
+        possible=possible,
+        leads=attempt.diagnosis.public.remarks,
+        small_case=attempt.diagnosis.public.small_case,
+    )
 
 
 def remarks(work: Work, result: Result, released: bool) -> list[str]:

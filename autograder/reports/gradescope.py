@@ -40,7 +40,7 @@ def results_json(
                 "output": _text(full) if released or held else "Detail is held until staff release it.",
                 "output_format": "text",
                 "visibility": "visible" if released else "after_published",
-                "extra_data": _diagnosis(result, full.id),
+                "extra_data": _diagnosis(work, result, full.id),
             }
         )
     lines = remarks(work, result, released)
@@ -68,7 +68,9 @@ def results_json(
 
 
 def _text(shown: Shown) -> str:
-    lines = [shown.carried, *(f"Hint: {hint.text}" for hint in shown.hints)]
+    lines = [shown.carried, *(f"Hint: {hint.text}" for hint in shown.hints), *shown.leads]
+    if shown.small_case:
+        lines.append(f"A small case to work by hand:\n{indent(shown.small_case, '  ')}")
     for outcome, worth in shown.checks:
         lines.append(
             f"{outcome.title}: {outcome.status} ({points(worth * outcome.passed)} of {points(worth)})"
@@ -78,9 +80,13 @@ def _text(shown: Shown) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _diagnosis(result: Result, question: str) -> dict[str, Any]:
+def _diagnosis(work: Work, result: Result, question: str) -> dict[str, Any]:
     attempt = result.questions[question].attempt
+    module = work.code.filename if work.code else None
     return {
         "diagnosis": [{"mistake": hint.mistake, "function": hint.function} for hint in attempt.hints],
+        "suspect_lines": sorted(
+            {line.line for line in attempt.diagnosis.lines if module in (line.file, None)}
+        ),
         "stand_ins": attempt.stand_ins,
     }

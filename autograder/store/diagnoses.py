@@ -32,3 +32,4 @@ class Diagnosis:
     public: Explanation = field(default_factory=Explanation)
     full: Explanation = field(default_factory=Explanation)
     lines: list[SuspectLine] = field(default_factory=list)
+    fault: str = ""  # for staff: the traceback, if diagnosing itself went wrong

@@ -6,6 +6,7 @@ from typing import Literal
 
 from ..checkkit.trusted.outcome import Hint, Outcome
 from ..intake.records import Student, Work
+from .diagnoses import Diagnosis
 
 Status = Literal["graded", "empty", "untouched stub", "needs review", "grader error"]
 
@@ -20,6 +21,7 @@ class Attempt:
     public_hints: list[Hint] = field(default_factory=list)
     stand_ins: list[str] = field(default_factory=list)  # functions the reference supplied for `checks`
     public_stand_ins: list[str] = field(default_factory=list)  # those that public failures account for
+    diagnosis: Diagnosis = field(default_factory=Diagnosis)
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Result:
     questions: dict[str, QuestionResult]
     notes: list[str]  # skipped statements and the like, for the student
     confinement: str  # "confined", "unprivileged" or "unconfined"
+    searched: bool = False  # whether its failed questions were diagnosed
 
     @property
     def score(self) -> float:

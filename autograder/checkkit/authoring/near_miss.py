@@ -79,5 +79,9 @@ def _one_case_missed(got: Array, expected: Array) -> Iterator[str]:
     value = expected[wrong][0]
     if np.array_equal(wrong, expected == value):
         yield f"Your result is wrong just where it should be {value:.4g}. Is that case never handled?"
-    elif np.array_equal(wrong, got == got[wrong][0]) and len(np.unique(expected[wrong])) > 1 and not _is_whole(expected):
+    elif (
+        np.array_equal(wrong, got == got[wrong][0])
+        and len(np.unique(expected[wrong])) > 1
+        and not _is_whole(expected)
+    ):
         yield f"Your result is wrong just where it is {got[wrong][0]:.4g}. Are those entries never filled in?"

@@ -46,7 +46,9 @@ _PROPERTIES: dict[str, Callable[[Any], Any]] = {
     "adds up to 1": lambda a: a.ndim and abs(a.sum() - 1) < 1e-9,
     "centred": lambda a: a.ndim and np.allclose(a.mean(axis=0), 0),
     "unit length": lambda a: a.ndim and np.allclose((a**2).sum(axis=0), 1),
-    "orthonormal": lambda a: a.ndim == 2 and len(a) >= a.shape[1] and np.allclose(a.T @ a, np.eye(a.shape[1])),
+    "orthonormal": lambda a: (
+        a.ndim == 2 and len(a) >= a.shape[1] and np.allclose(a.T @ a, np.eye(a.shape[1]))
+    ),
     "symmetric": _symmetric,
     "semidefinite": lambda a: _symmetric(a) and np.linalg.eigvalsh(a).min() > -1e-9,
     "definite": lambda a: _symmetric(a) and np.linalg.eigvalsh(a).min() > 1e-9,
@@ -119,11 +121,15 @@ class Conditions:
                 by_lengths.setdefault(lengths, []).append((path, axis))
         for lengths, axes in by_lengths.items():
             names = list(dict.fromkeys(self._named.get(axis, "") for axis in axes))
-            counts = [p for p in examples[0] if all(is_count(e[p]) and e[p] == n for e, n in zip(examples, lengths))]
+            counts = [
+                p for p in examples[0] if all(is_count(e[p]) and e[p] == n for e, n in zip(examples, lengths))
+            ]
             groups = [axes] if "" in names else [[a for a in axes if self._named[a] == n] for n in names]
             for group in groups:
                 labels = {self._named.get(axis) for axis in group}
-                is_record = len(set(lengths)) == 1 and any(isinstance(examples[0][p], tuple) for p, _ in group)
+                is_record = len(set(lengths)) == 1 and any(
+                    isinstance(examples[0][p], tuple) for p, _ in group
+                )
                 if not is_record and not any(label and label.isdigit() for label in labels):
                     for path in counts:
                         if path[0] in labels or (None in labels or len(set(lengths)) > 1):
@@ -136,7 +142,11 @@ class Conditions:
         bounds |= {path: float(a) for path, a in arrays.items() if not a.ndim}
         for path, a in arrays.items():
             for name, holds in _PROPERTIES.items():
-                if (among is None or (path, name) in among) and np.isfinite(a).all() and (not a.size or holds(a)):
+                if (
+                    (among is None or (path, name) in among)
+                    and np.isfinite(a).all()
+                    and (not a.size or holds(a))
+                ):
                     yield path, name
             if not a.size:
                 yield from ((path, sign, other) for sign in ("<", "<=", "!=") for other in bounds)

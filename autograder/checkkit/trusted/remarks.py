@@ -16,7 +16,9 @@ _FLOAT_ERRORS = {
 }
 
 
-def remarks(listing: Listing, checks: list[ObservedCheck], failed: ObservedCheck, close: Observation) -> list[str]:
+def remarks(
+    listing: Listing, checks: list[ObservedCheck], failed: ObservedCheck, close: Observation
+) -> list[str]:
     """Explains a failed check. `close` is the record of its last call, and `checks` are its question's."""
     return [
         *_changed_argument(listing, failed, close),
@@ -53,7 +55,10 @@ def _broadcast(listing: Listing, close: Observation) -> Iterator[str]:
     kinds: dict[str, dict[str, str]] = {}
     for event in close.events:
         own = kinds.setdefault(event.function, {})
-        for a, b in re.findall(r"(?<![\w.])(?=(\w+) *(?:[-+*/<>]|[=!<>]=) *(\w+)\b(?![.\[(]))", listing.text(event.file, event.line)):
+        for a, b in re.findall(
+            r"(?<![\w.])(?=(\w+) *(?:[-+*/<>]|[=!<>]=) *(\w+)\b(?![.\[(]))",
+            listing.text(event.file, event.line),
+        ):
             for column, flat in ((a, b), (b, a)):
                 size = re.fullmatch(r"array \((\d+), 1\)", own.get(column, ""))
                 if size and size[1] != "1" and own.get(flat) == f"array ({size[1]},)":
@@ -73,6 +78,7 @@ def _idle_branch(listing: Listing, checks: list[ObservedCheck]) -> Iterator[str]
         return
     if not all(observed.complete for observed in checks):
         return
+    which = "checks" if any(outcome.hidden for outcome in outcomes) else "public checks"
     ran = {line for observed in checks for line in observed.seen.lines}
     for function in listing.functions:
         for node in ast.walk(function.node):
@@ -82,7 +88,7 @@ def _idle_branch(listing: Listing, checks: list[ObservedCheck]) -> Iterator[str]
                 lines = range(block[0].lineno, (block[-1].end_lineno or 0) + 1) if block else []
                 if lines and not _is_guard(block) and ran.isdisjoint((function.file, n) for n in lines):
                     yield (
-                        f"In these checks, {_quoted(listing, function.file, lines[0])} never ran. "
+                        f"In the {which}, {_quoted(listing, function.file, lines[0])} never ran. "
                         f"If it should have, look at {listing.place(function.file, node.lineno)}."
                     )
                     return

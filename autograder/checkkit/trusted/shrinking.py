@@ -54,7 +54,9 @@ def _cutter(conditions: Conditions, dimension: int) -> Callable[[Leaves], Iterat
         for parts in (2, 4, 8):
             width = max(1, length // parts)
             starts = range(0, length, width)
-            choices += [tuple(i for i in range(length) if not at <= i < at + width) for at in reversed(starts)]
+            choices += [
+                tuple(i for i in range(length) if not at <= i < at + width) for at in reversed(starts)
+            ]
         for keep in dict.fromkeys(choices):
             yield _keeping(list(keep), leaves, conditions, dimension)
 

@@ -146,6 +146,8 @@ def _difference(got: Any, expected: Any) -> str:
     if one.form != other.form or len(one.numbers) != len(other.numbers):
         return "form"
     a, b = (np.array(evidence.numbers, dtype=float) for evidence in (one, other))
+    if not np.array_equal(np.isfinite(a), np.isfinite(b)):
+        return "not finite"
     views: dict[str, Callable[[Any], Any]] = {"": np.asarray, "sign": np.abs, "order": np.sort}
     for kind, view in views.items():
         if np.allclose(view(a), view(b), rtol=1e-4, atol=1e-5):
