@@ -1,21 +1,28 @@
-"""Makes sure that a folder's rows and pages are up to date before they leave it."""
+"""Opens a folder with the course that it was graded with, and brings it up to date before grades leave it."""
 
 from pathlib import Path
 
-from ..gradebook import open_gradebook, state
+from ..course import Course
+from ..course.model import nearest_course
+from ..errors import CourseError
+from ..gradebook import Gradebook, open_gradebook, state
+from ..gradebook.slip_days import output_folders
 from ..store.folder import Store
-from ..store.ledger import ledger_path, ledger_setting
+from ..store.ledger import ledger_path
+from ..store.migration import assignment_of
 from .outputs import remembered_course, write_outputs
+from .term import write_term
 
 
 def bring_up_to_date(folder: Path, root: Path | None = None) -> None:
-    """Rewrites the derived files of an output folder, if decisions have overtaken them or they are gone."""
+    """Rewrites the derived files of a term, or those of an output folder if they are overtaken or gone."""
     saved = state.saved_book(folder)
-    if not ledger_path(folder).exists():
-        return
-    if saved is None or state.is_behind(folder, saved) or _lacks_pages(folder, saved):
-        assignment = remembered_course(folder, root).assignment(ledger_setting(folder, "assignment"))
-        write_outputs(open_gradebook(assignment, folder))
+    if saved.is_term if saved else (folder / "term.csv").exists():
+        write_term(remembered_course(folder, root) if saved else course_of_term(folder, root), folder)
+    elif not ledger_path(folder).exists():
+        return  # a folder of the first release has no decisions but those in its sheet
+    elif saved is None or state.is_behind(folder, saved) or _lacks_pages(folder, saved):
+        write_outputs(open_folder(folder, root))
 
 
 def _lacks_pages(folder: Path, saved: state.Book) -> bool:
@@ -26,3 +33,18 @@ def _lacks_pages(folder: Path, saved: state.Book) -> bool:
         and not (store.student_folder(row.student) / "feedback.html").exists()
         for row in saved.rows
     )
+
+
+def open_folder(folder: Path, root: Path | None = None) -> Gradebook:
+    """Opens an output folder with the course in `root`, else the one it was graded with, else the nearest."""
+    if (id := assignment_of(folder)) is None:
+        raise CourseError(f"{folder} holds no grades. Give the --out folder of `mlcourse grade`.")
+    return open_gradebook(remembered_course(folder, root).assignment(id), folder)
+
+
+def course_of_term(folder: Path, root: Path | None = None) -> Course:
+    """Opens the course in `root`, else the nearest, else the one that the term's folders were graded with."""
+    graded = [out for outs in output_folders(folder)[0].values() for out in outs]
+    if root or nearest_course() or not graded:
+        return Course.find(root)
+    return remembered_course(graded[0], None)

@@ -85,6 +85,11 @@ class Gradebook:
             self.earlier.refresh()
 
     @property
+    def source(self) -> str:
+        """The kind of download that was last graded, such as "canvas" or "folder"."""
+        return str(self.ledger.settings.get("source", "folder"))
+
+    @property
     def released(self) -> bool:
         """Whether students may see their whole result."""
         decision = self.latest(CLASS, Release)
@@ -158,7 +163,7 @@ class Gradebook:
             f"In {self.ledger.path}, {fault} is damaged or from a later release."
             for fault in self.ledger.faults(student, case.holder.id)
         ]
-        slip_days, doubts = self.earlier.slip_days_left(case)
+        slip_days, doubts = self.earlier.slip_days_left(case, self.source)
         if case.lateness.days and not case.is_settled:
             unreadable += doubts
         broken = self._broken(case.holder.id) if brief and brief.result.status == "grader error" else []

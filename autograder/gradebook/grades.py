@@ -78,8 +78,13 @@ def sentences(notes: list[str]) -> str:
     return " ".join(note if note.endswith((".", "?", "!")) else f"{note}." for note in notes)
 
 
-def inert(text: str) -> str:
-    """Returns one line that a spreadsheet will not run, even one that splits cells at semicolons."""
+def printable(text: str) -> str:
+    """Returns one line with no control characters."""
     if not text.isprintable():
         text = "".join(c if c.isprintable() else " " for c in text)
-    return re.sub(r'(^|;)(?=[ "]*[=+@-])', r"\1'", " ".join(text.split()))
+    return " ".join(text.split())
+
+
+def inert(text: str) -> str:
+    """Returns one line that a spreadsheet will not run, even one that splits cells at semicolons."""
+    return re.sub(r'(^|;)(?=[ "]*[=+@-])', r"\1'", printable(text))

@@ -9,8 +9,7 @@ from ..course import Assignment, Course
 from ..errors import CourseError
 from ..store.migration import assignment_of
 from .case import Case
-from .enrolment import Enrolment
-from .matching import clash, id_key
+from .people import Identity, SamePeople
 
 if TYPE_CHECKING:
     from .book import Gradebook
@@ -44,36 +43,6 @@ def only_folder(id: str, folders: list[Path]) -> Path:
     return folders[0]
 
 
-class SamePeople:
-    """Finds, among one assignment's rows, a person from another."""
-
-    def __init__(self, seats: dict[str, Enrolment]) -> None:
-        self.seats = seats
-        self._by_id: dict[str, list[Enrolment]] = {}
-        for seat in seats.values():
-            for key in {id_key(text) for text in (seat.id, *seat.other_ids)}:
-                self._by_id.setdefault(key, []).append(seat)
-
-    def find(self, person: Enrolment) -> Enrolment | None:
-        """Goes by any id that they share. Names tell apart two people whose numbers are equal by chance."""
-        same = self.seats.get(person.id)
-        if same and not same.is_group and (same.name == person.name or not _strangers(same, person)):
-            return same
-        for text in (person.id, *person.other_ids):
-            seats = self._by_id.get(id_key(text), [])
-            seats = [seat for seat in seats if not seat.is_group and not clash(seat.name, person.name)]
-            if len(seats) == 1:
-                return seats[0]
-        return None
-
-
-def _strangers(one: Enrolment, other: Enrolment) -> bool:
-    """Moodle numbers a class afresh for each assignment, so the same id may be somebody else."""
-    if not one.other_ids or not other.other_ids:
-        return False
-    return not {id_key(text) for text in one.other_ids} & {id_key(text) for text in other.other_ids}
-
-
 class EarlierAssignments:
     """The output folders beside one, for assignments that are due before it."""
 
@@ -95,7 +64,8 @@ class EarlierAssignments:
             return
         order = [assignment.id for assignment in by_due_date(course)]
         folders, faults = output_folders(self._term)
-        books, self._faults = {}, list(faults.values())
+        books, later = {}, order[order.index(self._assignment.id) :]
+        self._faults = [fault for folder, fault in faults.items() if folder.name not in later]
         for id in order[: order.index(self._assignment.id)]:
             try:
                 if id in folders:
@@ -103,23 +73,24 @@ class EarlierAssignments:
                     books[id] = self.known.get(id) or self._opener(course.assignment(id), folder)
                     books[id].ledger.refresh()
                     if id not in self._people or self._people[id].seats is not books[id].seats:
-                        self._people[id] = SamePeople(books[id].seats)
+                        self._people[id] = SamePeople(books[id].seats, books[id].source)
             except CourseError as error:
                 books.pop(id, None)
                 self._faults.append(str(error))
         self.books = books
         self.known |= books
 
-    def slip_days_left(self, case: Case) -> tuple[int | None, list[str]]:
+    def slip_days_left(self, case: Case, source: str) -> tuple[int | None, list[str]]:
         """Returns what a student has left before this assignment, and any reasons to doubt that."""
         allowance = self._assignment.course.config.term.slip_days
         if allowance is None or case.seat.is_group:
             return None, []
         left, faults = allowance + case.standing.extra_slip_days, list(self._faults)
+        person = Identity.of(case.seat, source)
         for id, book in self.books.items():
-            if seat := self._people[id].find(case.seat):
-                left -= min(book.slip_days_wanted(seat.id), left)
+            if student := self._people[id].find(person):
+                left -= min(book.slip_days_wanted(student), left)
                 faults += [
-                    f"In {book.ledger.path}, {fault} is damaged." for fault in book.ledger.faults(seat.id)
+                    f"In {book.ledger.path}, {fault} is damaged." for fault in book.ledger.faults(student)
                 ]
         return left, [f"The slip days that remain are unknown. {fault}" for fault in faults]

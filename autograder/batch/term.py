@@ -1,0 +1,24 @@
+"""One run of `mlcourse term`."""
+
+from pathlib import Path
+
+from filelock import FileLock
+
+from ..course import Course
+from ..files import write_whole
+from ..gradebook.term import Term, write_totals
+from ..gradebook.totals import TermRow
+from ..reports.term_report import term_page
+from .outputs import write_outputs
+
+
+def write_term(course: Course, folder: Path) -> tuple[Term, list[TermRow]]:
+    """Brings each assignment's pages up to date, and writes term.csv and term.html from the same grades."""
+    term = Term(course, folder)
+    (folder / "staff").mkdir(exist_ok=True)
+    with FileLock(folder / "staff" / ".outputs.lock"):
+        rows = term.rows(lambda book: write_outputs(book, term.warnings))
+        term.warnings[:] = dict.fromkeys(term.warnings)
+        write_whole(folder / "term.html", term_page(term, rows))
+        term.warnings += write_totals(term, rows)
+    return term, rows
