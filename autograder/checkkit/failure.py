@@ -21,6 +21,13 @@ class TimedOut(Failure):
     """The function was stopped."""
 
 
+class WrongShape(Failure):
+    """The answer has the shape `shape`, where the check needs `wanted`."""
+
+    shape: tuple[int, ...] = ()
+    wanted: tuple[int | None, ...] = ()
+
+
 class MissingAttribute(Failure, AttributeError):
     """The student's object or record lacks what a check reads. `hasattr` takes it for an answer."""
 

@@ -89,7 +89,8 @@ def _functions_run(listing: Listing, seen: Observation, barred: set[str]) -> lis
     return [
         function
         for function in listing.functions
-        if function.name not in barred and any((function.file, line) in seen.lines for line in function.span)
+        if barred.isdisjoint((function.name, function.owner))
+        and any((function.file, line) in seen.lines for line in function.span)
     ]
 
 

@@ -81,7 +81,7 @@ class Grader(CheckRunner):
             confinement=self.sandbox.level,
         )
         if search:
-            result = self.examiner.examine(code, result, run._skipped)
+            result = self.examiner.examine(code, result, run.skipped)
         return result, scores
 
 

@@ -19,7 +19,7 @@ class SubmissionRun:
         self._code = code
         self._questions = runner.rules.questions
         self._public: dict[str, FileRun] = {}
-        self._skipped: dict[str, str] = {}
+        self.skipped: dict[str, str] = {}  # the top-level statements met, and why any was skipped
         # Nobody has to write a dropped question's functions, so those are always supplied if need be.
         self._failed = {name for name in self._questions if name not in runner.suite.checks}
         self.notes: list[str] = []
@@ -30,7 +30,7 @@ class SubmissionRun:
         with self._runner.process(self._code) as process:
             process.load()
             self.notes = process.notes or []
-            self._skipped = process.skipped
+            self.skipped = process.skipped
             # Every public check comes first, so that nothing hidden can be carried into what students see.
             for question in self._runner.suite.checks:
                 self._public[question] = self._run_own_code(question, process, hidden=False)
@@ -69,7 +69,7 @@ class SubmissionRun:
     def _run_with_stand_ins(self, question: str, stand_ins: list[str]) -> FileRun:
         """Runs the file in a new process, which has seen no hidden input and gets no other question."""
         with self._runner.process(self._code, stand_ins) as process:
-            process.skipped = self._skipped
+            process.skipped = self.skipped
             return self._files.run(question, process)
 
     def _supplied(self, question: str) -> list[str]:

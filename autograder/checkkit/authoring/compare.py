@@ -88,7 +88,7 @@ def _close_numbers(got: Any, expected: Any, what: str, rtol: float, atol: float)
             hint = near_miss(numeric(got, expected.shape[::-1], what), expected)
         except Failure:
             hint = ""
-        raise Failure(failure.message, got, what, hint) from None
+        raise (Failure(failure.message, got, what, hint) if hint else failure) from None
     if np.isnan(expected).any():
         raise ValueError("The expected value holds NaN.")
     with np.errstate(all="ignore"):

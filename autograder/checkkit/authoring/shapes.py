@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..failure import Failure
+from ..failure import Failure, WrongShape
 from ..protocol.frames import is_series, is_sparse
 from ..protocol.records import Record
 from ..protocol.wire import MAX_BYTES
@@ -45,7 +45,9 @@ def numeric(got: Any, shape: Shape, what: str) -> NDArray[np.float64]:
         return values.reshape([n or 0 for n in shape])
     if values.ndim != len(shape) or any(n not in (None, m) for n, m in zip(shape, values.shape)):
         found = f"shape {values.shape}" if values.ndim else f"the number {show(got)}"
-        raise wrong(got, what, f"expected {_wanted(shape)}, got {found}.")
+        failure = WrongShape(wrong(got, what, f"expected {_wanted(shape)}, got {found}.").message, got, what)
+        failure.shape, failure.wanted = values.shape, shape
+        raise failure
     return values
 
 

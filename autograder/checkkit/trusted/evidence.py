@@ -1,6 +1,7 @@
 """Recognises a known mistake by its answers."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ from ..protocol.frames import is_frame, is_series, is_sparse
 from .outcome import Evidence, Hint, Outcome
 
 _SAMPLE = 24
+_GUARD = 1e-7  # how far a harmless guard, such as adding 1e-8, may move a number
 
 
 @dataclass(frozen=True)
@@ -68,12 +70,14 @@ def _flatten(value: Any, form: list[str], chunks: list[Any]) -> None:
             chunks.append(numbers.real.astype(float).ravel())
 
 
-def alike(a: Evidence | None, b: Evidence | None) -> bool:
+def alike(a: Evidence | None, b: Evidence | None, slack: float = 1e-9) -> bool:
     """Tells whether two answers are the same to about six digits, or both passed."""
     if a is None or b is None:
         return a is b
     return (a.form, len(a.numbers)) == (b.form, len(b.numbers)) and all(
-        x == y if isinstance(x, str) or isinstance(y, str) else math.isclose(x, y, rel_tol=1e-6, abs_tol=1e-9)
+        x == y
+        if isinstance(x, str) or isinstance(y, str)
+        else math.isclose(x, y, rel_tol=1e-6, abs_tol=slack)
         for x, y in zip(a.numbers, b.numbers)
     )
 
@@ -86,11 +90,61 @@ def matches(outcomes: Sequence[Outcome], known: MistakeSignature) -> bool:
     )
 
 
+def resembles(outcomes: Sequence[Outcome], known: MistakeSignature, rivals: list[MistakeSignature]) -> bool:
+    """Tells whether a mistake shows through a harmless variation or a second bug.
+
+    The student must give its very answer where no rival gives that answer and chance could not, and must
+    get nothing right that the mistake gets wrong. A public check's small input allows more coincidences
+    than a hidden one's, so it weighs half.
+    """
+    weight = agreements = conflicts = other_failures = 0
+    for outcome in outcomes:
+        if outcome.check not in known.answers:
+            continue
+        got, expected = outcome.evidence, known.answers[outcome.check]
+        if alike(got, expected, _GUARD):
+            shared = any(alike(got, rival.answers.get(outcome.check), _GUARD) for rival in rivals)
+            if got and _is_telling(got) and not shared:
+                agreements += 1
+                weight += 2 if outcome.hidden else 1
+        elif expected and _is_a_value(expected) and (got is None or _call(got) > _call(expected)):
+            return False
+        elif got and expected and got.form == expected.form:
+            conflicts += 1
+        elif got and "changed argument" not in got.form:
+            other_failures += 1
+    return agreements > conflicts and weight >= (2 if conflicts or other_failures else 1)
+
+
+def _call(evidence: Evidence) -> int:
+    """The number of the call at which the check failed."""
+    found = re.match(r"call (\d+)", evidence.form)
+    return int(found[1]) if found else 0
+
+
+def _is_a_value(evidence: Evidence) -> bool:
+    """Whether it is a wrong answer, and no error, NaN or side effect that a small guard would take away."""
+    accident = re.match(r"call \d+ (error|changed argument)", evidence.form)
+    return not accident and not any(isinstance(number, str) for number in evidence.numbers)
+
+
+def _is_telling(evidence: Evidence) -> bool:
+    """Whether its numbers are too particular to come from another bug by chance."""
+    sizes = {abs(x) for x in evidence.numbers if not isinstance(x, str) and abs(x) > 100 * _GUARD}
+    return _is_a_value(evidence) and (len(sizes) >= 4 or any(float(f"{x:.3g}") != x for x in sizes))
+
+
 def diagnose(
     outcomes: Sequence[Outcome], mistakes: Iterable[MistakeSignature], functions: list[str]
 ) -> list[Hint]:
-    """At most one hint for each of a question's functions, and none where there is any doubt."""
+    """Gives at most one hint for each of a question's functions, and none where there is any doubt."""
+    mistakes = list(mistakes)
     matching = [known for known in mistakes if matches(outcomes, known)]
+    named = {known.hint.function for known in matching}
+    for known in mistakes:
+        rivals = [other for other in mistakes if other.hint.text != known.hint.text]
+        if known.hint.function not in named and resembles(outcomes, known, rivals):
+            matching.append(known)
     hints = []
     for position, function in enumerate(functions):
         own = [known for known in matching if known.hint.function == function]

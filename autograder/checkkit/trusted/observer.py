@@ -114,7 +114,7 @@ class Observer:
         def listen(call: Call) -> None:
             nonlocal last, count, size
             numbers = data_size([call.args, call.kwargs]) if call.repeatable else None
-            last = None if numbers is None else copy.deepcopy(call)
+            last = None if numbers is None else copy.deepcopy(replace(call, session=None))
             count, size = count + 1, size + (numbers or 0)
             if last and len(calls) < _KEPT_CALLS:
                 calls.append(last)

@@ -24,6 +24,7 @@ from ..protocol.figures import MAX_PICTURE_BYTES
 from ..protocol.rules import Measure
 from .cases import cases
 from .evidence import summarise
+from .explanations import explain
 from .outcome import Outcome
 from .proxy import Proxy, Trace, describe
 from .student_process import StudentProcess
@@ -152,7 +153,7 @@ def run_check(
             "not started" if isinstance(failure, NotStarted) else "failed",
             call=describe(trace.last, parameters),
             message=tidy(failure.message),
-            near_miss=failure.near_miss,
+            near_miss=failure.near_miss or explain(failure, trace.last, parameters),
             printed=tidy(process.printed),
             timed_out=isinstance(failure, TimedOut),
             evidence=summarise(f"call {trace.count} {failure.what}", got),
