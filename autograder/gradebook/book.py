@@ -26,7 +26,7 @@ from ..store.decisions import (
     Ruling,
 )
 from ..store.folder import Damaged, LaterFormat, Store
-from ..store.ledger import Ledger
+from ..store.ledger import Ledger, Slots
 from ..store.migration import LOST, open_ledger
 from .case import Case
 from .enrolment import Enrolment, enrol, give_submission
@@ -135,10 +135,16 @@ class Gradebook:
                 seat=seat,
                 holder=holder,
                 attempts=self.ledger.attempts.get(holder.id, []),
-                own=dict(slots.get(student, {})),
-                holders=dict(slots.get(holder.id, {})),
+                own=self._slots(seat),
+                holders=self._slots(holder),
                 for_class=dict(slots.get(CLASS, {})),
             )
+
+    def _slots(self, seat: Enrolment) -> Slots:
+        """Includes what was decided under another of their ids, which they had until they handed in."""
+        slots = self.ledger.slots
+        former = [id for id in seat.other_ids if id in slots and id not in self.seats]
+        return {slot: entry for id in [*former, seat.id] for slot, entry in slots.get(id, {}).items()}
 
     def attempts(self, student: str) -> list[KeptAttempt]:
         """Returns a student's attempts, oldest first. `store.vault` reads their files."""

@@ -94,8 +94,11 @@ def enrol(students: list[Student], roster: Path | None, warnings: list[str]) -> 
 def give_submission(seats: dict[str, Enrolment], student: str, submission: str) -> None:
     """Applies staff's word that a student's work is the submission with another id."""
     seat, holder = seats.get(student), seats.get(submission)
-    if seat is None or holder is None or seat is holder or not holder.submitted:
+    if seat is None or holder is None or seat is holder or not holder.submitted or holder.shares:
         return
+    for partner in seats.values():
+        if partner.shares == student:
+            partner.shares = submission
     seat.shares, seat.doubtful, seat.attention = submission, False, []
     if holder.stray:
         holder.is_group, holder.attention = True, []

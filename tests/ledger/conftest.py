@@ -86,7 +86,7 @@ class School:
             score = min(most * percent / 100 + (self.bonus if name == "mean" else 0), most)
             check = Outcome("c", "c", True, "passed" if score == most else "failed", message=self.message)
             questions[name] = QuestionResult(question.title, score, most, {"c": most}, Attempt([check], []))
-        return Result("graded" if work.code else "needs review", questions, [], self.level)
+        return Result("graded" if work.code else "needs review", questions, [], self.level, searched=True)
 
     @staticmethod
     def source(percent):
