@@ -8,6 +8,9 @@ libraries: [numpy, scipy]
 hidden_share: 0.75
 carry_forward: true
 
+# We recommend the next line. Without it the code carries every point, and the other parts are practice.
+# parts: {code: 50, reasoning: 15, challenge: 10, written: 25}
+
 limits:
   public_seconds: 3
   hidden_seconds: 10
@@ -72,6 +75,88 @@ assignments:
       bayes_optimal: {title: No classifier beats Bayes}
       union_bound: {title: Proving the realisable bound}
       infinite_classes: {title: Infinitely many rectangles}
+
+  linear:
+    title: Linear models and likelihood
+    points: 100
+    due: 2027-01-29 23:59
+    data: [penguins, spambase, digits]
+    questions:
+      least_squares:
+        title: Least squares
+        points: 10
+        functions: [polynomial_features, least_squares]
+      ridge:
+        title: Ridge regression
+        points: 10
+        functions: [ridge_objective, ridge]
+        depends_on: [least_squares]
+      likelihood:
+        title: Maximum likelihood and MAP
+        points: 12
+        functions: [log_likelihood, maximum_likelihood, map_weights]
+        depends_on: [least_squares, ridge]
+      descent:
+        title: Gradient descent
+        points: 10
+        functions: [ridge_gradient, descend]
+      logistic:
+        title: Logistic regression
+        points: 13
+        functions: [logistic_loss, fit_logistic]
+      softmax:
+        title: Softmax regression
+        points: 15
+        functions: [softmax, softmax_loss, fit_softmax]
+      naive_bayes:
+        title: Naive Bayes
+        points: 10
+        functions: [fit_naive_bayes, naive_bayes_posterior]
+        depends_on: [softmax]
+      neighbours:
+        title: Nearest neighbours
+        points: 8
+        functions: [nearest_neighbours]
+      validation:
+        title: Cross-validation without leakage
+        points: 12
+        functions: [design_matrix, cross_validate]
+        depends_on: [least_squares, ridge]
+      invariance:
+        title: Which changes are harmless?
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [harmless_changes]
+      flip:
+        title: A penalty that flips a sign
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [sign_flip]
+      fooled:
+        title: Fooling naive Bayes
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [fooled_bayes]
+      leak:
+        title: Exposing a leak
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [expose_leak]
+      challenge:
+        title: Few rows, many features
+        part: challenge
+        points: 1
+        functions: [predict_sparse]
+        depends_on: [least_squares, ridge, likelihood, validation]
+        measure: {name: RMSE, baseline: 0.68, target: 0.15}
+    written:
+      priors: {title: What a prior does}
+      two_routes: {title: Two routes to a line}
+      reading_fits: {title: Reading your own fits}
 
   svm:
     title: Margins and duality

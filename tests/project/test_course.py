@@ -1,4 +1,4 @@
-"""The eight assignments that ship."""
+"""The assignments that ship."""
 
 import doctest
 import hashlib
@@ -18,14 +18,17 @@ each_assignment = pytest.mark.parametrize("assignment", COURSE.assignments(), id
 
 
 def test_the_course_is_whole():
-    assert list(COURSE.config.assignments) == ["pac", "svm", "trees", "em", "pca", "als", "qlearning", "lfr"]
+    calendar = ["pac", "linear", "svm", "trees", "em", "mlp", "pca", "als", "qlearning", "lfr"]
+    assert [name for name in calendar if name in COURSE.config.assignments] == list(COURSE.config.assignments)
+    dates = [assignment.due for assignment in COURSE.assignments()]
+    assert dates == sorted(set(dates))
 
 
 @each_assignment
 def test_an_assignment_has_all_its_parts(assignment):
     assert assignment.max_score == 100
     assert 6 <= len(assignment.questions) <= 9
-    assert len(assignment.config.written) in (2, 3)
+    assert len(assignment.config.written) in (3, 4)
     assert len(assignment.alternative_paths) >= 3
     assert len([variant for variant in read_variants(assignment) if variant.hint]) >= 12
     for name in assignment.config.written:

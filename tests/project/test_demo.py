@@ -2,6 +2,8 @@ import csv
 import re
 from pathlib import Path
 
+from autograder.course import Course
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -21,6 +23,6 @@ def test_the_demo_goes_from_a_canvas_zip_to_the_gradebook_and_tours_the_course(m
     assert "Sample, Pdf" not in exported
 
     toured = re.findall(r"^ +(\w+) +100 +0 +[\d.]+ +\w+", said, re.MULTILINE)
-    assert toured == ["svm", "trees", "em", "pca", "als", "qlearning", "lfr"]
+    assert toured == list(Course.open(ROOT).config.assignments)[1:]
     feedback = Path(re.search(r"feedback +(\S+)", said)[1]).read_text()
     assert 'class="hint"' in feedback and "Credit carried forward" in feedback
