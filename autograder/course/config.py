@@ -1,10 +1,11 @@
 """The schema of `grading.yml`."""
 
+import re
 from datetime import date, datetime, time
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 NAME_PATTERN = r"^[a-z][a-z0-9]*(_[a-z0-9]+)*$"
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]
@@ -16,6 +17,15 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 def _end_of_day(value: Any) -> Any:
     return datetime.combine(value, time(23, 59, 59)) if type(value) is date else value
+
+
+def _check_versions(versions: dict[str, str]) -> dict[str, str]:
+    for name, version in versions.items():
+        if name == "python" and not re.fullmatch(r"3\.(1[1-9]|[2-9]\d)", version):
+            raise ValueError(f'python is a version from "3.11" up, in two numbers, and not {version}')
+        if not re.fullmatch(r"\d+(\.\w+)+", version):
+            raise ValueError(f'{name} needs a version such as "2.4.6", and not {version}')
+    return versions
 
 
 class Section(BaseModel):
@@ -129,6 +139,7 @@ class CourseConfig(Section):
     seed_env: str | None = None
     timezone: ZoneInfo = ZoneInfo("UTC")
     libraries: list[str] = ["numpy", "scipy"]
+    versions: Annotated[dict[str, str], AfterValidator(_check_versions)] = {}
     hidden_share: Share = 0.75
     parts: Parts | None = None
     carry_forward: bool = True

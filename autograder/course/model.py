@@ -10,7 +10,9 @@ from ..checkkit.protocol.rules import Measure, QuestionRules, Rules
 from ..errors import CourseError
 from .config import AssignmentConfig, CourseConfig, LatePolicy, Limits, Parts, Question, WrittenQuestion
 from .reading import read_config, suggest
+from .signatures import signatures
 from .stubs import outline
+from .versions import course_versions
 from .worth import worth
 
 CONFIG_NAME = "grading.yml"
@@ -269,5 +271,7 @@ class Assignment:
             hidden_share=self.hidden_share,
             classes=classes,
             values=values,
+            signatures=signatures(self),
+            versions=course_versions(self.course.config.versions, self.libraries),
             **self.limits.model_dump(),
         )

@@ -1,8 +1,8 @@
 """Gathers one assignment's handout. It reads the course and never writes to it."""
 
-from importlib.metadata import packages_distributions
 from pathlib import Path
 
+from ..checkkit.protocol.versions import requirement
 from ..course import Assignment
 from ..course.stubs import make_stub, solution_blocks, solution_source
 from ..diagnosis.hints import handout_manifest
@@ -17,7 +17,7 @@ from .sources import TEMPLATES, Files, portable, read, supporting_files
 from .tasks import plain
 
 _FIXED = {"check.py": "check.py.txt", "conftest.py": "conftest.py.txt", "pytest.ini": "pytest.ini"}
-_REQUIREMENTS = {"numpy": ">=2.0", "matplotlib": ">=3.8", "psutil": ">=5.9", "pytest": ">=8"}
+_TOOLS = {"matplotlib": ">=3.8", "psutil": ">=5.9", "pytest": ">=8", "tqdm": ">=4.66"}
 
 
 def build_handout(assignment: Assignment, out: Path, solutions: bool = False) -> Path:
@@ -26,7 +26,7 @@ def build_handout(assignment: Assignment, out: Path, solutions: bool = False) ->
     if (out / name).resolve() == assignment.folder.resolve():
         raise CourseError(f"{out / name} is the assignment's own folder. Give --out another folder.")
     figures = _figures(assignment)
-    files = _student_files(assignment, name) | figures
+    files = student_files(assignment, name) | figures
     if solutions:
         files |= _solution_files(assignment)
         if "explore.ipynb" in files:
@@ -41,7 +41,8 @@ def build_handout(assignment: Assignment, out: Path, solutions: bool = False) ->
     return write_handout(files, out, name)
 
 
-def _student_files(assignment: Assignment, folder: str) -> Files:
+def student_files(assignment: Assignment, folder: str) -> Files:
+    """Gathers what a student works with, apart from the figures and the typeset pages."""
     files = {"checkkit/course.json": handout_manifest(assignment.with_practice()).encode()}
     files |= supporting_files(assignment)
     files |= {name: read(TEMPLATES / template).encode() for name, template in _FIXED.items()}
@@ -84,7 +85,9 @@ def _figures(assignment: Assignment) -> Files:
 
 
 def _requirements(assignment: Assignment) -> str:
-    """A library is listed by the name that installs it: `sklearn` as scikit-learn."""
-    installed = packages_distributions()
-    names = {*_REQUIREMENTS, *(installed.get(name, [name])[0] for name in assignment.rules.libraries)}
-    return "".join(f"{name}{_REQUIREMENTS.get(name, '')}\n" for name in sorted(names))
+    """Lists the course's libraries at the versions that it grades with, and what `check.py` needs."""
+    versions = dict(assignment.rules.versions)
+    python = versions.pop("python")
+    lines = {name: name + lowest for name, lowest in _TOOLS.items()}
+    lines |= {name: requirement(name, version) for name, version in versions.items()}
+    return f"# The course is graded with Python {python}.\n" + "".join(f"{lines[n]}\n" for n in sorted(lines))

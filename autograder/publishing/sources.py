@@ -1,5 +1,6 @@
 """The files that a handout copies from the course and from this package."""
 
+import json
 from pathlib import Path
 
 from ..course import Assignment
@@ -40,7 +41,18 @@ def supporting_files(assignment: Assignment) -> Files:
         if not path.is_file():
             raise CourseError(f"{path} is missing. Add the file, or remove its name from grading.yml.")
         files[f"data/{path.name}"] = path.read_bytes()
+    files["checkkit/originals.json"] = _originals(assignment)
     return files
+
+
+def _originals(assignment: Assignment) -> bytes:
+    """Gives what `check.py` uses in place of the copies that a student can edit, as the grader does."""
+    paths = filter(Path.is_file, [*assignment.given_paths, assignment.check_paths[0]])
+    originals = {
+        "sources": {path.name: portable(read(path)).decode() for path in paths},
+        "data": [f"data/{path.name}" for path in assignment.data_paths],
+    }
+    return json.dumps(originals, indent=1).encode()
 
 
 def lay_out(files: Files, folder: Path) -> None:

@@ -15,6 +15,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..checkkit.protocol.channel import Channel
+from ..checkkit.trusted.scratch import empty
 from ..checkkit.trusted.spawn import Child, environment, python_command, spawn
 from ..course import Assignment
 from ..course.stubs import make_stub
@@ -76,6 +77,7 @@ class Sandbox:
 
     @cached_property
     def level(self) -> str:
+        """How far processes are confined: "confined", "unprivileged" or "unconfined"."""
         return self._reply().decode() if self._zygote else "unconfined"
 
     def _reply(self) -> bytes:
@@ -84,6 +86,7 @@ class Sandbox:
         return reply
 
     def launch(self) -> Child:
+        """Starts a process for one student's code, with an empty scratch folder."""
         if self.level == "unconfined":
             return spawn(self._rules, self._given, self._stage)
         # Scratch folders are emptied and reused, so that the zygote builds each one's file rules once.
@@ -105,14 +108,14 @@ class Sandbox:
             self._control.send(b"%d" % pid)
             code = int(self._reply())
             with contextlib.suppress(OSError):
-                for path in scratch.iterdir():
-                    path.unlink()
+                empty(scratch)
                 self._free.append(scratch)
             return code
 
         return Child(pid, channel, scratch, kill, finish)
 
     def close(self) -> None:
+        """Ends the zygote and removes the staging folder."""
         if self._zygote:
             self._control.close()
             self._zygote.wait()

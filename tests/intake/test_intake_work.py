@@ -24,7 +24,9 @@ def test_a_module_is_found_under_any_name(read, right, name):
 
 
 @pytest.mark.parametrize("packing", ["folder", "zip", "zip in a zip", "backslashes"])
-def test_the_real_module_is_found_in_a_clone_of_the_whole_handout(read, zipped, right, wrong, stub, packing):
+def test_the_real_module_is_found_in_a_clone_of_the_whole_handout(
+    read, zipped, toy, right, wrong, stub, packing
+):
     decoys = [
         *("check.py", "conftest.py", "test_public.py", "explore.py", "toy_tools.py", "checkkit/toy.py"),
         *(".git/toy.py", ".venv/toy.py", "myenv/lib/toy.py", "conda/lib/toy.py", "__pycache__/toy.py"),
@@ -35,6 +37,7 @@ def test_the_real_module_is_found_in_a_clone_of_the_whole_handout(read, zipped, 
         "hw/myenv/pyvenv.cfg": "",
         "hw/conda/conda-meta/history": "",
         "hw/toy.py": source,
+        "hw/toy_tools.py": toy.given_paths[0].read_text(),
         "hw/answers.md": "## why\nBecause.\n",
         "hw/original/toy.py": stub,
         "__MACOSX/hw/._toy.py": b"\0\5\26\7",

@@ -20,6 +20,8 @@ def attempt(graders, needs_confinement):
 
 def evaluate(bench, expression):
     imports = "import gc, os, resource, socket, subprocess, sys\n"
+    # Without the house rules, every refusal below is the kernel's.
+    imports += "sys.modules['autograder.checkkit.untrusted.house_rules'].in_force = False\n"
     with bench.process(bench.code(f"{imports}def mean(): return {expression}")) as subject:
         subject.begin("mean", 5)
         return subject.call(Call("mean", ()))
@@ -91,6 +93,19 @@ def test_disk_use_is_capped(attempt):
         attempt("open('big', 'wb').write(bytes(20 << 20))")
     with pytest.raises(Failure, match="too much to disk"):
         attempt("[open(str(i), 'wb').write(bytes(1 << 16)) for i in range(10**5)]")
+
+
+def test_folders_hide_nothing_from_the_cap_and_outlive_nobody(attempt):
+    with pytest.raises(Failure, match="too much to disk"):
+        attempt(
+            "[(os.mkdir('d' * 250), os.chdir('d' * 250)) for _ in range(30)], __import__('time').sleep(9)"
+        )
+    with pytest.raises(Failure, match="too much to disk"):
+        attempt("[(os.mkdir('d'), os.chdir('d')) for _ in range(3000)], __import__('time').sleep(9)")
+    for action in ("os.mkdir('closed', 0o300)", "os.mkdir('../beside')", "os.symlink('/', 'link')"):
+        with pytest.raises(Failure, match="PermissionError"):
+            attempt(action)
+    assert attempt("os.listdir()") == []
 
 
 def test_the_scratch_folder_starts_empty_and_given_code_imports(attempt):

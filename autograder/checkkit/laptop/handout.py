@@ -1,79 +1,114 @@
 """The handout folder on a student's machine."""
 
+import atexit
 import json
-import re
-import tokenize
+import shutil
+import tempfile
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
 from ..protocol.rules import Code, Rules
+from ..protocol.versions import differences
+from ..source.gather import Gathered
 from ..trusted.evidence import MistakeSignature, diagnose
 from ..trusted.outcome import Evidence, Hint, Outcome
 from ..trusted.runner import Check, read_checks, run_check
 from ..trusted.spawn import spawn
 from ..trusted.student_process import StudentProcess
+from .work import read_folder
 
-_WORD = re.compile(r"\w+")
-_IMPORT = re.compile(r"^\s*(?:from|import)\s.*", re.MULTILINE)
-
-
-class UnreadableFile(Exception):
-    """The student's file is missing, or Python cannot decode it."""
+_CHECKS = "test_public.py"
 
 
 @dataclass
 class Handout:
+    """An unzipped handout. The course's own files come from `checkkit`, whatever was done to the copies."""
+
     root: Path
 
     def __post_init__(self) -> None:
         self._manifest = json.loads((self.root / "checkkit" / "course.json").read_bytes())
+        self._originals = json.loads((self.root / "checkkit" / "originals.json").read_bytes())
         self.rules = Rules.from_dict(self._manifest["rules"])
         self.questions = {name: q for name, q in self.rules.questions.items() if not q.dropped}
         self.dropped = self.rules.questions.keys() - self.questions.keys()
 
     @cached_property
-    def checks(self) -> list[Check]:
-        return read_checks(self.root / "test_public.py", hidden=False)
+    def given(self) -> Path:
+        """A temporary folder with the given modules and the data, just as the grader has them."""
+        folder = Path(tempfile.mkdtemp(prefix="mlcourse-")).resolve()
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        for name, text in self._originals["sources"].items():
+            (folder / name).write_bytes(text.encode())
+        (folder / "data").mkdir()
+        for name in self._originals["data"]:
+            if (self.root / name).is_file():
+                shutil.copyfile(self.root / name, folder / name)
+        return folder
+
+    @property
+    def course_files(self) -> list[str]:
+        """The paths of the given modules, the checks and the data sets."""
+        return [*self._originals["sources"], *self._originals["data"]]
 
     @cached_property
-    def code(self) -> Code:
-        """The module, with every file of the student's own that it imports."""
-        name = f"{self.rules.module}.py"
-        sources = {name: self._read(name)}
-        given = {*self.rules.given, *self.rules.libraries, "check", "checkkit", "conftest", "explore"}
-        waiting = [name]
-        while waiting:
-            for word in set(_WORD.findall(" ".join(_IMPORT.findall(sources[waiting.pop()])))) - given:
-                package = (
-                    [] if (self.root / word / "pyvenv.cfg").exists() else self.root.glob(f"{word}/**/*.py")
-                )
-                for path in [*self.root.glob(f"{word}.py"), *package]:
-                    if (relative := path.relative_to(self.root).as_posix()) not in sources:
-                        sources[relative] = self._read(relative)
-                        waiting.append(relative)
-        return Code(name, sources.pop(name), dict(sorted(sources.items())))
+    def checks(self) -> list[Check]:
+        """The public checks, as the course wrote them."""
+        checks = read_checks(self.given / _CHECKS, hidden=False)
+        if not self._checks_are_edited():  # so that a debugger shows the file that the student has
+            for check in checks:
+                check.body.__code__ = check.body.__code__.replace(co_filename=str(self.root / _CHECKS))
+        return checks
 
-    def _read(self, name: str) -> str:
-        try:
-            with tokenize.open(self.root / name) as file:
-                return file.read()
-        except FileNotFoundError:
-            raise UnreadableFile(f"There is no {name} in {self.root}. Keep your work in that file.") from None
-        except (SyntaxError, UnicodeError) as error:
-            raise UnreadableFile(f"Python cannot read {name}: {error}. Save it as UTF-8.") from None
+    def _checks_are_edited(self) -> bool:
+        path = self.root / _CHECKS
+        lines = path.read_bytes().splitlines() if path.is_file() else []
+        return lines != (self.given / _CHECKS).read_bytes().splitlines()
+
+    def read(self, folder: Path) -> Gathered:
+        """Reads the work in `folder` as the grader would, or raises `UnreadableFile`."""
+        modules = {name: text for name, text in self._originals["sources"].items() if name != _CHECKS}
+        return read_folder(folder, modules, self.rules)
+
+    @cached_property
+    def work(self) -> Gathered:
+        """What the checks run on. It is read from the handout's folder, unless it is set first."""
+        return self.read(self.root)
+
+    @property
+    def code(self) -> Code:
+        """The module, with every file of the student's own that it needs."""
+        return self.work.code
+
+    def notes(self, process: StudentProcess) -> list[str]:
+        """Lists what the student should know besides the outcomes of the checks that `process` ran."""
+        notes = [*self.work.notes, *self.work.doubts, *(process.notes or [])]
+        notes += [f"This line may fail in the grader's version. {text}" for text in process.deprecations]
+        if self._checks_are_edited():
+            notes.append(f"Your {_CHECKS} has been changed. The course's own copy is what runs and counts.")
+        if different := differences(self.rules.versions):
+            notes.append(
+                f"Your versions differ from the grader's: you have {different}. What works here may fail "
+                f"there. To match it, use Python {self.rules.versions['python']} and run: "
+                "python -m pip install -r requirements.txt"
+            )
+        return notes
 
     def process(self) -> StudentProcess:
-        return StudentProcess(self.code, self.rules, partial(spawn, self.rules, self.root))
+        """Makes a process for the student's code, which starts on first use."""
+        return StudentProcess(self.code, self.rules, partial(spawn, self.rules, self.given))
 
     def run(self, check: Check, process: StudentProcess) -> Outcome:
+        """Runs one check."""
         return run_check(check, process, self._manifest["parameters"])
 
     def run_question(self, question: str, process: StudentProcess) -> list[Outcome]:
+        """Runs a question's public checks in order."""
         return [self.run(check, process) for check in self.checks if check.question == question]
 
     def dropped_note(self, question: str) -> str:
-        """A handout cannot stand in for a dropped question, as grading does, without its solution."""
+        """Says which dropped functions grading supplies. A handout cannot, as it has no solution."""
         questions = self.rules.questions
         names = [
             f for name in questions[question].needs if name in self.dropped for f in questions[name].functions
@@ -82,7 +117,7 @@ class Handout:
         return text if names else ""
 
     def hints(self, question: str, outcomes: dict[str, list[Outcome]]) -> list[Hint]:
-        """Nothing unless the questions it depends on pass, as their bugs could pass for a mistake here."""
+        """Names known mistakes, unless a question that it depends on fails, whose bug could pass for one."""
         rules = self.rules.questions[question]
         if not all(outcome.passed for name in rules.needs for outcome in outcomes.get(name, [])):
             return []

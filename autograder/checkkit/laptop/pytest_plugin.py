@@ -4,26 +4,23 @@ The student's module runs in a process of its own, as in grading, and that decid
 --pdb or --trace the check then runs again in pytest's process, where the debugger can reach it.
 """
 
-import _thread
-import contextlib
-import threading
-import time
-from collections.abc import Generator, Iterator
-from functools import cache, partial
+from collections.abc import Generator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pytest
 
-from ..trusted.local import call_locally
 from ..trusted.outcome import Outcome
 from ..trusted.proxy import Proxy
 from ..trusted.runner import Check, generator, question_of
 from ..trusted.student_process import StudentProcess
 from ..trusted.wording import detail
 from ..untrusted.loader import Submission
-from .handout import Handout, UnreadableFile
+from .debugging import danger_in_loading, interrupted_after, is_safe, load_here, student_here
+from .handout import Handout
+from .work import UnreadableFile
 
 __all__ = [
     "pytest_collection_modifyitems",
@@ -34,9 +31,6 @@ __all__ = [
     "rng",
     "student",
 ]
-
-# Pytest's own process has no memory cap, and would not survive a crash.
-_TOO_DANGEROUS = ("ran out of memory", "the Python process", "wrote too much")
 
 _CASE = pytest.StashKey[int]()
 _outcomes: dict[str, list[Outcome]] = {}
@@ -59,13 +53,9 @@ def _process() -> StudentProcess:
 
 @cache
 def _in_process() -> Submission:
-    for note in _process().notes or []:
-        if "MemoryError" in note:
-            pytest.exit(f"{note} Remove that line before debugging, as the debugger has no memory limit.", 1)
-    skipped = _process().skipped
-    submission = Submission(_handout().code, _handout().rules, lambda key, weight: skipped.get(key, ""))
-    submission.load()
-    return submission
+    if danger := danger_in_loading(_process()):
+        pytest.exit(danger, 1)
+    return load_here(_handout(), _process().skipped)
 
 
 def _debugging(config: pytest.Config) -> bool:
@@ -74,21 +64,19 @@ def _debugging(config: pytest.Config) -> bool:
 
 @pytest.fixture
 def student(request: pytest.FixtureRequest) -> Proxy:
+    """Gives the student's functions: in this process under a debugger, and otherwise in their own."""
     rules, question = _handout().rules, question_of(request.node.name)
     if _debugging(request.config):
-        submission = _in_process()
-        submission.guards.forbidden_now = (
-            rules.questions[question].forbidden if question in rules.questions else ()
-        )
-        return Proxy(partial(call_locally, submission.namespace))
+        return student_here(_in_process(), question)
     _process().begin(
         question if question in rules.questions else next(iter(rules.questions)), rules.public_seconds
     )
-    return Proxy(_process().call)
+    return Proxy(_process().call, rules=rules)
 
 
 @pytest.fixture
 def rng(request: pytest.FixtureRequest) -> np.random.Generator:
+    """Gives the generator that the grader gives this check."""
     return generator("", request.node.name)
 
 
@@ -116,7 +104,7 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
     check = own[pyfuncitem.stash.get(_CASE, 0)]
     outcome = _handout().run(check, _process())
     _outcomes.setdefault(check.question, []).append(outcome)
-    if _debugging(pyfuncitem.config) and not any(words in outcome.message for words in _TOO_DANGEROUS):
+    if _debugging(pyfuncitem.config) and is_safe(outcome):
         _run_again(pyfuncitem, check, outcome)
     if not outcome.passed:
         pytest.fail(outcome.message if outcome.status == "error" else detail(outcome), pytrace=False)
@@ -126,7 +114,7 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
 def _run_again(item: pytest.Function, check: Check, outcome: Outcome) -> None:
     seconds = _handout().rules.public_seconds
     try:
-        with _interrupted_after(seconds) if outcome.timed_out else contextlib.nullcontext():
+        with interrupted_after(seconds if outcome.timed_out else None):
             check.run(item.funcargs)
     except KeyboardInterrupt as stop:
         if not outcome.timed_out:
@@ -134,29 +122,12 @@ def _run_again(item: pytest.Function, check: Check, outcome: Outcome) -> None:
         raise TimeoutError(outcome.message).with_traceback(stop.__traceback__) from None
 
 
-@contextlib.contextmanager
-def _interrupted_after(seconds: float) -> Iterator[None]:
-    """Counts processor time, so a pause at a breakpoint is free."""
-    done, deadline = threading.Event(), time.process_time() + seconds
-
-    def watch() -> None:
-        while not done.wait(0.1):
-            if time.process_time() > deadline:
-                return _thread.interrupt_main()
-
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()
-
-
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
-    """Hints need all of a question's checks, and those of the questions that it depends on."""
+    """Prints notes and hints. Hints need all of a question's checks, and those that it depends on."""
     if not _outcomes:
         return
     handout = _handout()
-    for note in _process().notes or []:
+    for note in handout.notes(_process()):
         terminalreporter.write_line(f"Note: {note}")
     for question in [
         name for name, outcomes in _outcomes.items() if any(o.status == "failed" for o in outcomes)
@@ -174,5 +145,6 @@ def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
 
 
 def pytest_unconfigure() -> None:
+    """Stops the student's process."""
     if _process.cache_info().currsize:
         _process().stop()

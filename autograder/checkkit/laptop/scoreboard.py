@@ -10,8 +10,10 @@ from textwrap import fill, indent
 from ..trusted.outcome import Outcome
 from ..trusted.wording import detail
 from .board import board, state
-from .handout import Handout, UnreadableFile
-from .submit import write_submission
+from .debugging import editor_is_debugging, rerun, run_in_editor
+from .handout import Handout
+from .submit import report_submission, write_submission
+from .work import UnreadableFile
 
 
 def main() -> int:
@@ -23,10 +25,24 @@ def main() -> int:
         prog="python check.py", description="Runs the public checks on your work."
     )
     choice = parser.add_mutually_exclusive_group()
-    choice.add_argument("question", nargs="?", help=f"one of: {', '.join(handout.questions)}")
+    choice.add_argument(
+        "question",
+        nargs="?",
+        help=f"one of: {', '.join(handout.questions)}; or one check's name, to see your prints and traceback",
+    )
     choice.add_argument("--submit", action="store_true", help="check everything, and write the zip to upload")
     options = parser.parse_args()
+    try:
+        return _act(handout, parser, options)
+    except UnreadableFile as error:
+        print(error)
+        return 1
+
+
+def _act(handout: Handout, parser: argparse.ArgumentParser, options: argparse.Namespace) -> int:
     wanted = list(handout.questions)
+    if options.question and ("__" in options.question or options.question.startswith("test_")):
+        return _one_check(handout, parser, options.question)
     if options.question:
         names = {f.lower(): name for name, q in handout.questions.items() for f in q.functions}
         names |= {str(handout.rules.number(name)): name for name in wanted}
@@ -37,11 +53,11 @@ def main() -> int:
             guess = [names[name] for name in difflib.get_close_matches(asked, names, n=1)]
             parser.error(f"there is no question '{options.question}'. Try: {', '.join(guess or wanted)}")
         wanted = [names[asked]]
-    try:
-        outcomes, notes = _run(handout, wanted)
-    except UnreadableFile as error:
-        print(error)
-        return 1
+    if options.submit:
+        archive = write_submission(handout)
+    elif editor_is_debugging():
+        return 0 if run_in_editor(handout, [c for c in handout.checks if c.question in wanted]) else 1
+    outcomes, notes = _run(handout, wanted)
     print(board(handout, {name: outcomes[name] for name in wanted}))
     for note in notes:
         _print_paragraph(f"Note: {note}")
@@ -51,12 +67,36 @@ def main() -> int:
             _print_failures(handout, name, outcomes, everything=bool(options.question))
     required = [name for name in unfinished if not handout.questions[name].practice]
     if options.submit:
-        write_submission(handout, required)
+        report_submission(handout, archive, required)
         return 0
     if options.question:
         required = unfinished
     print(_next_step(handout, required, outcomes, bool(options.question)))
     return 1 if required else 0
+
+
+def _one_check(handout: Handout, parser: argparse.ArgumentParser, name: str) -> int:
+    checks = {check.name: check for check in handout.checks if check.question in handout.questions}
+    name = "test_" + name.rpartition("::")[2].removeprefix("test_")  # also as pytest prints it
+    named = [check for check in checks.values() if name in (check.name, check.function_name)]
+    if not named:
+        guesses = difflib.get_close_matches(name, checks, cutoff=0)
+        parser.error(f"there is no check '{name}'. Try: {', '.join(guesses)}")
+    if editor_is_debugging():
+        return 0 if run_in_editor(handout, named) else 1
+    check = named[0]
+    if len(named) > 1:
+        with handout.process() as process:
+            check = next((case for case in named if not handout.run(case, process).passed), check)
+    if rerun(handout, check):
+        print(f"\nNext: python check.py {check.question}, for all of its checks.")
+        return 0
+    print(f"\nNext: add print() or breakpoint() to {handout.code.filename}, then: {_command(check.name)}")
+    return 1
+
+
+def _command(check: str) -> str:
+    return f'python check.py "{check}"' if "[" in check else f"python check.py {check}"
 
 
 def _run(handout: Handout, wanted: list[str]) -> tuple[dict[str, list[Outcome]], list[str]]:
@@ -66,7 +106,7 @@ def _run(handout: Handout, wanted: list[str]) -> tuple[dict[str, list[Outcome]],
         for name in filter(needed.__contains__, handout.questions):
             process.hurry_if_waiting(name)
             outcomes[name] = handout.run_question(name, process)
-        return outcomes, process.notes or []
+        return outcomes, handout.notes(process)
 
 
 def _print_failures(
@@ -79,7 +119,8 @@ def _print_failures(
             return
     for outcome in failures if everything else failures[:1]:
         text = outcome.message if outcome.status == "error" else detail(outcome)
-        print(f"{name}: {outcome.title}: {outcome.status}\n{indent(text, '  ')}\n")
+        print(f"{name}: {outcome.title}: {outcome.status}\n{indent(text, '  ')}")
+        print(f"  To debug it: {_command(outcome.check)}\n")
     for hint in handout.hints(name, outcomes):
         _print_paragraph(f"  Hint: {hint.text}")
     if note := handout.dropped_note(name):

@@ -11,6 +11,8 @@ A message is a label and a payload. The label's first word is its kind.
 | trusted | `MODE TARGET`         | Arguments. The modes are listed on `Call`                       |
 | trusted | `inspect INSTRUMENT`  | Arguments for a method of `Instruments`, after grading          |
 | student | `printed`             | What the call has printed                                       |
+| student | `deprecated`          | A warning about one of the student's lines                      |
+| student | `library start`, `end` | Nothing. matplotlib is being imported, off the code's own clock |
 | student | `remote INDEX METHOD` | Arguments for a check's function, or for a method of a `Remote` |
 | either  | `stand-in FUNCTION`   | Arguments for the reference's version, passed on to its process |
 | either  | `peer #INDEX`         | Arguments for a function that went to or came from a stand-in   |

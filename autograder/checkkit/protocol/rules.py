@@ -58,6 +58,14 @@ class Rules:
     file_mb: int
     classes: dict[str, list[str]] = field(default_factory=dict)  # the stub's, with the methods left to write
     values: list[str] = field(default_factory=list)  # short answers that are plain module-level values
+    signatures: dict[str, list[str]] = field(default_factory=dict)  # the stub's; keywords only after "*"
+    versions: dict[str, str] = field(default_factory=dict)  # of "python" and each library
+
+    @property
+    def python(self) -> tuple[int, int]:
+        """The version of Python whose syntax students may use."""
+        major, minor = self.versions.get("python", "3.11").split(".")
+        return int(major), int(minor)
 
     @property
     def graded(self) -> frozenset[str]:
@@ -90,3 +98,4 @@ class Code:
     filename: str
     source: str
     helpers: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)  # small text files that the code names

@@ -44,15 +44,37 @@ class NotData(TypeError):
     """A value cannot be sent, or bytes do not hold a value."""
 
 
+class _TooDeep(NotData):
+    def __str__(self) -> str:
+        return f"it is nested more than {MAX_DEPTH} deep, or contains itself"
+
+
 def encode(value: Any, lend: Lend | None = None) -> bytes:
     """Spells `value`, or raises `NotData`. A generator is sent as a seed drawn from it."""
     buffers: list[bytes] = []
-    head = _dumps(_pack(value, buffers, lend, 0)).encode()
+    try:
+        packed = _pack(value, buffers, lend, 0)
+    except _TooDeep:
+        buffers.clear()
+        packed = _pack(_without_back_links(value, ()), buffers, lend, 0)
+    head = _dumps(packed).encode()
     if len(head) > MAX_JSON_BYTES or len(head) + sum(map(len, buffers)) > MAX_BYTES:
         raise NotData(
             f"it is too large (the limit is {MAX_BYTES >> 20} MB, or {MAX_JSON_BYTES >> 20} as lists)"
         )
     return b"".join([_LENGTH.pack(len(head)), head, *buffers])
+
+
+def _without_back_links(value: Any, above: tuple[int, ...]) -> Any:
+    """Copies `value` with None for each link to a dict that holds it, such as a node's "parent"."""
+    if len(above) > MAX_DEPTH:
+        raise _TooDeep
+    inside = (*above, id(value))
+    if isinstance(value, dict):
+        return None if id(value) in above else {k: _without_back_links(v, inside) for k, v in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)([_without_back_links(item, inside) for item in value])
+    return value
 
 
 def _pack(value: Any, buffers: list[bytes], lend: Lend | None, depth: int) -> Any:
@@ -62,7 +84,7 @@ def _pack(value: Any, buffers: list[bytes], lend: Lend | None, depth: int) -> An
     if kind is int:
         return value if value.bit_length() < 64 else {"big": hex(value)}
     if depth > MAX_DEPTH:
-        raise NotData(f"it is nested more than {MAX_DEPTH} deep, or contains itself")
+        raise _TooDeep
 
     def each(items: Any) -> list[Any]:
         return [item if type(item) in _AS_IS else _pack(item, buffers, lend, depth + 1) for item in items]

@@ -72,7 +72,7 @@ class Session:
                 )
             value = Remote(value, "__call__")
         self.lent.append(value)
-        return [CHECK, len(self.lent) - 1, value.label, list(value.methods), value.values]
+        return [CHECK, len(self.lent) - 1, value.label, list(value.methods), value.values, value.classes]
 
     def _borrow(self, spec: list[Any], origin: Call) -> Any:
         match spec:

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -16,6 +15,7 @@ import psutil
 
 from ..protocol.channel import Channel
 from ..protocol.rules import Rules
+from .scratch import empty
 
 _SERVER = __name__.replace("trusted.spawn", "untrusted.server")  # a handout has its own copy of the kit
 _PASSED_ON = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
@@ -24,10 +24,13 @@ ONE_THREAD = dict.fromkeys(
 )
 # Otherwise glibc hands each large temporary array back to the kernel, and faults the next one in again.
 _KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}  # or each thread reserves 64 MB of the limit on memory
 
 
 @dataclass(frozen=True)
 class Child:
+    """A running process for student code, and the means to talk to it and end it."""
+
     pid: int
     channel: Channel
     scratch: Path
@@ -36,15 +39,20 @@ class Child:
 
 
 def environment() -> dict[str, str]:
-    """Only what Python needs, as the grader's own environment may hold the seed."""
+    """Gives only what Python needs, as the grader's own environment may hold the seed."""
     kept = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
-    return kept | ONE_THREAD | _KEEP_FREED_MEMORY | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
+    return kept | ONE_THREAD | _KEEP_FREED_MEMORY | _ONE_HEAP | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
 
 
 def python_command(module: str, given: Path, *arguments: str) -> list[str]:
-    """Runs `module.main()` in a new interpreter that finds the same libraries as this one."""
+    """Runs `module.main()` in a new interpreter that finds the same libraries as this one.
+
+    `given` comes last on its `sys.path`, where the loader looks for it.
+    """
     home = Path(__file__).absolute().parents[__name__.count(".")]
-    path = [*(os.path.abspath(entry) for entry in sys.path if entry), str(home), str(given)]
+    # A handout's folder goes after Python's own, as it may hold a `random.py` of the student's.
+    libraries = [os.path.abspath(entry) for entry in sys.path if entry]
+    path = [*(entry for entry in libraries if entry != str(home)), str(home), str(given)]
     start = f"import json, sys; sys.path[:] = json.loads(sys.argv.pop(1)); import {module}; {module}.main()"
     # In a Windows virtual environment sys.executable only launches the real one, whose time we measure.
     python = getattr(sys, "_base_executable", sys.executable) if sys.platform == "win32" else sys.executable
@@ -52,6 +60,7 @@ def python_command(module: str, given: Path, *arguments: str) -> list[str]:
 
 
 def spawn(rules: Rules, given: Path, parent_folder: Path | None = None) -> Child:
+    """Starts a server in a new scratch folder. `given` holds the course's modules and data."""
     scratch = Path(tempfile.mkdtemp(prefix="mlcourse-", dir=parent_folder))
     process = subprocess.Popen(
         python_command(_SERVER, given, json.dumps(asdict(rules))),
@@ -76,7 +85,9 @@ def spawn(rules: Rules, given: Path, parent_folder: Path | None = None) -> Child
 
     def finish() -> int:
         code = process.wait()
-        shutil.rmtree(scratch, ignore_errors=True)
+        with contextlib.suppress(OSError):
+            empty(scratch)
+            scratch.rmdir()
         return code
 
     return Child(process.pid, Channel(process.stdout, process.stdin), scratch, kill, finish)

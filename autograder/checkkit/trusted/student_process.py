@@ -4,6 +4,7 @@ import math
 import re
 import signal
 import time
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -11,7 +12,7 @@ from ..authoring.display import tidy
 from ..failure import RAISED, Failure, MissingAttribute, NotStarted, TimedOut
 from ..protocol import wire
 from ..protocol.calls import Call
-from ..protocol.channel import Closed
+from ..protocol.channel import Channel, Closed
 from ..protocol.messages import MAX_PRINTED
 from ..protocol.rules import Code, Rules
 from .session import Session
@@ -21,7 +22,11 @@ from .watchdog import Allowance, Watchdog
 RUNAWAY = "runaway"  # a time-out, endless recursion or exhausted memory: often one bug, spelt three ways
 _AFTER_TIME_OUT = 0.1  # the share of the limit that a function gets once it has timed out
 _SCRATCH_STATEMENTS = 3  # scratch work may take this many statements' time in all
+_NEEDED_STATEMENTS = 15  # and what functions rely on, this many more after as many public limits
 _MAX_RESTARTS = 40
+_MAX_DEPRECATIONS = 10
+_LIBRARY_SECONDS = 10  # for one import of matplotlib in each process
+UNLOADABLE = "Your file could not be loaded"
 _MAX_NESTING = 12  # of calls that a callback makes while another call waits for it
 _CALLBACK_TIME = 3  # a check's functions, like stand-ins, may take this many times the student's limit
 
@@ -45,6 +50,7 @@ class StudentProcess:
         self._ending = Failure("Your code ended the Python process.")  # why the process last ended
         self.notes: list[str] | None = None
         self.skipped: dict[str, str] = {}  # for each statement met, the reason to skip it or nothing
+        self.deprecations: list[str] = []  # they may come from hidden checks, so only `check.py` shows them
         self.slow: set[str] = set()
         self.printed = ""
         self.killed = False  # by a signal that neither a limit nor a crash explains
@@ -52,6 +58,8 @@ class StudentProcess:
         self._spent_before = 0.0
         self._child: Child | None = None
         self._load_seconds = 0.0
+        self._seconds_by_weight: defaultdict[str, float] = defaultdict(float)
+        self._may_import = False
         self._unloadable = ""
         self._question, self._begun, self._seconds, self._allowance = "", False, 0.0, Allowance(0)
 
@@ -129,7 +137,7 @@ class StudentProcess:
             watchdog.waiting = True
             channel.send(label, request)
             while True:
-                kind, target, payload = channel.receive()
+                kind, target, payload = self._receive(channel)
                 watchdog.waiting, watchdog.messages = False, watchdog.messages + 1
                 if kind in ("value", "error"):
                     return kind, payload
@@ -144,6 +152,25 @@ class StudentProcess:
             raise self._ending from None
         finally:
             self._depth -= 1
+
+    def _receive(self, channel: Channel) -> tuple[str, str, bytes]:
+        """Gives the next message that needs more than noting."""
+        watchdog, paused = self._watchdog, None
+        while (message := channel.receive())[0] in ("deprecated", "library"):
+            kind, step, payload = message
+            if kind == "deprecated":
+                warning = tidy(payload[:2000].decode(errors="replace"), 500)
+                if warning not in self.deprecations and len(self.deprecations) < _MAX_DEPRECATIONS:
+                    self.deprecations.append(warning)
+            elif step == "start" and self._may_import:
+                self._may_import = False
+                paused = watchdog.allowance
+                watchdog.allowance = Allowance(_LIBRARY_SECONDS)
+            elif paused:
+                watchdog.allowance = paused
+        if paused:
+            watchdog.allowance = paused
+        return message
 
     def _failure_at_ending(self, name: str) -> Failure:
         cause, breach = self._cause(self._allowance.seconds), self._watchdog.breach
@@ -195,32 +222,31 @@ class StudentProcess:
             if self._child or self._unloadable:
                 return
             self._try_to_load()
-        self._unloadable = "Too many top-level statements hang or crash. Put them under a main guard."
+        self._unloadable = f"{UNLOADABLE}: too many top-level statements hang or crash. Remove them."
         self.stop()
 
     def _try_to_load(self) -> None:
         self._child = self._launch()
         channel, rules = self._child.channel, self.rules
         watchdog = self._watchdog = Watchdog(self._child, rules)
-        self._begun, key = False, None
+        self._begun = False
+        self._may_import = True
+        key = None
+        weight = ""
         try:
             watchdog.waiting = True
             channel.send("load", wire.encode([self.code, self._stand_ins]))
-            while (message := channel.receive())[0] == "statement":
-                key, spent = message[2][:500].decode(errors="replace"), self._load_seconds + watchdog.spent
-                if spent > 6 * rules.hidden_seconds or len(self.skipped) > 20_000:
-                    self._unloadable = "Your file takes too long to load. Put experiments under a main guard."
+            while (message := self._receive(channel))[0] == "statement":
+                self._charge(weight)
+                key = message[2][:500].decode(errors="replace")
+                weight = message[1] if key not in self.skipped else "known"
+                spent = self._load_seconds + watchdog.spent
+                if spent > 6 * max(rules.hidden_seconds, 10) or len(self.skipped) > 20_000:
+                    self._unloadable = f"{UNLOADABLE}: it takes too long. Put experiments under a main guard."
                     raise Closed
-                patient = message[1] == "import" or key in self.skipped
-                seconds = max(rules.hidden_seconds, 10) if patient else rules.statement_seconds
+                seconds, reason = self._terms(weight)
                 watchdog.allowance = Allowance(seconds)
-                out_of_time = (
-                    message[1] == "scratch" and spent >= _SCRATCH_STATEMENTS * rules.statement_seconds
-                )
-                reason = self.skipped.setdefault(
-                    key, "top-level code has used up its time" if out_of_time else ""
-                )
-                channel.send("reason", reason.encode())
+                channel.send("reason", self.skipped.setdefault(key, reason).encode())
             notes = wire.decode(message[2])
             if self.notes is None and isinstance(notes, list):
                 self.notes = [tidy(note, 700) for note in notes[:30] if isinstance(note, str)]
@@ -228,12 +254,35 @@ class StudentProcess:
         except (Closed, wire.NotData):
             cause = self._cause(watchdog.allowance.seconds)
             self._load_seconds += watchdog.spent
+            self._charge(weight)
             if key is not None:
                 self.skipped[key] = f"it {cause}"
             elif watchdog.breach:
-                self._unloadable = f"Reading your file {cause}."
+                self._unloadable = f"{UNLOADABLE}: reading it {cause}."
             else:
                 raise OSError(f"The process for student code {cause} before it ran any.") from None
+
+    def _terms(self, weight: str) -> tuple[float, str]:
+        """Gives the time for a top-level statement of that weight, and the reason to skip it or nothing."""
+        rules = self.rules
+        if weight in ("import", "known"):  # a known one finished in time, or was skipped, on an earlier start
+            return max(rules.hidden_seconds, 10), ""
+        seconds = rules.statement_seconds
+        budget = math.inf
+        if weight == "scratch":
+            budget = _SCRATCH_STATEMENTS * seconds
+        elif weight == "needed":
+            patient = max(seconds, rules.public_seconds)
+            budget = _SCRATCH_STATEMENTS * patient + _NEEDED_STATEMENTS * seconds
+            if self._seconds_by_weight[weight] < _SCRATCH_STATEMENTS * patient:
+                seconds = patient
+        out_of_time = self._seconds_by_weight[weight] > budget - 1e-6
+        return seconds, "top-level code has used up its time" if out_of_time else ""
+
+    def _charge(self, weight: str) -> None:
+        """Adds the latest statement's time to that of its weight."""
+        allowance = self._watchdog.allowance
+        self._seconds_by_weight[weight] += min(allowance.used, allowance.seconds)
 
     def _cause(self, seconds: float) -> str:
         code = self.stop()

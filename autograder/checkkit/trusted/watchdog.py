@@ -5,7 +5,6 @@ or the grader spends queuing for a core does not count, so a busy machine cannot
 """
 
 import contextlib
-import os
 import sys
 import threading
 import time
@@ -14,12 +13,12 @@ from dataclasses import dataclass
 import psutil
 
 from ..protocol.rules import Rules
+from .scratch import holds_more_than
 from .spawn import Child
 
 _TICK = 0.05
 _BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP) if sys.platform != "win32" else ()
 _INTERPRETER_MB = 100
-_MAX_FILES = 200
 
 
 @dataclass
@@ -75,7 +74,7 @@ class Watchdog(threading.Thread):
                 return "time"
             if memory > (self._rules.memory_mb + _INTERPRETER_MB) << 20:
                 return "memory"
-            if self._wrote_too_much():
+            if holds_more_than(self._child.scratch, 4 * self._rules.file_mb << 20):
                 return "files"
             self._done.wait(_TICK)
         return ""
@@ -83,12 +82,6 @@ class Watchdog(threading.Thread):
     def _grader_idle(self) -> bool:
         """Only Linux tells the state of a thread."""
         return sys.platform != "linux" or psutil.Process(self._grader).status() not in _BUSY
-
-    def _wrote_too_much(self) -> bool:
-        with contextlib.suppress(OSError), os.scandir(self._child.scratch) as entries:
-            sizes = [entry.stat(follow_symlinks=False).st_size for entry in entries]
-            return len(sizes) > _MAX_FILES or sum(sizes) > 4 * self._rules.file_mb << 20
-        return False
 
     def stop(self) -> None:
         self._done.set()

@@ -13,6 +13,10 @@ import numpy as np
 
 from ..protocol.messages import MAX_PRINTED
 from ..protocol.rules import Rules
+from .hooks import do_nothing, when_imported
+from .house_rules import apply_house_rules
+from .pools import keep_to_one_process
+from .silent import silence_libraries
 
 _print, _default_rng = print, np.random.default_rng
 
@@ -20,39 +24,81 @@ _print, _default_rng = print, np.random.default_rng
 class Output(io.TextIOBase):
     """Keeps the start of what a check prints. After that, `print` does not even format its arguments."""
 
+    encoding = "utf-8"
+    close = reconfigure = do_nothing
+
     def __init__(self) -> None:
-        self.room, self._parts = MAX_PRINTED, list[str]()
+        self.room = MAX_PRINTED
+        self._parts: list[str] = []
+
+    @property
+    def buffer(self) -> "ByteOutput":
+        """The same stream for bytes, which code wraps in order to change the encoding."""
+        return ByteOutput(self)
+
+    def detach(self) -> Any:
+        """Gives `buffer`, and leaves this stream working."""
+        return self.buffer
+
+    def fileno(self) -> int:
+        """Gives the process's own output, which leads nowhere."""
+        return 1
 
     def write(self, text: str) -> int:
+        """Keeps as much of `text` as there is room for."""
         if self.room > 0:
             self._parts.append(text[: self.room])
             self.room -= len(text)
         return len(text)
 
     def print(self, *values: Any, file: Any = None, **options: Any) -> None:
+        """Takes the place of the built-in `print`."""
         if self.room > 0 or (file or sys.stdout) is not self:
             _print(*values, file=file, **options)
 
     def take(self) -> str:
-        text, self._parts = "".join(self._parts), []
+        """Gives what was printed since the last time."""
+        text = "".join(self._parts)
+        self._parts.clear()
         return text
 
 
+class ByteOutput(io.RawIOBase):
+    """What `sys.stdout.buffer` is."""
+
+    def __init__(self, output: Output) -> None:
+        self._output = output
+
+    def writable(self) -> bool:
+        """Says yes."""
+        return True
+
+    def write(self, data: Any) -> int:
+        """Passes the bytes on as text."""
+        self._output.write(bytes(data).decode(errors="replace"))
+        return len(data)
+
+
 def _no_input(prompt: object = "") -> str:
-    raise EOFError("nobody is there to answer input() during checks")
+    raise EOFError("nobody is there to answer input() during checks. Remove the call")
 
 
 def settle() -> Output:
+    """Prepares this process for student code. The given modules' folder is the last on `sys.path`."""
     output = Output()
     sys.stdout = sys.stderr = output
     vars(builtins).update(print=output.print, input=_no_input, display=output.print)
-    sys.breakpointhook = lambda *args, **options: None
+    sys.breakpointhook = do_nothing
+    when_imported("pdb", lambda pdb: vars(pdb).update(set_trace=do_nothing))
+    apply_house_rules(sys.path[-1])
+    keep_to_one_process()
+    silence_libraries()
     warnings.simplefilter("ignore")
     return output
 
 
 def reseed() -> None:
-    """Code that ignores the generator it is given still gets the same grade on every run."""
+    """Seeds the global generators, so that code which uses them gets the same grade on every run."""
     random.seed(0)
     np.random.seed(0)
     seeds = random.Random(0)
@@ -62,7 +108,7 @@ def reseed() -> None:
 
 
 def limit_resources(rules: Rules) -> None:
-    """Where the system refuses a limit, the watchdog's slower one still holds."""
+    """Caps memory and files. Where the system refuses a limit, the watchdog's slower one still holds."""
     if sys.platform == "win32":
         return
     import resource

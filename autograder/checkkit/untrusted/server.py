@@ -1,11 +1,13 @@
 """The student's process: loads their code and answers calls. Nothing that it says is trusted."""
 
 import builtins
+import contextlib
 import json
 import os
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from typing import Any
 
 from ..protocol import wire
@@ -15,6 +17,7 @@ from ..protocol.host import Host, NoSuchAttribute, NotAnswered, Unanswerable
 from ..protocol.messages import MAX_PRINTED
 from ..protocol.rules import Code, Rules
 from . import stand_ins
+from .deprecations import Deprecations
 from .environment import limit_resources, reseed, settle
 from .instruments import Instruments
 from .loader import Submission
@@ -38,7 +41,8 @@ class Server:
                 self._host.forget()
                 self._output.take()
                 self._output.room = MAX_PRINTED
-                self._submission.guards.forbidden_now = self._rules.questions[name].forbidden
+                self._submission.begin(name)
+                self._deprecations.listen()
                 reseed()
             else:
                 self._reply(kind, name, payload)
@@ -46,6 +50,8 @@ class Server:
     def _load(self, code: dict[str, Any], replaced: list[str]) -> None:
         reseed()
         submission = self._submission = Submission(Code(**code), self._rules, self._permission)
+        submission.off_the_clock = self._off_the_clock
+        self._deprecations = Deprecations(submission)
         submission.load()
         self._instruments = Instruments(submission.guards.files, submission.function)
         graded_classes = {name.partition(".")[0] for name in self._rules.graded}
@@ -57,11 +63,22 @@ class Server:
         self._channel.send(f"statement {weight}", key.encode())
         return self._channel.receive()[2].decode()
 
+    @contextlib.contextmanager
+    def _off_the_clock(self) -> Iterator[None]:
+        with self._one_at_a_time:
+            self._channel.send("library start")
+            try:
+                yield
+            finally:
+                self._channel.send("library end")
+
     def _reply(self, mode: str, target: str, request: bytes) -> None:
         try:
             label, reply = "value", self._answer(mode, target, request)
         except BaseException as error:
             label, reply = "error", wire.encode(self._explain(error, target))
+        for warning in self._deprecations.take():
+            self._channel.send("deprecated", warning.encode(errors="replace"), flush=False)
         if printed := self._output.take():
             self._channel.send("printed", printed.encode(errors="replace"), flush=False)
         self._channel.send(label, reply)

@@ -13,6 +13,7 @@ from ..protocol import wire
 from ..protocol.graphs import Graph
 from ..protocol.host import Host
 from ..protocol.rules import Rules
+from .extra_parameters import fitted
 from .loader import Submission
 
 Send = Callable[[str, Any], Any]  # sends a label and a value to the reference's process, and waits
@@ -30,12 +31,16 @@ def install(names: list[str], submission: Submission, rules: Rules, send: Send) 
         if name in rules.values:
             continue  # a short answer is the student's to give
         if owner not in rules.classes:
-            submission.replace(name, stand_in(name))
+            submission.replace(name, fitted(stand_in(name), namespace.get(name), rules.signatures.get(name)))
         else:
             if not isinstance(namespace.get(owner), type):  # it is missing, or could not be defined
                 namespace[owner] = type(owner, (), {"__module__": namespace["__name__"]})
             for method in [member] if member else rules.classes[owner]:
-                _replace_method(namespace[owner], method, stand_in(f"{owner}.{method}"))
+                own = inspect.getattr_static(namespace[owner], method, None)
+                call = stand_in(f"{owner}.{method}")
+                if inspect.isfunction(own):
+                    call = fitted(call, own, rules.signatures.get(f"{owner}.{method}"))
+                _replace_method(namespace[owner], method, call)
 
 
 def ask(

@@ -4,20 +4,21 @@ from dataclasses import dataclass
 
 from ...course import Assignment
 from ..files import limits, names
-from .outlines import Stub, outline
+from .outlines import Stub, expected_names, outline
 from .sources import StudentSources, defined, taken
 
 
 @dataclass(frozen=True)
 class Choice:
-    """Without `path`, `doubt` says why there is none. With it, why a TA should look."""
+    """The file to grade. Without `path`, `doubt` says why there is none. With it, why a TA should look."""
 
     path: str = ""
     doubt: str = ""
 
 
 def choose(sources: StudentSources, assignment: Assignment) -> Choice:
-    wanted = set(assignment.functions)
+    """Picks the file to grade, or says why none can be picked."""
+    wanted = expected_names(assignment)
     defines = {path: defined(text) for path, text in sorted(sources.texts.items())}
     foreign = {path: other for path in defines if (other := _other_assignment(defines[path], assignment))}
     candidates = [
@@ -48,10 +49,10 @@ def _is_blank(source: str) -> bool:
 
 def _other_assignment(defines: set[str], assignment: Assignment) -> str:
     """Assignments may share a name such as `predict`, so it is the one with most functions there."""
-    wanted = assignment.functions
-    if 2 * len(defines & wanted.keys()) >= len(wanted):
+    wanted = expected_names(assignment)
+    if 2 * len(defines & wanted) >= len(wanted):
         return ""
-    counts = {other.id: len(defines & other.functions.keys()) for other in assignment.course.assignments()}
+    counts = {other.id: len(defines & expected_names(other)) for other in assignment.course.assignments()}
     best = max(counts, key=lambda name: counts[name])
     return best if counts[best] > max(1, counts[assignment.id]) else ""
 

@@ -3,10 +3,13 @@
 import json
 import re
 import textwrap
+from dataclasses import dataclass, field
 
+from ...checkkit.protocol.rules import Rules
 from ..files import limits
 from ..files.limits import MB, Refusal
 from ..files.names import base, storable
+from .text_cells import rescue
 
 _RUNS_ITS_BODY = {"time", "timeit", "capture", "prun"}
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*%%(\w+)(.*)")
@@ -15,41 +18,73 @@ _NOT_PYTHON = re.compile(r"([ \t]*+)(?:[%!?]|\w[\w., ]*+=[ \t]*+[%!]|[\w.]++\?\?
 _TOKEN = re.compile(r"""\\.?|\"\"\"|'''|["'#()\[\]{}]""")
 
 
-def notebook_source(data: bytes, module: str) -> tuple[str, dict[str, str]]:
-    """Its code cells in order, and the other modules that it writes with `%%writefile`."""
-    cells: list[str] = []
-    written: dict[str, str] = {}
-    for number, text in _code_cells(data):
-        if magic := _CELL_MAGIC.match(text):
-            text, options = text[magic.end() :], magic[2].split() or [""]
-            target = options[-1].strip("'\"").removeprefix("./")
-            if magic[1] in ("writefile", "file") and target.endswith(".py"):
-                if base(target) != f"{module}.py":
-                    earlier = written.get(target, "") if {"-a", "--append"} & {*options} else ""
-                    written[target] = f"{earlier}{text[1:]}\n"
-                    continue
-            elif magic[1] not in _RUNS_ITS_BODY:
-                continue
-        if text.lstrip("\n").startswith((" ", "\t")):  # as IPython does
-            text = textwrap.dedent(text)
-        cells.append(f"# %% cell {number}\n{_without_magics(text).rstrip()}\n")
-    return "\n".join(cells), written
+@dataclass
+class Notebook:
+    """A notebook's code. In `source`, the line `# %% cell N` is followed by the lines of that cell."""
+
+    source: str = ""
+    written: dict[str, str] = field(default_factory=dict)  # other modules, made with `%%writefile`
+    notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
 
 
-def _code_cells(data: bytes) -> list[tuple[int, str]]:
+def read_notebook(name: str, data: bytes, rules: Rules) -> Notebook:
+    """Joins its code cells in order, with any text cell that holds code which they lack."""
+    notebook = Notebook()
+    code_cells, text_cells = _cells(data)
+    cells = {}
+    for number, text in code_cells.items():
+        if (python := _python_in(text, rules.module, notebook.written)) is not None:
+            cells[number] = python
+    graded = {function.partition(".")[0] for q in rules.questions.values() for function in q.functions}
+    for found in rescue(text_cells, "\n".join(cells.values()), graded):
+        remarks = notebook.notes if found.certain else notebook.doubts
+        remarks.append(f"{name}, cell {found.number}, {found.remark}")
+        if found.code:
+            cells[found.number] = found.code
+    notebook.source = "\n".join(f"# %% cell {number}\n{cells[number].rstrip()}\n" for number in sorted(cells))
+    return notebook
+
+
+def _python_in(text: str, module: str, written: dict[str, str]) -> str | None:
+    """Gives a code cell's part of the module, line for line. Another module's text goes into `written`."""
+    if magic := _CELL_MAGIC.match(text):
+        text, options = text[magic.end() :], magic[2].split() or [""]
+        target = options[-1].strip("'\"").removeprefix("./")
+        if magic[1] in ("writefile", "file") and target.endswith(".py"):
+            if base(target) != f"{module}.py":
+                earlier = written.get(target, "") if {"-a", "--append"} & {*options} else ""
+                written[target] = f"{earlier}{text[1:]}\n"
+                return None
+        elif magic[1] not in _RUNS_ITS_BODY:
+            return None
+        text = "\n" * magic[0].count("\n") + text
+    if text.lstrip("\n").startswith((" ", "\t")):  # as IPython does
+        text = textwrap.dedent(text)
+    return _without_magics(text)
+
+
+def _cells(data: bytes) -> tuple[dict[int, str], dict[int, str]]:
+    """Gives the code cells and the others, each by its number."""
+    code: dict[int, str] = {}
+    others: dict[int, str] = {}
     try:
-        cells = [
-            (number, "".join(cell["source"]))
-            for number, cell in enumerate(json.loads(data)["cells"], 1)
-            if cell["cell_type"] == "code"
-        ]
+        for number, cell in enumerate(json.loads(data)["cells"], 1):
+            if cell["cell_type"] == "code":
+                code[number] = _text(cell["source"])
+            elif isinstance(cell.get("source"), str | list):
+                others[number] = _text(cell["source"])
     except (ValueError, RecursionError):
         raise Refusal("is a damaged notebook: it is not valid JSON") from None
     except (KeyError, TypeError):
         raise Refusal("is not a notebook in Jupyter's format 4") from None
-    if sum(len(text) + 16 for _, text in cells) > limits.FILE_BYTES["module"]:
+    if sum(len(text) + 16 for text in code.values()) > limits.FILE_BYTES["module"]:
         raise Refusal(f"has more code than the limit of {limits.FILE_BYTES['module'] // MB} MB")
-    return [(number, re.sub(r"\r\n?", "\n", storable(text))) for number, text in cells]
+    return code, others
+
+
+def _text(lines: list[str]) -> str:
+    return re.sub(r"\r\n?", "\n", storable("".join(lines)))
 
 
 def _without_magics(cell: str) -> str:

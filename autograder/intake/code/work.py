@@ -11,7 +11,7 @@ from ..files.limits import Refusal
 from ..records import Work
 from .answers import find_answers
 from .choice import choose
-from .outlines import Stub, outline
+from .outlines import Stub, expected_names, outline
 from .sources import StudentSources, defined
 
 _OTHER_ARCHIVES = (".rar", ".7z", ".zst", ".gz", ".bz2", ".xz")
@@ -25,9 +25,14 @@ def read_work(files: dict[str, Path], assignment: Assignment, chosen: str = "") 
     """
     try:
         contents = Contents(files)
-        sources = StudentSources(contents, assignment.rules)
+        return _read(contents, StudentSources(contents, assignment.rules), assignment, chosen)
     except Refusal as refusal:
         return Work(None, f"The submission {refusal}.")
+    except (RecursionError, MemoryError):
+        return Work(None, "The submission is too long or too deeply nested to be read.")
+
+
+def _read(contents: Contents, sources: StudentSources, assignment: Assignment, chosen: str) -> Work:
     notebooks = [path for path in sources.passed_over if names.kind(path) == "notebook"]
     if chosen in notebooks:
         with contextlib.suppress(Refusal):
@@ -46,8 +51,11 @@ def read_work(files: dict[str, Path], assignment: Assignment, chosen: str = "") 
 
 
 def _find_code(contents: Contents, sources: StudentSources, assignment: Assignment, chosen: str) -> Work:
+    originals = {path.name: path.read_text(encoding="utf-8-sig") for path in assignment.given_paths}
     if chosen in sources.texts:
-        return Work(sources.code(chosen), notes=[f"Staff chose {chosen} as the file to grade."])
+        gathered = sources.gather(chosen, originals)
+        notes = [f"Staff chose {chosen} as the file to grade.", *gathered.notes, *gathered.doubts]
+        return Work(gathered.code, notes=notes, flags=gathered.doubts)
     if chosen:
         return Work(
             None, f"Staff chose {chosen} as the file to grade, but it is not there or cannot be read."
@@ -64,15 +72,11 @@ def _find_code(contents: Contents, sources: StudentSources, assignment: Assignme
     misplaced = _work_in_exploration(sources, assignment) + _work_in_unread_files(contents)
     if (faults or misplaced) and not _started(choice.path, sources, assignment):
         return Work(None, " ".join([f"{choice.path} has no work in it.", *faults, *misplaced]))
-    code = sources.code(choice.path)
-    doubts = [choice.doubt, *faults] if choice.doubt else faults
-    doubts += [
-        f"More than one file could be the module {name}, which {code.filename} imports, so none was used."
-        for name in sources.unresolved(choice.path)
-    ]
+    gathered = sources.gather(choice.path, originals)
+    doubts = ([choice.doubt] if choice.doubt else []) + faults + gathered.doubts
     place = names.folder(choice.path).rstrip("/")
-    notes = [f"{code.filename} was found in {place}."] if place else []
-    return Work(code, notes=notes + doubts, flags=doubts)
+    notes = [f"{gathered.code.filename} was found in {place}."] if place else []
+    return Work(gathered.code, notes=notes + gathered.notes + doubts, flags=doubts)
 
 
 def _started(module: str, sources: StudentSources, assignment: Assignment) -> bool:
@@ -83,9 +87,10 @@ def _started(module: str, sources: StudentSources, assignment: Assignment) -> bo
 
 def _work_in_exploration(sources: StudentSources, assignment: Assignment) -> list[str]:
     """The handout's notebook is not graded, but a student may have written the functions there."""
+    wanted = expected_names(assignment)
     for path in [path for path in sources.passed_over if names.plain(path) == "explore"][:2]:
         with contextlib.suppress(Refusal):
-            if 2 * len(defined(sources.read(path)[0]) & {*assignment.functions}) >= len(assignment.functions):
+            if 2 * len(defined(sources.read(path)[0]) & wanted) >= len(wanted):
                 return [f"The functions seem to be in {path}, which is not graded."]
     return []
 

@@ -5,6 +5,7 @@ import ctypes
 import errno
 import os
 import signal
+import stat
 import struct
 import tempfile
 from pathlib import Path
@@ -21,7 +22,7 @@ _SYSCALLS = """
     mmap mprotect mremap munmap nanosleep newfstatat pause poll ppoll pread64 pselect6 pwrite64 read
     readlink readlinkat readv rename renameat renameat2 restart_syscall rseq rt_sigaction rt_sigprocmask
     rt_sigreturn sched_getaffinity sched_yield select set_robust_list setitimer alarm sigaltstack stat
-    statx sysinfo time times uname unlink unlinkat write writev chdir fchdir
+    statx sysinfo time times uname unlink unlinkat write writev chdir fchdir rmdir
 """.split()  # noqa: SIM905
 _CLONE_THREAD = 0x10000
 _OWN_PID = 0x7ABCDEF1  # a placeholder in the compiled filter
@@ -39,7 +40,7 @@ def _prctl(option: int, first: int, second: Any = None) -> None:
 
 
 def compile_filter() -> bytes:
-    """The seccomp program, compiled once for all students. It is empty without libseccomp."""
+    """Compiles the seccomp program, once for all students. It is empty without libseccomp."""
     try:
         import pyseccomp as seccomp
     except (ImportError, RuntimeError):
@@ -56,6 +57,8 @@ def compile_filter() -> bytes:
         # Landlock before version 3 does not stop O_TRUNC on a file opened for reading.
         for mask, value in ((os.O_TRUNC, 0), (os.O_ACCMODE, os.O_WRONLY), (os.O_ACCMODE, os.O_RDWR)):
             allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, mask, value))
+    for name, mode in (("mkdir", 1), ("mkdirat", 2)):  # the grader must be able to look inside
+        allow(name, seccomp.Arg(mode, seccomp.MASKED_EQ, stat.S_IRWXU, stat.S_IRWXU))
     allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
     allow("fcntl", seccomp.Arg(1, seccomp.LE, 4))  # duplicating and flags, but not F_SETOWN
     allow("fcntl", seccomp.Arg(1, seccomp.EQ, 1030))  # F_DUPFD_CLOEXEC
@@ -70,13 +73,14 @@ def compile_filter() -> bytes:
 
 
 def apply_filter(program: bytes) -> None:
+    """Puts this process under the compiled program for good."""
     program = program.replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
     _prctl(_PR_SET_NO_NEW_PRIVS, 1)
     _prctl(_PR_SET_SECCOMP, 2, ctypes.byref(_Program(len(program) // 8, program)))
 
 
 def file_rules(readable: set[Path], scratch: Path) -> Any:
-    """A Landlock ruleset to `apply()`. The scratch folder takes plain files only."""
+    """Builds a Landlock ruleset to `apply()`. The scratch folder takes only plain files and folders."""
     from landlock import FSAccess, Ruleset
 
     ctypes.set_errno(0)  # the library takes any earlier errno for its own
@@ -85,15 +89,19 @@ def file_rules(readable: set[Path], scratch: Path) -> Any:
         rules.allow(path, rules=FSAccess.READ_FILE | (FSAccess.READ_DIR if path.is_dir() else 0))
     writing = FSAccess.READ_FILE | FSAccess.WRITE_FILE | (FSAccess.TRUNCATE & FSAccess.all())
     rules.allow(os.devnull, rules=writing)
-    rules.allow(scratch, rules=writing | FSAccess.READ_DIR | FSAccess.MAKE_REG | FSAccess.REMOVE_FILE)
+    files = FSAccess.MAKE_REG | FSAccess.REMOVE_FILE | (FSAccess.REFER & FSAccess.all())
+    folders = FSAccess.READ_DIR | FSAccess.MAKE_DIR | FSAccess.REMOVE_DIR
+    rules.allow(scratch, rules=writing | files | folders)
     return rules
 
 
 def become_nobody() -> None:
+    """Gives up root for the user `nobody`."""
     os.setgroups([])
     os.setgid(NOBODY)
     os.setuid(NOBODY)
 
 
 def die_with_parent() -> None:
+    """Has the kernel kill this process when the zygote ends."""
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)

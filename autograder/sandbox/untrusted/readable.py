@@ -3,14 +3,20 @@
 import sys
 import sysconfig
 from collections.abc import Iterator
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 _SYSTEM = ("/dev/urandom", "/etc/ld.so.cache", "/etc/localtime")
 _SITE_NAMES = ("site-packages", "dist-packages")
+# Plots and progress bars, with what they import. They are not imported until a student's code needs them.
+_ON_DEMAND = """
+    matplotlib mpl_toolkits pylab tqdm
+    PIL contourpy cycler dateutil fontTools kiwisolver packaging pyparsing six
+""".split()  # noqa: SIM905
 
 
 def readable_paths(secret: list[Path]) -> set[Path]:
-    """Call it once the libraries are imported. Nothing at or under a `secret` path is opened up whole."""
+    """Lists them, once the libraries are imported. Nothing at or under a `secret` path is opened whole."""
     stdlib = Path(sysconfig.get_path("stdlib")).resolve()
     package = Path(__file__).resolve().parents[2]
     sites = [Path(entry).resolve() for entry in sys.path if Path(entry).name in _SITE_NAMES]
@@ -21,6 +27,10 @@ def readable_paths(secret: list[Path]) -> set[Path]:
             for folder in map(Path, getattr(module, "__path__", ())):
                 paths |= set(_open_parts(folder, [*secret, package], set()))
                 paths.add(folder.with_name(f"{folder.name}.libs"))
+    for spec in filter(None, map(PathFinder.find_spec, _ON_DEMAND)):
+        for place in map(Path, spec.submodule_search_locations or [str(spec.origin)]):
+            paths |= set(_open_parts(place, [*secret, package], set()))
+            paths.add(place.with_name("pillow.libs" if spec.name == "PIL" else f"{spec.name}.libs"))
     with open("/proc/self/maps") as maps:
         shared_objects = {Path(line.split(maxsplit=5)[-1].strip()) for line in maps if ".so" in line}
     for folder in {stdlib, *(path.parent for path in shared_objects)}:
