@@ -43,8 +43,13 @@ def open_folder(folder: Path, root: Path | None = None) -> Gradebook:
 
 
 def course_of_term(folder: Path, root: Path | None = None) -> Course:
-    """Opens the course in `root`, else the nearest, else the one that the term's folders were graded with."""
+    """Opens the course in `root`, or else the nearest.
+
+    If there is none, or it has another name than the one that the term was graded with, that one is opened.
+    """
     graded = [out for outs in output_folders(folder)[0].values() for out in outs]
-    if root or nearest_course() or not graded:
+    if root or not graded:
         return Course.find(root)
-    return remembered_course(graded[0], None)
+    remembered = remembered_course(graded[0], None)
+    nearest = Course.find() if nearest_course() else remembered
+    return nearest if nearest.config.course == remembered.config.course else remembered

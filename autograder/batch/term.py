@@ -14,7 +14,7 @@ from .outputs import write_outputs
 
 def write_term(course: Course, folder: Path) -> tuple[Term, list[TermRow]]:
     """Brings each assignment's pages up to date, and writes term.csv and term.html from the same grades."""
-    term = Term(course, folder)
+    term = Term(course, folder, use_saved=True)
     (folder / "staff").mkdir(exist_ok=True)
     with FileLock(folder / "staff" / ".outputs.lock"):
         rows = term.rows(lambda book: write_outputs(book, term.warnings))

@@ -25,7 +25,7 @@ from ..store.decisions import (
     Release,
     Ruling,
 )
-from ..store.folder import Damaged, LaterFormat, Store
+from ..store.folder import Damaged, FileStamp, LaterFormat, Store, file_stamp
 from ..store.ledger import Ledger, Slots
 from ..store.migration import LOST, open_ledger
 from .case import Case
@@ -76,7 +76,7 @@ class Gradebook:
         self.earlier = EarlierAssignments(assignment, out, Gradebook)
         self._seats: tuple[object, dict[str, Enrolment]] = (None, {})
         self._wanted: tuple[int, dict[str, int]] = (0, {})
-        self._briefs: dict[str, tuple[tuple[int, ...], Brief | None]] = {}
+        self._briefs: dict[str, tuple[FileStamp, Brief | None]] = {}
 
     def refresh(self) -> None:
         """Takes in what other processes have added. `grade`, `grades` and each decision do this first."""
@@ -209,12 +209,7 @@ class Gradebook:
 
     def brief(self, submission: str) -> Brief | None:
         """Returns the scores in a submission's record, which is read again only when it has changed."""
-        try:
-            status = self.store.record_path(submission).stat()
-        except FileNotFoundError:
-            self._briefs.pop(submission, None)
-            return None
-        stamp = (status.st_mtime_ns, status.st_size, status.st_ino)
+        stamp = file_stamp(self.store.record_path(submission))
         if submission not in self._briefs or self._briefs[submission][0] != stamp:
             self._briefs.pop(submission, None)
             self._briefs[submission] = stamp, self.store.brief(submission)
@@ -222,11 +217,15 @@ class Gradebook:
 
     def brief_seen(self, submission: str) -> Brief | None:
         """Returns the scores that the last grade of a submission was made from."""
-        return self._briefs[submission][1] if submission in self._briefs else None
+        return self._briefs.get(submission, (None, None))[1]
 
-    def positions(self, start: Path | None = None) -> dict[str, int]:
-        """Returns how far each ledger behind these grades has been read, by its path from `start`."""
-        start = (start or self.store.root).resolve()
+    def stamp_seen(self, submission: str) -> FileStamp:
+        """Returns the stamp of the record that those scores were read from."""
+        return self._briefs.get(submission, (None, None))[0]
+
+    def positions(self) -> dict[str, int]:
+        """Returns how far each ledger behind these grades has been read, by its path from this folder."""
+        start = self.store.root.resolve()
         books = [self, *self.earlier.books.values()]
         return {os.path.relpath(book.store.root.resolve(), start): book.ledger.position for book in books}
 

@@ -14,11 +14,12 @@ from ..files import write_whole
 from . import state
 from .book import Gradebook
 from .cells import decimal
-from .rows import Row
+from .freshness import expiry, stamp
+from .rows import Grade, Row
 
 
 def write_grades(
-    book: Gradebook, rows: Sequence[Row], pages: dict[str, str], positions: dict[str, int]
+    book: Gradebook, rows: Sequence[Grade], pages: dict[str, str], positions: dict[str, int]
 ) -> list[str]:
     """Writes grades.csv, and the same rows for export. Returns warnings."""
     assignment, out, settings = book.assignment, book.store.root, book.ledger.settings
@@ -38,6 +39,10 @@ def write_grades(
         course=str(assignment.course.root),
         positions=positions,
         pages=pages,
+        source=book.source,
+        has_roster=bool(settings.get("roster")),
+        stamp=stamp(assignment, rows, book.stamp_seen),
+        expires=expiry(rows),
     )
     return write_table(out / "grades.csv", lines, saved, f"put changes in {out / sheet}")
 

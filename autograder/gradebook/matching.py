@@ -5,7 +5,10 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
+
+_REMEMBERED = 2**16  # a term asks about the same ids once for each assignment
 
 
 @dataclass(frozen=True)
@@ -25,11 +28,13 @@ class Matches:
     column: int  # the sheet's id column that fits the students best
 
 
+@lru_cache(_REMEMBERED)
 def id_key(text: str) -> str:
     """Returns an id without its case, or the marks that sheets put before it."""
     return unicodedata.normalize("NFC", text).strip().lstrip("#'").casefold()
 
 
+@lru_cache(_REMEMBERED)
 def without_zeros(text: str) -> str:
     """Returns what is left of an id once a spreadsheet has taken it for a number."""
     return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", id_key(text))
@@ -49,6 +54,8 @@ def alike(one: str, other: str) -> bool:
 
 def clash(one: str, other: str) -> bool:
     """Whether both names are given, and have nothing in common."""
+    if one == other:
+        return False
     return bool(words(one) and words(other)) and words(one) != words(other) and not alike(one, other)
 
 

@@ -35,6 +35,8 @@ def final_grade(case: Case, outset: Outset) -> Grade:
     status, raw, penalty, score = _total(case, outset, breakdown, lateness)
     override = None if case.excusal else case.ruling(Override)
     unmarked = [name for name, q in assignment.written.items() if q.points and breakdown[name].points is None]
+    if not case.counted or case.is_settled or lateness.cut_off:
+        unmarked = []
     return Grade(
         student=seat.id,
         name=seat.name,
@@ -50,7 +52,11 @@ def final_grade(case: Case, outset: Outset) -> Grade:
         held=any(flag.holds for flag in flags),
         shares=seat.shares,
         is_group=seat.is_group,
-        unmarked=unmarked if case.counted and not case.is_settled and not lateness.cut_off else [],
+        unmarked=unmarked,
+        unmarked_points=sum(breakdown[name].max_points for name in unmarked),
+        slip_days=lateness.slip_days,
+        held_for=next((flag.text for flag in flags if flag.holds), ""),
+        has_left=case.standing.dropped,
         submission=case.holder.id if case.counted else "",
         attempt=case.counted.number if case.counted else 0,
         attempts=len(case.attempts),

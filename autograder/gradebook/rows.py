@@ -25,7 +25,7 @@ Action = Literal[
 
 @dataclass(frozen=True)
 class Row:
-    """One line of grades.csv, with all that an export needs."""
+    """One line of grades.csv, with all that an export or the term needs."""
 
     student: str
     name: str
@@ -42,6 +42,12 @@ class Row:
     shares: str = ""  # the id of the group's submission, for a member who has none of their own
     is_group: bool = False  # the row is a group's submission and no student, so it is not exported
     unmarked: list[str] = field(default_factory=list)  # written questions that have points and no mark
+    unmarked_points: float = 0  # what those are worth
+    submission: str = ""  # the id that the attempts and the record are kept under; empty if there are none
+    overridden: bool = False  # whether staff set the final score
+    slip_days: int = 0  # spent on this assignment
+    held_for: str = ""  # the first reason that it is held
+    has_left: bool = False  # the student has dropped the course
 
 
 @dataclass(frozen=True)
@@ -76,15 +82,13 @@ class QuestionGrade:
 class Grade(Row):
     """A row with its reasons. `notes`, `attention`, `flags` and each decision's `why` are for staff only."""
 
-    submission: str = ""  # the id that the attempts and the record are kept under; empty if there are none
     attempt: int = 0  # the number of the attempt that counts
     attempts: int = 0  # how many there are
     corrected: bool = False  # whether staff's corrected copy was graded
     breakdown: dict[str, QuestionGrade] = field(default_factory=dict)
     comments: list[Comment] = field(default_factory=list)
     lateness: Lateness = Lateness()
-    overridden: bool = False  # whether staff set the final score
-    told: str = ""  # their words to the student about that
+    told: str = ""  # staff's words to the student about a final score that they set
     flags: list[Flag] = field(default_factory=list)
 
     @property

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
@@ -38,6 +39,10 @@ class Book:
     pages: dict[str, str] = field(default_factory=dict)  # a digest of what each student's pages show
     earlier_digest: str = ""  # of the table that this one replaces, in case that was interrupted
     is_term: bool = False
+    source: str = "folder"  # the kind of download
+    has_roster: bool = False
+    stamp: str = ""  # a digest of the settings and the records that it was made from
+    expires: datetime | None = None
 
 
 def saved_book(out: Path) -> Book | None:

@@ -1,6 +1,6 @@
 """A term: a folder with one output folder for each assignment."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -15,6 +15,7 @@ from .adjustments import Directory
 from .book import Gradebook
 from .cells import decimal
 from .enrolment import Enrolment
+from .freshness import current_book
 from .grades import inert, sentences, write_table
 from .outside import OutsideScore, read_outside
 from .people import Identity, SamePeople
@@ -37,13 +38,21 @@ class TermStudent:
 class Term:
     """The term's folders, with who is who in them. It raises `CourseError` for a folder that is no term."""
 
-    def __init__(self, course: Course, folder: Path, known: dict[str, Gradebook] | None = None) -> None:
-        """Opens each output folder, apart from those in `known`."""
+    def __init__(
+        self, course: Course, folder: Path, known: dict[str, Gradebook] | None = None, use_saved: bool = False
+    ) -> None:
+        """Opens each output folder, apart from those in `known`.
+
+        With `use_saved`, a folder whose saved rows still hold is not opened, and those rows are used.
+        """
         self.course = course
         self.folder = folder
         self.assignments = by_due_date(course)
         self.warnings: list[str] = []
-        self.books: dict[str, Gradebook] = {}  # in order of due date
+        self.folders: dict[str, Path] = {}  # those that could be read, in order of due date
+        self.books: dict[str, Gradebook] = {}
+        self._saved: dict[str, state.Book] = {}
+        self._use_saved = use_saved
         self._faults: dict[str, str] = {}  # why an assignment's folder could not be read
         self._open(known or {})
         self.students = self._join()
@@ -61,6 +70,7 @@ class Term:
             raise CourseError(f"{self.folder} is the output folder of {id}. Give the folder that holds it.")
         folders, faults = output_folders(self.folder)
         self.warnings += faults.values()
+        self._use_saved = self._use_saved and not faults
         for id in sorted(folders.keys() - self.course.config.assignments.keys()):
             self.warnings.append(f"{folders[id][0]} holds grades for {id}, which is not in this course.")
         for assignment in self.assignments:
@@ -70,7 +80,7 @@ class Term:
                 unnamed = [path for path in faults if path.name not in self.course.config.assignments]
                 if path := next((p for p in faults if p.name == assignment.id), next(iter(unnamed), None)):
                     self._faults[assignment.id] = f"{path} could not be read."
-        if not self.books:
+        if not self.folders:
             advice = (
                 f"Grade each assignment into it, as in `mlcourse grade ID PATH --out {self.folder / 'ID'}`."
             )
@@ -79,20 +89,44 @@ class Term:
             )
 
     def _open_one(self, assignment: Assignment, folder: Path, known: dict[str, Gradebook]) -> None:
+        earlier = [] if self.course.config.term.slip_days is None else list(self.folders.values())
         try:
-            book = known.get(assignment.id) or open_gradebook(assignment, folder, self.warnings)
+            if self._use_saved and (saved := current_book(assignment, folder, earlier)):
+                self._saved[assignment.id] = saved
+            else:
+                book = known.get(assignment.id) or open_gradebook(assignment, folder, self.warnings)
+                book.earlier.known |= self.books
+                book.ledger.refresh()
+                self.books[assignment.id] = book
+            self.folders[assignment.id] = folder
         except CourseError as error:
             self.warnings.append(str(error))
             self._faults[assignment.id] = f"{folder} could not be read."
-            return
-        book.earlier.known |= self.books
-        book.ledger.refresh()
-        self.books[assignment.id] = book
+
+    def _people(self, name: str) -> SamePeople:
+        if saved := self._saved.get(name):
+            seats = {
+                r.student: Enrolment(r.student, r.name, r.other_ids, is_group=r.is_group) for r in saved.rows
+            }
+            return SamePeople(seats, saved.source)
+        return SamePeople(self.books[name].seats, self.books[name].source)
+
+    def _has_roster(self, name: str) -> bool:
+        if saved := self._saved.get(name):
+            return saved.has_roster
+        return bool(self.books[name].ledger.settings.get("roster"))
+
+    def positions(self) -> dict[str, int]:
+        """Returns how far each folder's ledger has been read, by the folder's name."""
+        positions = {self.folders[name].name: book.ledger.position for name, book in self.books.items()}
+        return positions | {
+            self.folders[name].name: saved.positions["."] for name, saved in self._saved.items()
+        }
 
     def _join(self) -> dict[str, TermStudent]:
         students: dict[str, TermStudent] = {}
-        for name, book in self.books.items():
-            here = SamePeople(book.seats, book.source)
+        for name in self.folders:
+            here = self._people(name)
             unclaimed = dict(here.identities)
             # Those with the very same id choose first, so that nobody takes their row by a likeness.
             for student in sorted(students.values(), key=lambda s: s.identity.id not in unclaimed):
@@ -128,12 +162,14 @@ class Term:
     @property
     def not_graded(self) -> list[str]:
         """The columns that nobody has a score in yet."""
-        present = [*self.books, *self._faults, *(name for name, scores in self._outside.items() if scores)]
+        present = [*self.folders, *self._faults, *(name for name, scores in self._outside.items() if scores)]
         return [name for name in self.columns if name not in present]
 
     def rows(self, grades_of: Callable[[Gradebook], list[Grade]] = Gradebook.grades) -> list[TermRow]:
         """Returns everyone's total."""
-        grades = {name: {g.student: g for g in grades_of(book)} for name, book in self.books.items()}
+        tables: dict[str, Sequence[Row]] = {name: grades_of(book) for name, book in self.books.items()}
+        tables |= {name: saved.rows for name, saved in self._saved.items()}
+        grades = {name: {row.student: row for row in rows} for name, rows in tables.items()}
         return [
             self._row(student, {name: grades[name][id] for name, id in student.ids.items()})
             for student in self.students.values()
@@ -146,12 +182,14 @@ class Term:
                 return self._row(student, {n: self.books[n].grade(own) for n, own in student.ids.items()})
         return None
 
-    def _row(self, student: TermStudent, grades: dict[str, Grade]) -> TermRow:
-        standing = self._standing.get(student.id) or self._logged_standing(student)
+    def _row(self, student: TermStudent, grades: Mapping[str, Row]) -> TermRow:
+        standing = self._standing.get(student.id) or Standing(
+            dropped=any(g.has_left for g in grades.values())
+        )
         cells = {a.id: self._cell(a, grades.get(a.id), standing) for a in self.assignments}
         for name, column in self.course.config.term.outside.items():
             cells[name] = _outside_cell(self._outside.get(name), student.id, column.points, column.weight)
-        last = cells[next(reversed(self.books))]
+        last = cells[next(reversed(self.folders))]
         row = TermRow(
             student=student.id,
             name=student.identity.name,
@@ -161,21 +199,15 @@ class Term:
         )
         return totalled(row, self.course)
 
-    def _logged_standing(self, student: TermStudent) -> Standing:
-        name, id = next(reversed(student.ids.items()))
-        decision = self.books[name].latest(id, Standing)
-        return decision.ruling if decision and isinstance(decision.ruling, Standing) else Standing()
-
-    def _cell(self, assignment: Assignment, grade: Grade | None, standing: Standing) -> TermCell:
+    def _cell(self, assignment: Assignment, grade: Row | None, standing: Standing) -> TermCell:
         if grade:
             return cell_of(grade, assignment.config.weight)
         if assignment.id in self._faults:
             return TermCell("held", why=self._faults[assignment.id])
-        if assignment.id not in self.books:
+        if assignment.id not in self.folders:
             return TermCell("not graded")
-        has_roster = self.books[assignment.id].ledger.settings.get("roster")
         joined_later = standing.added and assignment.due and assignment.due <= standing.added
-        if has_roster or joined_later or standing.dropped:
+        if self._has_roster(assignment.id) or joined_later or standing.dropped:
             return TermCell("not enrolled")
         return TermCell("missing", 0, assignment.max_score, assignment.config.weight)
 
@@ -198,7 +230,6 @@ def write_totals(term: Term, rows: list[TermRow]) -> list[str]:
         numbers = [*(row.cells[name].score for name in term.columns), row.slip_days_used, row.total]
         notes = inert(sentences(row.notes + not_graded))
         lines.append([inert(row.student), inert(row.name), *map(decimal, numbers), inert(row.letter), notes])
-    positions = {k: v for book in term.books.values() for k, v in book.positions(term.folder).items()}
     book = state.Book(
         assignment="total",
         title="Term total",
@@ -206,7 +237,7 @@ def write_totals(term: Term, rows: list[TermRow]) -> list[str]:
         sources=state.Sources(other_sheets=_sheets(term)),
         grades_digest="",
         course=str(term.course.root),
-        positions=positions,
+        positions=term.positions(),
         is_term=True,
     )
     return write_table(term.folder / "term.csv", lines, book, "change the assignments' grades instead")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ..course import Course
-from .rows import Grade
+from .rows import Row
 
 _PASS_WITHOUT_LETTERS = 50
 _STEEP_FALL = 20  # percentage points below their earlier average
@@ -29,7 +29,7 @@ class TermCell:
     score: float | None = None  # as in the assignment's grades.csv
     out_of: float = 0  # the points that have been marked
     weight: float = 0
-    grade: Grade | None = None
+    grade: Row | None = None  # a whole `Grade`, unless the term was opened with `use_saved`
     why: str = ""  # for a held cell
     was_missing: bool = False  # for a dropped cell
 
@@ -66,15 +66,14 @@ class TermRow:
     behind: list[str] = field(default_factory=list)  # the signs that they are falling behind
 
 
-def cell_of(grade: Grade, weight: float) -> TermCell:
+def cell_of(grade: Row, weight: float) -> TermCell:
     """Says how an assignment's grade enters the term."""
     if grade.held:
-        why = next(flag.text for flag in grade.flags if flag.holds)
-        return TermCell("held", grade=grade, why=why)
+        return TermCell("held", grade=grade, why=grade.held_for)
     if grade.score is None:
         return TermCell("excused", grade=grade)
     state: State = "missing" if grade.status == "missing" and not grade.overridden else "counted"
-    out_of = round(grade.max_score - sum(grade.breakdown[name].max_points for name in grade.unmarked), 4)
+    out_of = round(grade.max_score - grade.unmarked_points, 4)
     if out_of <= 0:
         return TermCell("held", grade=grade, why="Nothing is marked yet.")
     return TermCell("partly marked" if grade.unmarked else state, grade.score, out_of, weight, grade)
@@ -97,7 +96,7 @@ def totalled(row: TermRow, course: Course) -> TermRow:
     return replace(
         row,
         cells=cells,
-        slip_days_used=sum(cell.grade.lateness.slip_days for cell in cells.values() if cell.grade),
+        slip_days_used=sum(cell.grade.slip_days for cell in cells.values() if cell.grade),
         total=total,
         letter="" if held or total is None else letter_for(total, course),
         held=held,
@@ -146,7 +145,9 @@ def _notes(cells: dict[str, TermCell], has_left: bool, waiting: bool) -> list[st
     for state, wording in wordings.items():
         if names := [name for name, cell in cells.items() if cell.state == state]:
             notes.append(f"{wording}: {', '.join(names)}.")
-    if names := [name for name, cell in cells.items() if cell.grade and cell.grade.flags and not cell.why]:
+    if names := [
+        name for name, cell in cells.items() if cell.grade and cell.grade.attention and not cell.why
+    ]:
         notes.append(f"Flagged: {', '.join(names)}.")
     return notes
 

@@ -78,12 +78,12 @@ def _summary(term: Term, name: str, rows: list[TermRow]) -> ColumnSummary:
     percents = [percent for cell in handed_in if (percent := cell.percent) is not None]
     states = Counter[str](cell.state for cell in handed_in)
     states["missing"] = len(cells) - len(handed_in)
-    assignment, book = config.assignments.get(name), term.books.get(name)
+    assignment, folder = config.assignments.get(name), term.folders.get(name)
     return ColumnSummary(
         name=name,
         title=assignment.title if assignment else "",
         weight=(assignment or config.term.outside[name]).weight,
-        report=f"{quote(book.store.root.name)}/report.html" if book else "",
+        report=f"{quote(folder.name)}/report.html" if folder else "",
         mean=fmean(percents) if percents else None,
         states=states,
     )

@@ -18,6 +18,7 @@ from .briefs import Brief
 from .results import Record
 
 T = TypeVar("T")
+FileStamp = tuple[int, int, int] | None
 
 
 class Damaged(CourseError):
@@ -53,6 +54,15 @@ def read_json(path: Path, kind: type[T]) -> T | None:
 def write_json(path: Path, value: object, indent: int | None = None) -> None:
     """Writes a dataclass for `read_json`."""
     write_whole(path, _adapter(type(value)).dump_json(value, indent=indent))  # type: ignore[arg-type,unused-ignore]
+
+
+def file_stamp(path: Path) -> FileStamp:
+    """Returns what changes whenever a file is written, or None if there is no such file."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 @cache

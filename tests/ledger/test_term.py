@@ -182,3 +182,26 @@ def test_folders_that_are_no_term_are_refused(school, mlcourse):
 def test_a_faulty_term_is_refused_with_its_line(school, text, message):
     with pytest.raises(CourseError, match=f"grading.yml:3: .*{message}"):
         school.configure(text)
+
+
+def test_saved_rows_are_used_only_while_all_behind_them_is_unchanged(school):
+    def opened():
+        school.total()
+        return list(school.opened.books)
+
+    school.configure(TERM)
+    for id in ("hw1", "hw2"):
+        school.grade(school.timed(id, ann=(100, 70), bob=(100, 0)), id)
+    assert opened() == []
+    school.configure(TERM.replace("90", "85"), hw1="weight: 3")
+    assert opened() == [] and school.rows[0].total == 87.5
+    school.configure(TERM.replace("slip_days: 3", "slip_days: 4"))
+    assert opened() == ["hw1", "hw2"] and school.rows[0].total == 90
+    school.file("term/hw2/adjustments.csv", "student,score,reason\nbob,50,Oral\n")
+    assert opened() == ["hw2"] and school.rows[1].total == 75
+    school.delete("hw1/students/bob")
+    assert opened() == ["hw1"] and school.page("bob")
+    school.file("term/hw1/staff/records/bob.json", "")
+    assert opened() == ["hw1"] and school.rows[1].held
+    school.delete("hw1")
+    assert opened() == ["hw2"]
