@@ -13,6 +13,7 @@ from ..files import write_whole
 from ..gradebook import Grade, Gradebook, open_gradebook, state, write_grades
 from ..gradebook.slip_days import by_due_date, only_folder, output_folders
 from ..reports.class_report import write_report
+from ..reports.explanation import with_decisions
 from ..reports.feedback import feedback_page
 from ..reports.gradescope import results_json
 from ..sandbox.launcher import UNCONFINED_WARNING
@@ -52,15 +53,17 @@ def write_outputs(book: Gradebook, warnings: list[str] | None = None, everyone: 
 
 
 def write_student(book: Gradebook, grade: Grade) -> None:
-    """Writes one student's pages. With no result to show, they have none."""
+    """Writes one student's pages. With no result, they have one only to say that staff settled or hold it."""
     record = book.store.record(grade.submission) if _brief(book, grade) else None
-    if record is None:
-        _remove_pages(book, grade.student)
-        return
     folder = book.store.student_folder(grade.student)
-    results = results_json(record.work, record.result, grade.score, book.released, held=False)
-    write_whole(folder / "results.json", json.dumps(results, indent=1) + "\n")
-    write_whole(folder / "feedback.html", feedback_page(book.assignment, record, grade, book.released))
+    if record:
+        results = results_json(record.work, record.result, grade.score, book.released, held=False)
+        results = with_decisions(results, book.assignment, grade, book.released)
+        write_whole(folder / "results.json", json.dumps(results, indent=1) + "\n")
+    else:
+        _remove_pages(book, grade.student)
+    if record or grade.excused or grade.overridden or (grade.held and grade.submission):
+        write_whole(folder / "feedback.html", feedback_page(book.assignment, record, grade, book.released))
 
 
 def _remove_pages(book: Gradebook, student: str) -> None:

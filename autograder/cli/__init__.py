@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ..errors import CourseError
-from . import canvas, grading, publishing, term, verifying
+from . import canvas, grading, publishing, serving, term, verifying
 
 
 class _Commands(click.Group):
@@ -29,5 +29,12 @@ def main(context: click.Context, course: Path | None) -> None:
         os.environ[f"{library}_THREADS"] = "1"
 
 
-for _command in (*grading.COMMANDS, *term.COMMANDS, *publishing.COMMANDS, verifying.verify, canvas.canvas):
+for _command in (
+    *grading.COMMANDS,
+    *term.COMMANDS,
+    *publishing.COMMANDS,
+    serving.serve,
+    verifying.verify,
+    canvas.canvas,
+):
     main.add_command(_command)

@@ -9,6 +9,7 @@ from itertools import zip_longest
 from ..course import Assignment
 from ..course.stubs import make_stub, solution_source
 from ..course.variants import Variant, read_variants
+from .answers import sample_answers, sample_pdf
 
 _SCRATCH = """
 import pandas as pd
@@ -23,7 +24,6 @@ if __name__ == "__main__":
         pass
 """
 _MISTAKES_MADE = (1, 1, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 6, 7)
-_ANSWERS = "## {name}\n\nA synthetic answer, written for the demo.\n\n"
 
 
 def varied_mistakes(assignment: Assignment) -> list[Variant]:
@@ -48,15 +48,15 @@ def sample_class(assignment: Assignment) -> dict[str, tuple[str, str | bytes]]:
     right = [path.read_text(encoding="utf-8") for path in assignment.alternative_paths] or [reference]
     mistakes = varied_mistakes(assignment)
     first, last = (list(assignment.questions.values())[i].functions[0] for i in (0, -1))
-    answers = "".join(_ANSWERS.format(name=name) for name in assignment.config.written)
 
     def with_body(function: str, body: str, style: int) -> str:
         return f"{right[style % len(right)]}\n\ndef {function}(*args, **kwargs):\n    {body}\n"
 
     cells = ["%matplotlib inline\n!pip install numpy", right[-1], "%%time\nprint(undefined_name)"]
     blank: dict[str, object] = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    text_cell = {"cell_type": "markdown", "metadata": {}, "source": sample_answers(assignment, "Notebook")}
     notebook = {
-        "cells": [blank | {"source": c} for c in cells],
+        "cells": [*(blank | {"source": c} for c in cells), text_cell],
         "metadata": {},
         "nbformat": 4,
         "nbformat_minor": 4,
@@ -64,7 +64,7 @@ def sample_class(assignment: Assignment) -> dict[str, tuple[str, str | bytes]]:
     folder = {
         f"homework/{module}": reference,
         f"__MACOSX/homework/._{module}": "\0",
-        "homework/answers.md": answers,
+        "homework/answers.md": sample_answers(assignment, "Zipped"),
     }
     students: dict[str, tuple[str, str | bytes]] = {
         "Right": (module, reference),
@@ -82,12 +82,14 @@ def sample_class(assignment: Assignment) -> dict[str, tuple[str, str | bytes]]:
         "Forgetful": (module, with_body(first, "print('computing')", 2)),
         "Stub": (module, make_stub(assignment)),
         "Empty": (module, ""),
-        "Pdf": ("report.pdf", b"%PDF-1.4\n"),
+        "Pdf": ("report.pdf", sample_pdf(assignment)),
     }
     # A class repeats its mistakes, and those who make one tend to make another.
     draw, common = random.Random(id), mistakes[: len(assignment.questions)]
     for number, count in enumerate(_MISTAKES_MADE if common else ()):
         made = draw.sample(common, min(count, len(common))) if count > 1 else [common[number % len(common)]]
         source = made[0].preamble + "".join(variant.override for variant in made)
-        students[f"Mistake {chr(ord('A') + number)}"] = (module, source)
+        name = f"Mistake {chr(ord('A') + number)}"
+        files: dict[str, str | bytes] = {module: source, "answers.md": sample_answers(assignment, name)}
+        students[name] = (f"{id}-submission.zip", zipped(files))
     return students

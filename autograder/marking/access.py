@@ -99,7 +99,7 @@ class Access:
         return from_elsewhere or not _same(request.form.get("form_token"), self.form_token)
 
     def _finish(self, response: Response) -> Response:
-        if response.status_code < 400 and _same(request.args.get("token"), self.secret):
+        if "token" in request.args and self._refusal() is None:
             self.remember(response, self._cookie, self._derived("cookie"))
         for name, value in _HEADERS.items():
             response.headers.setdefault(name, value)

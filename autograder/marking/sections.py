@@ -18,15 +18,20 @@ class Sections:
     by_number: bool = False  # some heading gave only a number, so the cut is a guess
 
 
-def split(text: str, titles: dict[str, str], stop_at_other_headings: bool = False) -> Sections:
+def split(
+    text: str, titles: dict[str, str], first: int = 1, stop_at_other_headings: bool = False
+) -> Sections:
     """Cuts `text` where a heading gives a question's id, its title or its number.
 
+    Numbers count from `first`, as in the handout, or else from 1.
     A part runs to the next question, so an answer may have headings of its own. With
     `stop_at_other_headings`, as for the handout, it also ends at any heading of its own level or above.
     """
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     starts = _named_headings(lines, titles)
-    by_number = not starts and bool(starts := _numbered_headings(lines, list(titles)))
+    by_number = not starts
+    for start in (first, 1):
+        starts = starts or _numbered_headings(lines, dict(enumerate(titles, start)))
     before: list[str] = []
     parts: dict[str, list[str]] = {}
     current, level, fenced = before, 0, False
@@ -43,7 +48,7 @@ def split(text: str, titles: dict[str, str], stop_at_other_headings: bool = Fals
             if not (number - 1 in starts and re.fullmatch(r"\s*(=+|-+)\s*", line)):
                 current.append(line)
     found = {name: "\n".join(part).strip("\n").rstrip() for name, part in parts.items()}
-    return Sections("\n".join(before).strip(), found, by_number)
+    return Sections("\n".join(before).strip(), found, by_number and bool(found))
 
 
 def _words(text: str) -> str:
@@ -75,13 +80,13 @@ def _gives_id(line: str, name: str) -> bool:
     return bool(re.match(rf"(?i) {{0,3}}({start}|#.*\(`{name}`\))", line[:1000]))
 
 
-def _numbered_headings(lines: list[str], names: list[str]) -> dict[int, str]:
+def _numbered_headings(lines: list[str], names: dict[int, str]) -> dict[int, str]:
     starts = {}
     for number, line in enumerate(lines):
         words = _words(line[:200])
         found = _NUMBERED.match(words) or (_HEADING.match(line) and re.match(r"(\d{1,2})\b", words))
-        if found and 1 <= int(found[1]) <= len(names):
-            starts[number] = names[int(found[1]) - 1]
+        if found and int(found[1]) in names:
+            starts[number] = names[int(found[1])]
     return starts
 
 

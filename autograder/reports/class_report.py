@@ -23,6 +23,8 @@ _URGENCY = {"grader error": 0, "needs review": 1}
 
 @dataclass(frozen=True)
 class Distribution:
+    """The class's final scores, summed up."""
+
     counts: list[int]  # in equal bins from 0 to the maximum; the last holds the maximum
     mean: float
     quartiles: list[float]
@@ -36,9 +38,13 @@ def write_report(assignment: Assignment, store: Store, rows: list[Row]) -> None:
     by_id = {row.student: row for row in rows}
     pages = StaffPages(assignment, store, handout, by_id)
     groups: dict[str, str] = {}  # of everyone who has a page
+    sharing: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        sharing[row.shares or row.student].append(row)
     for record in store.records():
         groups[record.student.id] = record.student.group
-        pages.student(record)
+        for row in sharing[record.student.id]:
+            pages.student(record, row)
         analysis.add(record)
         if record.work.code:
             search.add(record.student, record.work.code)
@@ -47,9 +53,12 @@ def write_report(assignment: Assignment, store: Store, rows: list[Row]) -> None:
         pages.pair(f"similar-{number}", list(lead.students), lead.shared, lead=lead, typical=similar.typical)
     for number, students in enumerate(similar.same_code[:MOST_LEADS], 1):
         pages.pair(f"same-{number}", students[:2], None, lead=None, others=len(students) - 2)
-    columns = [*assignment.questions, *(name for name, w in assignment.config.written.items() if w.points)]
-    scores = [row.score for row in rows if row.score is not None and row.status != "missing" and not row.held]
-    page_of = {row.student: address(id) for row in rows if (id := row.shares or row.student) in groups}
+    columns = [*assignment.questions, *(name for name, w in assignment.written.items() if w.points)]
+    people = [row for row in rows if not row.is_group]
+    scores = [
+        row.score for row in people if row.score is not None and row.status != "missing" and not row.held
+    ]
+    page_of = {row.student: address(row.student) for row in rows if (row.shares or row.student) in groups}
     script = files(__package__).joinpath("templates/report.js").read_text(encoding="utf-8")
     page = render(
         "report.html",
@@ -57,7 +66,9 @@ def write_report(assignment: Assignment, store: Store, rows: list[Row]) -> None:
         run=store.run(),
         rows=by_id,
         pages=page_of,
-        statuses=Counter(row.status for row in rows).most_common(),
+        people_count=len(people),
+        unmarked=sum(bool(row.unmarked) for row in people),
+        statuses=Counter(row.status for row in people).most_common(),
         attention=_attention(rows),
         needing=sum(bool(row.attention) for row in rows),
         max_score=assignment.max_score,
@@ -79,6 +90,7 @@ def write_report(assignment: Assignment, store: Store, rows: list[Row]) -> None:
 
 
 def distribution(scores: list[float], max_score: float) -> Distribution | None:
+    """Counts the scores in ten bins, and finds their mean and quartiles."""
     if not scores:
         return None
     bins = Counter(min(max(int(round(_BINS * score / max_score, 6)), 0), _BINS - 1) for score in scores)
@@ -108,6 +120,6 @@ def _table_row(row: Row, columns: list[str], page: str | None, group: str) -> li
         " ".join(filter(None, [group, *row.other_ids, *row.attention, *row.notes])),
         row.name or row.student,
         row.student,
-        row.status + ", held" * row.held,
+        f"{row.status}, held" if row.held else row.status,
         *(None if number is None else round(number, 2) for number in numbers),
     ]

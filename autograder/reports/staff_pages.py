@@ -14,9 +14,11 @@ from ..integrity.fingerprints import GivenCode, Hashes, files_of
 from ..store.folder import Store, folder_name
 from ..store.results import Record
 from .disclosure import disclose, remarks
+from .explanation import as_grade, staff_decision
 
 
 def address(student: str) -> str:
+    """Returns a student's folder name as part of a link."""
     return quote(folder_name(student), safe="")
 
 
@@ -35,16 +37,19 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.filters.update(points=points, address=address, percent="{:.0%}".format)
-    environment.globals.update(line_numbers=_line_numbers)
+    environment.globals.update(line_numbers=_line_numbers, staff_decision=staff_decision)
     return environment
 
 
 def render(template: str, assignment: Assignment, **values: Any) -> str:
+    """Fills in one of the staff's templates."""
     course, title = assignment.course.config.course, assignment.config.title
     return _environment().get_template(template).render(course=course, title=title, **values)
 
 
 class StaffPages:
+    """Writes the pages under `staff/`, and removes those of an earlier run."""
+
     def __init__(
         self, assignment: Assignment, store: Store, handout: GivenCode, rows: dict[str, Row]
     ) -> None:
@@ -52,14 +57,17 @@ class StaffPages:
         self._rows, self._folder = rows, store.root / "staff"
         self._written: set[str] = set()
 
-    def student(self, record: Record) -> None:
+    def student(self, record: Record, row: Row | None = None) -> None:
+        """Writes the page of the record's own student, or of the partner whose `row` is given."""
+        row = as_grade(row or self._rows[record.student.id], self._assignment)
         self._write(
-            f"pages/{folder_name(record.student.id)}.html",
+            f"pages/{folder_name(row.student)}.html",
             "staff_student.html",
             record=record,
-            row=self._rows[record.student.id],
+            row=row,
+            numbers={name: n for n, name in enumerate(self._assignment.config.questions, 1)},
             zone=self._assignment.course.config.timezone,
-            written=self._assignment.config.written,
+            written=self._assignment.written,
             questions=disclose(record.result, released=True),
             remarks=remarks(record.work, record.result, released=True),
             files=files_of(record.work.code) if record.work.code else [],

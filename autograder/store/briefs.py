@@ -22,6 +22,7 @@ class WorkBrief:
     written: str = ""
     flags: list[str] = field(default_factory=list)
     documents: list[str] = field(default_factory=list)
+    written_from: str = ""
 
 
 @dataclass(frozen=True)

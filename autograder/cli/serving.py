@@ -1,0 +1,32 @@
+"""`mlcourse serve`."""
+
+from pathlib import Path
+
+import click
+
+from .options import course_option, given_root, warn
+
+
+@click.command()
+@click.argument("folder", metavar="TERM", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--port", type=click.IntRange(0, 65535), help="[default: 8642, or any that is free]")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--url", default="", help="The address of the TLS proxy through which the team opens the app.")
+@course_option
+def serve(folder: Path, port: int | None, host: str, url: str, root: Path | None) -> None:
+    """Start the marking app on a term's folder, or on one output folder."""
+    from ..marking import server
+
+    def announce(address: str) -> None:
+        click.echo(f"Open {address}")
+        click.echo("Whoever has that address can see and change every grade. Ctrl-C stops the app.")
+
+    term = server.open_term(folder, given_root(root))
+    for fault in term.faults:
+        warn(fault)
+    server.serve(term, host, port, url, announce)
+    for fault in term.publisher.faults.values():
+        warn(fault)
+    click.echo(
+        "Stopped. Every decision is saved. Next: `mlcourse export`, or `mlcourse term` for the totals."
+    )

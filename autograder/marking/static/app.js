@@ -1,0 +1,315 @@
+// Keys, saving and undo. The server draws every page; this script sends forms and swaps in what changed.
+//
+//   data-key="n Enter"    those keys press this link or button, or go to this field
+//   data-region           with an id: replaced only when the server draws it differently
+//   data-load="/url"      filled from that address once it is shown
+//   data-opens="#id"      a button that opens that dialog, and data-closes one that shuts it
+//   data-busy="Words…"    on a button: what to say while its form takes a while
+//   data-remember         on <details id>: stays open or shut from page to page
+//   data-filter="#id"     on a search box: hides that element's children that do not match
+//   data-draft            on a text box: Enter sends its form, and so does leaving the page
+
+const $ = (selector, root = document) => root.querySelector(selector);
+const $$ = (selector, root = document) => [...root.querySelectorAll(selector)];
+const TYPING = "textarea, select, input:not([type=checkbox], [type=radio], [type=file], [type=hidden])";
+const HEARTBEAT_MS = 8000;
+
+// One step at a time, so that keys typed ahead of the server act in order, each on the page that it was meant for.
+const steps = [];
+async function enqueue(step) {
+  if (steps.push(step) > 1) return;
+  document.body.ariaBusy = "true";
+  while (steps.length) {
+    try {
+      await steps[0]();
+      steps.shift();
+    } catch (error) {
+      steps.length = 0;
+      say(error.message, "bad");
+    }
+  }
+  document.body.ariaBusy = "false";
+}
+
+const undoable = {
+  all: () => JSON.parse(sessionStorage.undo ?? "[]"),
+  keep: (actions) => (sessionStorage.undo = JSON.stringify(actions.slice(-100))),
+};
+
+function say(text, mood) {
+  $("#notice").className = mood;
+  $("#notice-text").textContent = text;
+  $("#undo").hidden = mood !== "good" || !undoable.all().length;
+  const form = $("dialog[open] form");
+  if (form && mood === "bad") {
+    $(".note.bad", form)?.remove();
+    form.append(Object.assign(document.createElement("p"), { className: "note bad", textContent: text }));
+  }
+}
+
+// For a failure that a marker who is typing fast must not miss: no key acts until they have seen it.
+function halt(text) {
+  $("#stopped-text").textContent = text;
+  $("#stopped").showModal();
+  return new Error(text);
+}
+
+async function ask(address, options) {
+  try {
+    return await fetch(address, options);
+  } catch {
+    throw new Error("The server does not answer. Is mlcourse serve still running?");
+  }
+}
+
+function post(address, body) {
+  body.set("form_token", document.body.dataset.token);
+  body.set("seen", $("#top").dataset.seen); // the last entry of the log that this page can have shown
+  return ask(address, { method: "POST", body });
+}
+
+async function decide(address, body) {
+  const response = await post(address, body).catch((error) => Promise.reject(halt(error.message)));
+  if (!response.headers.get("Content-Type")?.includes("json")) throw halt(await response.text());
+  return [response.status, await response.json()];
+}
+
+// Showing pages
+
+let served = new Map();
+const regions = (root) => new Map($$("[data-region]", root).map((region) => [region.id, region.outerHTML]));
+
+async function show(address) {
+  const response = await ask(address);
+  const text = await response.text();
+  const next = new DOMParser().parseFromString(text, "text/html");
+  if (!$("#page", next)) throw new Error(text);
+  const moved = response.url !== location.href.split("#")[0];
+  const fresh = regions(next);
+  const focused = document.activeElement.id;
+  if (moved || !fresh.size || [...fresh.keys()].join() !== [...served.keys()].join()) {
+    $("#page").replaceWith($("#page", next));
+  } else {
+    for (const [id, html] of fresh) {
+      const [old, drawn] = [document.getElementById(id), next.getElementById(id)];
+      if (html === served.get(id)) continue;
+      const top = old.scrollTop;
+      old.replaceWith(drawn);
+      drawn.scrollTop = top;
+    }
+  }
+  $("#top").replaceWith($("#top", next));
+  served = fresh;
+  document.title = next.title;
+  if (moved) {
+    history.pushState(null, "", response.url);
+    scrollTo(0, 0);
+  }
+  settle(moved ? null : document.getElementById(focused));
+}
+
+function settle(focus) {
+  for (const details of $$("details[data-remember]")) {
+    if (details.id in localStorage) details.open = localStorage[details.id] === "true";
+  }
+  load();
+  if (!$("dialog[open]")) (focus ?? $("[data-home]"))?.focus({ preventScroll: true });
+}
+
+function load() {
+  for (const place of $$("[data-load]").filter((place) => !place.closest("details:not([open])"))) {
+    const address = place.dataset.load;
+    delete place.dataset.load;
+    ask(address)
+      .then(async (response) => (response.ok ? (place.innerHTML = await response.text()) : Promise.reject()))
+      .catch(() => (place.textContent = "This could not be loaded. Reload the page."));
+  }
+}
+
+// Saving
+
+async function submit(form, button) {
+  say(button?.dataset.busy ?? "Saving…", "busy");
+  const [status, reply] = await decide(form.getAttribute("action"), new FormData(form, button));
+  if (status === 401) $("#who").showModal();
+  if (status === 409) await show(location.href);
+  if (status >= 400) throw status > 401 ? halt(reply.notice) : new Error(reply.notice);
+  if (reply.undo) undoable.keep([...undoable.all(), { ...reply.undo, what: reply.notice, page: location.href }]);
+  for (const box of $$("[data-draft]", form)) box.value = box.defaultValue;
+  form.closest("dialog")?.close();
+  if (form.contains(document.activeElement) && document.activeElement.matches(TYPING)) document.activeElement.blur();
+  say(reply.notice, "good");
+  if (reply.download) Object.assign(document.createElement("a"), { href: reply.download, download: "" }).click();
+  await show(reply.go ?? location.href);
+}
+
+const isDraft = (box) => box.value.trim() !== box.defaultValue;
+
+async function saveDrafts() {
+  for (const box of $$("[data-draft]").filter(isDraft)) if (box.isConnected) await submit(box.form);
+}
+
+async function undo() {
+  const actions = undoable.all();
+  const last = actions.pop();
+  if (!last) return say("There is nothing to undo.", "good");
+  const body = new FormData();
+  body.set("entries", last.entries);
+  say("Undoing…", "busy");
+  const [status, reply] = await decide(last.address, body);
+  if (status < 500) undoable.keep(actions);
+  await show(last.page);
+  if (status >= 400) throw halt(reply.notice);
+  say(`Undone: ${last.what.replace(/^Saved[.:] /, "")}`, "good");
+}
+
+async function press(control) {
+  if (control.id === "undo") return undo();
+  if (control.dataset.opens) return $(control.dataset.opens).showModal();
+  if (control.matches(TYPING)) {
+    control.focus();
+    return control.matches("input") && control.select();
+  }
+  if (control.matches("a")) {
+    const address = control.href;
+    await saveDrafts();
+    return show(address);
+  }
+  return control.type === "submit" ? submitLatest(control.form, control) : control.click();
+}
+
+// Saves what was typed elsewhere first, as the new page would lose it. The button may be redrawn meanwhile.
+async function submitLatest(form, button) {
+  if (button?.id) await saveDrafts();
+  const latest = button?.id ? document.getElementById(button.id) : button;
+  if (latest?.isConnected) return submit(latest.form, latest);
+  if (!button && form.isConnected) return submit(form);
+}
+
+document.addEventListener("submit", (event) => {
+  const { target: form, submitter: button } = event;
+  if (form.method !== "post") return;
+  event.preventDefault();
+  enqueue(() => submitLatest(form, button));
+});
+
+document.addEventListener("click", (event) => {
+  const control = event.target.closest("a[data-key], [data-opens], #undo");
+  if (event.target.closest("[data-closes]")) event.target.closest("dialog").close();
+  if (!control || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  enqueue(() => press(control));
+});
+
+// Keys
+
+function shortcut(key) {
+  return $$("[data-key]").find((control) => control.dataset.key.split(" ").includes(key) && !control.disabled);
+}
+
+function actOn(key) {
+  const field = document.activeElement;
+  if (!field.matches(TYPING)) return !$("dialog[open]") && shortcut(key) && press(shortcut(key));
+  if (key === "Enter" && isDraft(field) && field.form) return field.form.reportValidity() && submit(field.form);
+  if (key === "Enter" || key === "Escape") {
+    field.blur();
+    return settle();
+  }
+  if (key === "Backspace") field.value = field.value.slice(0, -1);
+  if (key.length === 1) field.setRangeText(key, field.selectionStart, field.selectionEnd, "end");
+}
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || $("dialog[open]")) return;
+  const typedAhead = steps.length && (key.length === 1 || ["Enter", "Escape", "Backspace"].includes(key));
+  if (!typedAhead) {
+    if (target.matches(TYPING)) {
+      const sends = key === "Enter" && !event.shiftKey && "draft" in target.dataset;
+      if (!sends && key !== "Escape") return;
+    } else if (!shortcut(key)) return;
+  }
+  event.preventDefault();
+  if (!event.repeat || !steps.length) enqueue(() => actOn(key));
+});
+
+// Small conveniences
+
+const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+document.addEventListener("input", ({ target }) => {
+  if (!target.dataset.filter) return;
+  const words = plain(target.value).split(/\s+/);
+  for (const row of $(target.dataset.filter).children) row.hidden = !words.every((word) => plain(row.textContent).includes(word));
+});
+
+document.addEventListener("click", ({ target }) => {
+  const number = target.closest("[data-line]");
+  if (!number) return;
+  const form = $("#line-comment");
+  const asks = "asksLine" in number.dataset;
+  form.elements.file.value = number.closest("[data-file]").dataset.file;
+  form.elements.line.value = asks ? "" : number.dataset.line;
+  number.closest(".line, .spread").after(form);
+  form.hidden = false;
+  (asks ? form.elements.line : form.elements.text).focus();
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (!target.dataset.goesTo) return;
+  const [id, line] = target.dataset.goesTo.split(" ");
+  const box = document.getElementById(id);
+  const start = box.value.split("\n", line - 1).reduce((length, text) => length + text.length + 1, 0);
+  box.focus();
+  box.setSelectionRange(start, start);
+  box.scrollTop = (line - 6) * parseFloat(getComputedStyle(box).lineHeight);
+});
+
+let previewing;
+document.addEventListener("input", ({ target: { form } }) => {
+  if (!form?.dataset.preview) return;
+  clearTimeout(previewing);
+  previewing = setTimeout(async () => {
+    const response = await post(form.dataset.preview, new FormData(form)).catch(() => null);
+    if (response?.ok) $("#preview").innerHTML = await response.text();
+  }, 300);
+});
+
+document.addEventListener(
+  "toggle",
+  ({ target }) => {
+    if ("remember" in target.dataset) localStorage[target.id] = target.open;
+    if (target.open && target.name === "action") $(TYPING, target)?.focus();
+    load();
+  },
+  true,
+);
+
+document.addEventListener(
+  "error",
+  ({ target }) => {
+    if (!target.matches?.("img")) return;
+    const words = { className: "absent", textContent: `${target.alt} could not be drawn.` };
+    target.replaceWith(Object.assign(document.createElement("span"), words));
+  },
+  true,
+);
+
+// Tells the server that this answer is still open here, and hears who else has it or has changed it.
+setInterval(async () => {
+  const banner = $("[data-heartbeat]");
+  if (!banner || document.hidden || steps.length) return;
+  const response = await post(banner.dataset.heartbeat, new FormData()).catch(() => null);
+  if (response?.ok) banner.textContent = (await response.json()).notice;
+}, HEARTBEAT_MS);
+
+addEventListener("popstate", () => location.hash || location.reload());
+addEventListener("beforeunload", (event) => {
+  if ($("#notice").className === "busy" || $$("[data-draft]").some(isDraft)) event.preventDefault();
+});
+
+const here = new URL(location);
+here.searchParams.delete("token"); // the cookie has it now, and the address bar is seen by others
+history.replaceState(null, "", here);
+served = regions(document);
+if ($("#who").dataset.needed) $("#who").showModal();
+settle();
