@@ -36,4 +36,6 @@ def mathml(latex: str, block: bool) -> str:
         return source
     for element in tree.iter():
         element.text = unescape(element.text or "")  # it holds characters as entities, beside a raw "<"
+        if element.tag == "mo" and element.text in ("‖", "|") and "fence" not in element.attrib:
+            element.attrib.setdefault("stretchy", "false")  # or a bar with a power drops below its partner
     return tostring(tree, encoding="unicode", short_empty_elements=False)

@@ -41,9 +41,9 @@ def publish(toy, root, people, absent=(), **run):
     store = Store(root)
     for record, row in people:
         store.save(record)
-        write_whole(
-            store.student_folder(row.student) / "feedback.html", feedback_page(toy, record, row, False)
-        )
+        for own in [row, *(partner for partner in absent if partner.shares == row.student)]:
+            page = feedback_page(toy, record, own, False)
+            write_whole(store.student_folder(own.student) / "feedback.html", page)
     store.save_run(Run("toy", "canvas", [row.student for _, row in people], **run))
     write_report(toy, store, [*(row for _, row in people), *absent])
     return root / "report.html"
@@ -99,7 +99,7 @@ def column(page, number):
 def test_those_who_need_a_human_come_first_with_the_graders_message(page):
     first = page.locator("section").first
     expect(first.locator(".alarm")).to_contain_text("KeyError: 'rows'")
-    expect(first.locator("div.item")).to_have_text(["Error. Broken Sample", "Late. Zoë Sample"])
+    expect(first.locator("div.item")).to_have_text(["Error. Broken Sample (9)", "Late. Zoë Sample (007)"])
     first.get_by_role("link", name="Broken Sample").first.click()
     expect(page.get_by_text("KeyError: 'rows'")).to_be_visible()
 
@@ -130,7 +130,7 @@ def test_search_ignores_case_accents_and_word_order(page):
 def test_the_table_leads_to_feedback_code_and_earlier_scores(page):
     expect(page.get_by_role("row", name="Missing Sample").get_by_role("link")).to_have_count(0)
     page.get_by_role("row", name="Partner Sample").get_by_role("link", name="feedback").click()
-    expect(page).to_have_title("Means and spreads: feedback for adam Sample")
+    expect(page).to_have_title("Means and spreads: feedback for Partner Sample")
     page.go_back()
     page.get_by_role("row", name="Zoë").get_by_role("link", name="code").click()
     expect(page.locator("#code")).to_contain_text(LONG)
