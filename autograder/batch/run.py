@@ -10,6 +10,7 @@ from pathlib import Path
 from ..course import Assignment
 from ..course.suite import read_suite
 from ..course.variants import read_variants
+from ..course.versions import version_warnings
 from ..errors import CourseError
 from ..gradebook import Grade, Gradebook
 from ..gradebook.adjustments import Directory, SheetEntry
@@ -118,6 +119,7 @@ class _Batch:
         self._confinement = Confinement(book.assignment, space.temporary)
         self._history = History(book.ledger)
         self._summary = Summary(warnings=book.assignment.course.seed_warnings())
+        self._summary.warnings += version_warnings(book.assignment.rules.versions)
         self._total = 0
 
     def run(self, download: Download | None) -> Summary:

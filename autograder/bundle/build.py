@@ -4,11 +4,12 @@ import io
 import json
 import tempfile
 import zipfile
-from importlib import metadata
 from pathlib import Path
 
 import yaml
+from packaging.utils import canonicalize_name
 
+from ..checkkit.protocol.versions import requirement
 from ..course import Assignment
 from ..course.model import CONFIG_NAME
 from ..course.suite import read_suite
@@ -41,6 +42,7 @@ def build_bundle(assignment: Assignment, out: Path) -> Path:
     read_variants(assignment)
     members = _generate(otter_test_files(read_suite(assignment)))
     members |= {name: (_HERE / "scripts" / name).read_bytes().replace(b"\r\n", b"\n") for name in _SCRIPTS}
+    members["setup.sh"] = members["setup.sh"].replace(b"minor=11", b"minor=%d" % assignment.rules.python[1])
     members["requirements.txt"] = _requirements(assignment)
     # `otter grade` copies only files/ into its image, so the package and the course travel there.
     members |= {f"files/{CARGO}/{name}": data for name, data in (_package() | _course(assignment)).items()}
@@ -74,13 +76,13 @@ def _generate(tests: dict[str, str]) -> dict[str, bytes]:
 
 
 def _requirements(assignment: Assignment) -> bytes:
-    """The tested pins, and any further library of the course at the version installed here."""
-    pins = (_HERE / "scripts" / "requirements.txt").read_text(encoding="utf-8")
-    extra = [name for name in assignment.rules.libraries if f"\n{name}==" not in pins]
-    owners = metadata.packages_distributions() if extra else {}
-    return (
-        pins + "".join(f"{d}=={metadata.version(d)}\n" for n in extra for d in owners.get(n, []))
-    ).encode()
+    """Gives the tested pins, with the course's own versions of its libraries."""
+    versions = {canonicalize_name(name): version for name, version in assignment.rules.versions.items()}
+    del versions[canonicalize_name("python")]
+    pins = (_HERE / "scripts" / "requirements.txt").read_text(encoding="utf-8").splitlines()
+    lines = [line for line in pins if line.partition("==")[0] not in versions]
+    lines += [requirement(name, version) for name, version in versions.items()]
+    return "".join(f"{line}\n" for line in lines).encode()
 
 
 def _package() -> dict[str, bytes]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..checking.check_runner import CheckRunner
+from ..checkkit.trusted.student_process import UNLOADABLE
 from ..course import Assignment
 from ..diagnosis.examiner import Examiner
 from ..diagnosis.hints import Mistakes
@@ -93,4 +94,6 @@ def _status(work: Work, attempts: dict[str, Attempt]) -> Status:
         return "empty"
     if "error" in statuses:
         return "grader error"
+    if all(o.message.startswith(UNLOADABLE) for attempt in attempts.values() for o in attempt.checks):
+        return "needs review"
     return "untouched stub" if statuses == {"not started"} else "graded"

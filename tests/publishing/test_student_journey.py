@@ -19,7 +19,7 @@ def environment_for(requirements, folder):
     """Links in the listed packages and their dependencies, and nothing else, so it needs no network."""
     venv.create(folder, symlinks=True)
     site = Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
-    waiting = [Requirement(line) for line in requirements.splitlines()]
+    waiting = [Requirement(line) for line in requirements.splitlines() if not line.startswith("#")]
     while waiting:
         wanted = waiting.pop()
         if wanted.marker and not wanted.marker.evaluate({"extra": ""}):

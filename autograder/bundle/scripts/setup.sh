@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Installs Python 3.11 or later beside the system's own, and pinned libraries in /opt/mlcourse.
+# Installs the course's Python, or else a later one, beside the system's own,
+# and pinned libraries in /opt/mlcourse.
 set -euo pipefail
 export DEBIAN_FRONTEND=noninteractive
 
 apt-get update
-for python in python3.11 python3.12 python3.13; do
+minor=11
+for python in python3.$minor python3.$((minor + 1)) python3.$((minor + 2)); do
     apt-get install --simulate "$python-venv" >/dev/null 2>&1 && break
 done
 apt-get install -y --no-install-recommends "$python-venv" ca-certificates libseccomp2

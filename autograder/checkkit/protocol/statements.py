@@ -116,9 +116,10 @@ def _spare_methods(
 
 def _parse(text: str, lines_above: int, python: tuple[int, int]) -> list[ast.stmt]:
     text = "\n" * lines_above + text + "\n"
+    python = min(python, _RUNNING)
     try:
         with warnings.catch_warnings(action="ignore"):
-            statements = ast.parse(text, feature_version=min(python, _RUNNING)).body
+            statements = ast.parse(text, feature_version=python).body
             refuse_newer_f_strings(text, python)
     except SyntaxError as error:
         raise reword(error, text, python) from None

@@ -11,7 +11,6 @@ FILE_BYTES: dict[Kind, int] = {
     "other": 30 * MB,
 }
 UNPACKED_BYTES = 230 * MB
-CODE_BYTES = 4 * MB  # every module and code cell together
 FILES = 2_000  # apart from clutter
 ARCHIVE_MEMBERS = 50_000  # in all archives together, clutter included
 DOWNLOAD_MEMBERS = 1_000_000  # in a tar that holds a class
