@@ -1,6 +1,6 @@
 """A student's own grade in plain words, for their page and their results.json. It tells no staff's reason."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from ..checkkit.trusted.wording import points
@@ -20,7 +20,7 @@ def as_grade(row: Row, assignment: Assignment) -> Grade:
     }
     overridden = row.score is not None and abs((row.raw_score or 0) - row.penalty - row.score) > 0.01
     given = {item.name: getattr(row, item.name) for item in fields(Row)}
-    return Grade(**given, breakdown=breakdown, overridden=overridden)
+    return replace(Grade(**given), breakdown=breakdown, overridden=row.overridden or overridden)
 
 
 def standing(assignment: Assignment, grade: Grade, released: bool) -> list[str]:
