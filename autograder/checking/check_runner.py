@@ -6,18 +6,20 @@ import threading
 import traceback
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 from ..checkkit.protocol.rules import Code
 from ..checkkit.trusted.outcome import Outcome
-from ..checkkit.trusted.runner import Check, run_check
+from ..checkkit.trusted.runner import Check, begin_check, run_begun_check
 from ..checkkit.trusted.student_process import StudentProcess
 from ..course import Assignment
 from ..course.stubs import solution_source
 from ..course.suite import read_suite
 from ..sandbox.launcher import Sandbox
 from .reference import Reference
+from .transcripts import Transcripts
 
 
 class CheckRunner:
@@ -39,6 +41,7 @@ class CheckRunner:
         self.solution = self.code(solution_source(assignment))
         self.faulty: dict[str, str] = {}  # checks that the reference fails, and why
         self.disturbed = False  # whether something outside killed a process, as when memory runs short
+        self.transcripts = Transcripts()
         self.sandbox = Sandbox(assignment, temporary)
         # Students choose a stand-in's arguments, so it too runs confined and under limits.
         self._stand_in = StudentProcess(self.solution, self.rules, self.sandbox.launch)
@@ -68,9 +71,14 @@ class CheckRunner:
 
     def run(self, check: Check, process: StudentProcess) -> Outcome:
         """Runs one check. A fault of the course is an outcome, and one of the machine raises OSError."""
+        live = partial(run_begun_check, check, process, self.suite.parameters, self.seed, self.reference)
+        begin_check(check, process)
         try:
             with _own_time_limit(max(60, 6 * self.rules.hidden_seconds)):
-                outcome = run_check(check, process, self.suite.parameters, self.seed, self.reference)
+                if process.shares_checks:
+                    outcome = self.transcripts.run(check, self.seed, process, live)
+                else:
+                    outcome = live()
         except OSError:
             raise
         except Exception:  # a fault in describing one student's answer must not stop the class

@@ -28,6 +28,7 @@ class SubmissionRun:
     def attempts(self) -> dict[str, Attempt]:
         """Grades every question, in order."""
         with self._runner.process(self._code) as process:
+            process.shares_checks = True
             process.load()
             self.notes = process.notes or []
             self.skipped = process.skipped
@@ -69,6 +70,7 @@ class SubmissionRun:
     def _run_with_stand_ins(self, question: str, stand_ins: list[str]) -> FileRun:
         """Runs the file in a new process, which has seen no hidden input and gets no other question."""
         with self._runner.process(self._code, stand_ins) as process:
+            process.shares_checks = True
             process.skipped = self.skipped
             return self._files.run(question, process)
 

@@ -121,5 +121,5 @@ def test_a_faulty_check_or_reference_is_a_grader_error(toy_root, edit, right, fi
 
 def test_a_fault_in_describing_an_answer_is_a_grader_error(grade_source, right, monkeypatch):
     monkeypatch.setattr("autograder.checkkit.trusted.runner.summarise", lambda *answer: 1 / 0)
-    result = grade_source(right + "def variance(X): return 3 * X.var(axis=0)")
+    result = grade_source(right + "def variance(X): return 3.25 * X.var(axis=0)")
     assert (result.status, scores(result)) == ("grader error", [40, 0, 20])

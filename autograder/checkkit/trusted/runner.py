@@ -131,8 +131,25 @@ def run_check(
     reference: Callable[[Call], Any] | None = None,
 ) -> Outcome:
     """Runs one check on the student's process. `parameters` names each function's, for showing the call."""
-    rules, question = process.rules, process.rules.questions[check.question]
+    begin_check(check, process)
+    return run_begun_check(check, process, parameters, seed, reference)
+
+
+def begin_check(check: Check, process: StudentProcess) -> None:
+    """Starts the clock for a check."""
+    rules = process.rules
     process.begin(check.question, rules.hidden_seconds if check.hidden else rules.public_seconds)
+
+
+def run_begun_check(
+    check: Check,
+    process: StudentProcess,
+    parameters: dict[str, list[str]],
+    seed: str,
+    reference: Callable[[Call], Any] | None,
+) -> Outcome:
+    """Runs a check's body, after `begin_check`, and turns whatever happens into an outcome."""
+    rules, question = process.rules, process.rules.questions[check.question]
     student = Proxy(process.call, question.functions, rules)
     trace = student._trace
     fixtures: dict[str, Any] = {"student": student, "reference": reference and Proxy(reference, rules=rules)}

@@ -1,5 +1,6 @@
 """The trusted side of a student's process: loads it, calls it, and restarts it when it dies."""
 
+import hashlib
 import math
 import re
 import signal
@@ -30,6 +31,11 @@ UNLOADABLE = "Your file could not be loaded"
 _MAX_NESTING = 12  # of calls that a callback makes while another call waits for it
 _CALLBACK_TIME = 3  # a check's functions, like stand-ins, may take this many times the student's limit
 
+_MOST_REMEMBERED_BYTES = 16 << 20  # of a stand-in's answers
+
+CallBack = Callable[[str, bytes, Call], bytes]  # runs what a check has lent: see `Session.call_back`
+Relay = Callable[[str, bytes, Call, Session], tuple[str, bytes]]
+
 
 class StudentProcess:
     """One submission. With `helper`, calls of the functions in `stand_ins` are answered by that process."""
@@ -55,6 +61,12 @@ class StudentProcess:
         self.printed = ""
         self.killed = False  # by a signal that neither a limit nor a crash explains
         self.listener: Callable[[Call], None] | None = None  # is told of each call before it is made
+        self.shares_checks = (
+            False  # whether a check may reuse its work on others, as nobody watches the calls
+        )
+        self.relay: Relay | None = None  # takes each call's request in place of `exchange`
+        self._remembered: dict[tuple[str, bytes], bytes] = {}
+        self._remembered_bytes = 0
         self._spent_before = 0.0
         self._child: Child | None = None
         self._load_seconds = 0.0
@@ -73,6 +85,21 @@ class StudentProcess:
     def seconds_spent(self) -> float:
         """The time that the code has used so far, as the watchdog counts it, over all restarts."""
         return self._spent_before + (self._watchdog.spent if self._child else 0)
+
+    @property
+    def is_running(self) -> bool:
+        """Tells whether the process has been started, and has not ended since."""
+        return self._child is not None
+
+    @property
+    def has_stand_ins(self) -> bool:
+        """Tells whether the reference answers for any function."""
+        return self._helper is not None
+
+    def begin_again(self) -> None:
+        """Starts the current check afresh, in a new process."""
+        self.stop()
+        self.begin(self._question, self._seconds)
 
     def begin(self, question: str, seconds: float) -> None:
         """Starts a check, whose calls share `seconds`."""
@@ -94,7 +121,11 @@ class StudentProcess:
             self.listener(call)
         session: Session = call.session or Session()
         request = session.encode((call.args, call.kwargs))
-        kind, reply = self._exchange(f"{call.mode} {call.target}", request, call, session)
+        label = f"{call.mode} {call.target}"
+        if self.relay:
+            kind, reply = self.relay(label, request, call, session)
+        else:
+            kind, reply = self.exchange(label, request, call, session.call_back)
         try:
             value = session.decode(reply, call)
         except wire.NotData as error:
@@ -113,12 +144,19 @@ class StudentProcess:
                 raise RAISED.get(error_type, Failure)(tidy(f"{summary}\n{place}".strip()), cause, "error")
         raise Failure("Your code interfered with the checker.", "not data")
 
-    def _exchange(
-        self, label: str, request: bytes, call: Call, session: Session, caller: "StudentProcess | None" = None
+    def exchange(
+        self,
+        label: str,
+        request: bytes,
+        call: Call,
+        call_back: CallBack,
+        caller: "StudentProcess | None" = None,
+        received: tuple[str, str, bytes] | None = None,
     ) -> tuple[str, bytes]:
         """Sends one request, and serves what the process asks until it answers.
 
         `call` is the check's own, which led to this. `caller` is the student, if this process is a helper.
+        With `received`, the request has been sent already, and that message is the first to serve.
         """
         self.load()
         if (child := self._child) is None:
@@ -134,14 +172,16 @@ class StudentProcess:
             if not self._begun:
                 channel.send(f"begin {self._question}", flush=False)
                 self._begun = True
-            watchdog.waiting = True
-            channel.send(label, request)
+            if not received:
+                watchdog.waiting = True
+                channel.send(label, request)
             while True:
-                kind, target, payload = self._receive(channel)
+                kind, target, payload = received or self._receive(channel)
+                received = None
                 watchdog.waiting, watchdog.messages = False, watchdog.messages + 1
                 if kind in ("value", "error"):
                     return kind, payload
-                reply = self._serve(kind, target, payload, call, session, caller)
+                reply = self._serve(kind, target, payload, call, call_back, caller)
                 if self._child is not child:  # it ended during a nested call
                     raise self._ending
                 watchdog.waiting = True
@@ -187,7 +227,7 @@ class StudentProcess:
         target: str,
         payload: bytes,
         call: Call,
-        session: Session,
+        call_back: CallBack,
         caller: "StudentProcess | None",
     ) -> tuple[str, bytes] | None:
         if kind == "printed":
@@ -197,20 +237,37 @@ class StudentProcess:
         may_pass_on = target in self._replaced if kind == "stand-in" else re.fullmatch(r"#\d{1,9}", target)
         try:
             if kind == "remote":
-                return "value", self._call_back(target, payload, call, session)
+                return "value", self._call_back(target, payload, call, call_back)
             if kind in ("stand-in", "peer") and may_pass_on and self._helper:
-                return _passed_on(*self._helper._exchange(f"{kind} {target}", payload, call, session, self))
+                return self._helper._stand_in_for(self, f"{kind} {target}", payload, call, call_back)
             if kind == "peer" and may_pass_on and caller:
-                return _passed_on(*caller._exchange(f"{kind} {target}", payload, call, session))
+                return _passed_on(*caller.exchange(f"{kind} {target}", payload, call, call_back))
         except Exception as error:  # the student chose the arguments, so it is theirs to see
             return "error", wire.encode([type(error).__name__, str(error), ""])
         raise Closed
 
-    def _call_back(self, target: str, payload: bytes, call: Call, session: Session) -> bytes:
+    def _stand_in_for(
+        self, caller: "StudentProcess", label: str, request: bytes, call: Call, call_back: CallBack
+    ) -> tuple[str, bytes]:
+        """Answers a student's call of a stand-in. A class asks the same often, so plain answers are kept."""
+        key = (label, hashlib.sha256(request).digest())
+        if key in self._remembered:
+            return "value", self._remembered[key]
+        status, reply = _passed_on(*self.exchange(label, request, call, call_back, caller))
+        is_plain = label.startswith("stand-in") and b'"handle"' not in request + reply
+        if status == "value" and is_plain:
+            if self._remembered_bytes > _MOST_REMEMBERED_BYTES:
+                self._remembered.clear()
+                self._remembered_bytes = 0
+            self._remembered[key] = reply
+            self._remembered_bytes += len(reply) + 300
+        return status, reply
+
+    def _call_back(self, target: str, payload: bytes, call: Call, call_back: CallBack) -> bytes:
         """Runs the check's own function, whose time is bounded too, as the student chooses how often."""
         start = time.thread_time()
         try:
-            return session.call_back(target, payload, call)
+            return call_back(target, payload, call)
         finally:
             self._callback_seconds += time.thread_time() - start
             if self._callback_seconds > _CALLBACK_TIME * self._seconds:
