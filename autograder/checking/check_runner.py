@@ -44,7 +44,9 @@ class CheckRunner:
         self.transcripts = Transcripts()
         self.sandbox = Sandbox(assignment, temporary)
         # Students choose a stand-in's arguments, so it too runs confined and under limits.
-        self._stand_in = StudentProcess(self.solution, self.rules, self.sandbox.launch)
+        self._stand_in = StudentProcess(
+            self.solution, self.rules, partial(self.sandbox.launch, self.solution)
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -66,7 +68,11 @@ class CheckRunner:
         """Prepares a process for `code`, in which the reference answers for the functions `stand_ins`."""
         self._stand_in.slow.clear()
         return StudentProcess(
-            code, self.rules, self.sandbox.launch, self._stand_in if stand_ins else None, stand_ins
+            code=code,
+            rules=self.rules,
+            launch=partial(self.sandbox.launch, code),
+            helper=self._stand_in if stand_ins else None,
+            stand_ins=stand_ins,
         )
 
     def run(self, check: Check, process: StudentProcess) -> Outcome:
