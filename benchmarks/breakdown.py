@@ -23,6 +23,7 @@ def _clocks() -> tuple[float, float]:
 
 
 def measure(assignment: Assignment, paths: list[Path]) -> list[float]:
+    """Gives the mean seconds in each of the table's columns."""
     worker = Worker(assignment, assignment.course.seed)
     worker.warm_up()
     grader = worker.start()
@@ -32,7 +33,9 @@ def measure(assignment: Assignment, paths: list[Path]) -> list[float]:
         before = _clocks()
         result = grader.grade(Work(grader.code(path.read_text("utf-8"))))
         trusted, confined = (after - start for after, start in zip(_clocks(), before))
-        own = own_seconds(assignment.folder, assignment.solution_path, worker.seed, path)
+        own = own_seconds(
+            assignment.folder, assignment.solution_path, worker.seed, assignment.questions, path
+        )
         carried = any(question.attempt.stand_ins for question in result.questions.values())
         extra = trusted + confined - own
         spent.append([own, 0, 0, extra] if carried else [own, trusted, confined - own, 0])

@@ -58,5 +58,6 @@ def _made_distinct(source: str, number: int) -> str:
 
 
 def grade_command(assignment: Assignment, submissions: Path, out: Path, jobs: int) -> list[str]:
+    """Spells the command that grades a class."""
     arguments = ["--course", assignment.course.root, "grade", assignment.id, submissions, "--out", out]
     return [sys.executable, "-m", "autograder", *map(str, arguments), "--jobs", str(jobs)]

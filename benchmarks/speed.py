@@ -42,7 +42,8 @@ def _seconds(command: list[str]) -> float:
 
 
 def _limit(assignment: Assignment, paths: list[Path], jobs: int) -> float:
-    own = partial(own_seconds, assignment.folder, assignment.solution_path, assignment.course.seed)
+    seed, questions = assignment.course.seed, list(assignment.questions)
+    own = partial(own_seconds, assignment.folder, assignment.solution_path, seed, questions)
     with ProcessPoolExecutor(jobs, get_context("spawn"), own, (paths[0],)) as pool:
         return sum(pool.map(own, paths)) / jobs
 
@@ -57,8 +58,9 @@ def _otter(assignment: Assignment, paths: list[Path], jobs: int, folder: Path) -
 
 
 def measure(assignment: Assignment, size: int, sample: int, jobs: int, folder: Path) -> Times:
+    """Times one class all three ways."""
     paths = write_class(assignment, size, folder / "class")
-    ours = _seconds(grade_command(assignment, folder / "class", folder / "out", jobs))
+    ours = _seconds(grade_command(assignment, folder / "class", folder / "out", jobs) + ["--no-search"])
     each, scores = _otter(assignment, paths[:sample], jobs, folder / "otter")
     with (folder / "out" / "grades.csv").open(encoding="utf-8-sig") as file:
         grades = [float(row["score"]) for row in csv.DictReader(file)]

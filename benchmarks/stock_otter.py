@@ -24,19 +24,20 @@ def {name}(env):
 
 
 def build(assignment: Assignment, folder: Path) -> Path:
+    """Makes an ordinary otter bundle of the assignment's checks."""
     suite = read_suite(assignment)
     for question, checks in suite.checks.items():
         cases = [
             _CASE.format(
-                name=check.name,
-                body=check.body.__name__,
+                name=f"test_{number}",
+                body=check.body.__name__ + check.name.removeprefix(check.function_name),
                 points=suite.points[check.name],
                 hidden=check.hidden,
                 folder=str(assignment.folder),
                 solution=str(assignment.solution_path),
                 seed=assignment.course.seed,
             )
-            for check in checks
+            for number, check in enumerate(checks)
         ]
         write_whole(folder / "tests" / f"{question}.py", _HEAD.format(question=question) + "".join(cases))
     bundle = folder / "autograder.zip"
