@@ -15,6 +15,11 @@ No function may change its arguments.
 import numpy as np
 from numpy.typing import NDArray
 
+# BEGIN SOLUTION
+from scipy.optimize import minimize
+
+# END SOLUTION
+
 Array = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Model = tuple[float, Array, Array, Array, Array]  # mu, b (N,), c (M,), U (N, K), Z (M, K)
@@ -215,4 +220,102 @@ def fit_recommender(
     U, Z = (rng.normal(scale=INITIAL_SCALE, size=(rows, K)) for rows in (n_users, n_items))
     U, Z, _ = fit_als(U, Z, users, items, residuals, lam, n_sweeps)
     return mu, b, c, U, Z
+    # END SOLUTION
+
+
+def bad_start() -> tuple[Ints, Ints, Array, Array]:
+    """Reasoning: ratings, and item factors from which ALS with K = 1 and lam = 1 ends in a poor minimum.
+
+    Returns (users, items, ratings, Z). Users and items are numbered below 8, and ratings lie in [1, 5].
+    Z has shape (M, 1), with a row for every item up to the last one rated, and entries in [-5, 5].
+
+    >>> users, items, ratings, Z = bad_start()
+    >>> np.shape(Z)[1]
+    1
+    """
+    # BEGIN SOLUTION
+    # Two cliques, each fitted as well by (u, z) as by (-u, -z). With opposite signs the one rating that links
+    # them is badly wrong, and to change sign a clique would have to pass through 0.
+    pairs = [(i, j) for i in range(6) for j in range(6) if i // 3 == j // 3] + [(0, 3)]
+    users, items = np.array(pairs).T
+    return users, items, np.full(len(pairs), 5.0), np.repeat([[2.0], [-2.0]], 3, axis=0)
+    # END SOLUTION
+
+
+def vanishing_ridge(users: Ints, items: Ints, ratings: Array, n_users: int, n_items: int) -> float:
+    """Reasoning: the lam above which ALS shrinks all factors to 0, and below which it does not.
+
+    The start is random and the sweeps go on for ever. The answer must be right to one part in 10,000.
+
+    >>> round(vanishing_ridge(np.array([0]), np.array([0]), np.array([-3.0]), 1, 1), 3)
+    3.0
+    """
+    # BEGIN SOLUTION
+    # Near 0 the Gram matrices vanish beside lam, so a sweep is Z <- R^T R Z / lam^2, with 0 in R's gaps.
+    table = np.zeros((n_users, n_items))
+    table[users, items] = ratings
+    return float(np.linalg.norm(table, 2))
+    # END SOLUTION
+
+
+def misleading_means() -> tuple[Ints, Ints, Array]:
+    """Reasoning: ratings in which item 0 has the higher mean, but item 1 has the higher bias.
+
+    Returns (users, items, ratings). Users and items are numbered below 12, and ratings lie in [1, 5].
+    Items 0 and 1 have equally many ratings. The handout gives the margins.
+
+    >>> users, items, ratings = misleading_means()
+    >>> list(items).count(0) == list(items).count(1)
+    True
+    """
+    # BEGIN SOLUTION
+    # Three generous users like item 0 less than all else, and three harsh ones like item 1 best.
+    rows = []
+    for user in range(3):
+        rows += [(user, 0, 3)] + [(user, item, 5) for item in range(2, 8)]
+        rows += [(user + 3, 1, 2)] + [(user + 3, item, 1) for item in range(2, 8)]
+    users, items, ratings = np.array(rows).T
+    return users, items, ratings.astype(float)
+    # END SOLUTION
+
+
+def best_table(
+    users: Ints, items: Ints, ratings: Array, n_users: int, n_items: int, rng: np.random.Generator
+) -> Array:
+    """The challenge: predictions of what each user would give to the items that they did not choose to see.
+
+    The ratings are drawn by `als_challenge.draw_problem`. Returns (n_users, n_items). Entries for the
+    pairs that were rated must be finite, but are not judged.
+
+    >>> best_table(np.array([0]), np.array([0]), np.array([4.0]), 200, 100, np.random.default_rng(0)).shape
+    (200, 100)
+    """
+    # BEGIN SOLUTION
+    # The MAP fit of the whole story: taste explains who watched what, as well as the ratings.
+    watched, stars = np.zeros((2, n_users, n_items))
+    watched[users, items], stars[users, items] = 1, ratings
+    sizes = [3 * n_users, 3 * n_items, n_users, n_items, n_items]
+    precisions = np.repeat([1, 4.7, 11, 11, 4], sizes)
+
+    def unpack(flat: Array) -> tuple[Array, Array, Array, Array]:
+        U, Z, b, c, fame = np.split(flat, np.cumsum(sizes)[:-1])
+        return U.reshape(-1, 3), Z.reshape(-1, 3), 3 + b[:, None] + c, fame - 2.8
+
+    def objective(flat: Array) -> tuple[float, Array]:
+        U, Z, biases, fame = unpack(flat)
+        taste = U @ Z.T
+        errors = watched * (biases + taste - stars)
+        log_odds = np.clip(2 * taste + fame, -50, 50)
+        odds = np.exp(log_odds)
+        surprise = odds / (1 + odds) - watched
+        value = np.sum(2 * errors**2 + np.log1p(odds) - watched * log_odds) + precisions @ flat**2 / 2
+        G = 4 * errors + 2 * surprise
+        slopes = [G @ Z, G.T @ U, 4 * errors.sum(axis=1), 4 * errors.sum(axis=0), surprise.sum(axis=0)]
+        return value, np.concatenate(slopes, axis=None) + precisions * flat
+
+    start = rng.normal(0, INITIAL_SCALE, len(precisions))
+    U, Z, biases, _ = unpack(
+        minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": 50}).x
+    )
+    return biases + U @ Z.T
     # END SOLUTION

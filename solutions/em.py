@@ -134,6 +134,8 @@ def log_gaussian(X: Array, mean: Array, covariance: Array) -> Array:
     X: (N, D); mean: (D,); covariance: (D, D), symmetric and positive definite. Returns (N,).
     The result must be right even where the density, or the determinant, is too small for a float.
 
+    Exact: variances can be tiny here, so a guard such as + 1e-8 in a logarithm gives a wrong answer.
+
     >>> log_gaussian(np.array([[0.0], [100.0]]), np.zeros(1), np.eye(1)).round(3).tolist()
     [-0.919, -5000.919]
     """
@@ -277,3 +279,90 @@ def cluster(X: Array, starts: Array, steps: int, floor: float) -> Model:
     model, _ = fit_mixture(X, fit_gda(X, labels, len(centres), floor), steps, floor)
     return model
     # END SOLUTION
+
+
+def kmeans_trap(ratio: float) -> Array:
+    """Reasoning: points on which 2-means, started from the first two, ends far above the lowest cost.
+
+    2 <= ratio <= 10,000. Returns X of shape (N, 2), with 3 to 8 different rows. The final cost must be more
+    than `ratio` times the lowest cost of any two clusters.
+
+    >>> np.shape(kmeans_trap(10.0))[1]
+    2
+    """
+    # BEGIN SOLUTION
+    # The start cuts a long rectangle lengthways, at a cost of width^2. Cutting across it costs 1.
+    width = np.sqrt(2 * ratio)
+    return np.array([[0, 0], [0, 1], [width, 0], [width, 1]])
+    # END SOLUTION
+
+
+def emptied_cluster() -> Array:
+    """Reasoning: points on which 3-means, started from the first three, leaves a cluster with no points.
+
+    Returns X of shape (N, 2), with 4 to 12 different rows. The cluster may be empty after any step.
+
+    >>> np.shape(emptied_cluster())[1]
+    2
+    """
+    # BEGIN SOLUTION
+    # The middle cluster holds 10 and 19. Its centre moves to 14.5, and each neighbour takes one of them.
+    return np.array([[x, 0] for x in (8, 10, 30, 19, 20.5, 21, 21.5)])
+    # END SOLUTION
+
+
+def many_borders(K: int) -> tuple[Model, Array]:
+    """Reasoning: a mixture on the line whose most probable component changes 2K - 2 times.
+
+    2 <= K <= 6. Returns (model, X). The model has K components with D = 1, equal weights and equal means.
+    X has shape (2K - 1, 1) and increases, and `classify` gives neighbouring rows different labels.
+
+    >>> (weights, means, covariances), X = many_borders(2)
+    >>> np.shape(covariances), np.shape(X)
+    ((2, 1, 1), (3, 1))
+    """
+    # BEGIN SOLUTION
+    # Each component is ten times as wide as the last, and wins at one standard deviation on either side.
+    widths = 10.0 ** np.arange(K)
+    model = np.full(K, 1 / K), np.zeros((K, 1)), widths[:, None, None] ** 2
+    return model, np.concatenate([-widths[:0:-1], [0], widths[1:]])[:, None]
+    # END SOLUTION
+
+
+def best_mixture(X: Array, rng: np.random.Generator) -> Model:
+    """The challenge: a mixture under which new points from the same source as X are as likely as can be.
+
+    X: (100, 6), drawn by `em_challenge.draw_problem`. Returns a model with 1 to 20 components.
+
+    >>> rng = np.random.default_rng(0)
+    >>> weights, means, covariances = best_mixture(rng.normal(size=(100, 6)), rng)
+    >>> np.shape(covariances)[1:]
+    (6, 6)
+    """
+    # BEGIN SOLUTION
+    # Whitening undoes most of the stretch that the groups share, so that k-means gives useful starts.
+    white = X @ np.linalg.inv(np.linalg.cholesky(np.cov(X.T))).T
+    starts = [kmeans(white, kmeans_plus_plus(white, 4, rng), 5)[1] for _ in range(12)]
+    runs = [_tied_em(X, np.eye(4)[labels]) for labels in starts]
+    tied, R = max(runs, key=lambda run: log_likelihood(X, run[0]))
+    # Ten points cannot fix a covariance, so each is pulled towards the shared one as if by 60 more.
+    weights, means, covariances = m_step(X, R, 0.0)
+    counts = R.sum(axis=0)[:, None, None]
+    return weights, means, 1.15 * (counts * covariances + 60 * tied[2]) / (counts + 60)
+    # END SOLUTION
+
+
+# BEGIN SOLUTION
+def _tied_em(X: Array, R: Array) -> tuple[Model, Array]:
+    """Takes 12 steps of EM in which all components share one covariance. Returns the model and its R."""
+    for _ in range(12):
+        counts = R.sum(axis=0) + 1e-9
+        means = R.T @ X / counts[:, None]
+        shared = (X.T @ X - (counts * means.T) @ means) / len(X)
+        slopes = np.linalg.solve(shared, means.T)  # the quadratic terms cancel, so the log joint is linear
+        A = X @ slopes - np.sum(means.T * slopes, axis=0) / 2 + np.log(counts)
+        R = np.exp(A - np.logaddexp.reduce(A, axis=1, keepdims=True))
+    return (counts / len(X), means, np.array([shared] * len(counts))), R
+
+
+# END SOLUTION

@@ -288,3 +288,82 @@ def choose(accuracies: Array, discriminations: Array, limit: float) -> int:
         return int(np.argmin(discriminations))
     return int(np.argmax(np.where(allowed, accuracies, -np.inf)))
     # END SOLUTION
+
+
+def moment_twins(m: int) -> tuple[Array, Array]:
+    """Reasoning: memberships whose first m moments agree between the groups, and yet give the group away.
+
+    2 <= m <= 4. Returns (r, s), each (N,) with N <= 64: everyone's membership of the first of two prototypes,
+    in [0, 1], and their group. People in different groups have memberships at least 0.05 apart.
+
+    >>> r, s = moment_twins(2)
+    >>> len(r) == len(s)
+    True
+    """
+    # BEGIN SOLUTION
+    # Toss m + 1 coins. The parity of the heads is independent of any m of them, and a power of at most m of
+    # their number is a sum of terms that each involve at most m.
+    heads = np.array([tosses.bit_count() for tosses in range(2 ** (m + 1))])
+    return heads / (m + 1), heads % 2.0
+    # END SOLUTION
+
+
+def calibrated_yet_unequal() -> Data:
+    """Reasoning: equal base rates and a strongly calibrated score, whose decisions are far from parity.
+
+    Returns (y, t, s), each (N,) with N <= 200. The decisions must have a discrimination of at least 0.9.
+
+    >>> y, t, s = calibrated_yet_unequal()
+    >>> len(y) == len(t) == len(s)
+    True
+    """
+    # BEGIN SOLUTION
+    # Each group has 9 positives in 20. All of one score just under 1/2, and most of the other just reach it.
+    y = np.repeat([0.45, 0.5, 0.0], [20, 18, 2])
+    t = np.tile(np.repeat([1.0, 0.0], [9, 11]), 2)
+    return y, t, np.repeat([0.0, 1.0], 20)
+    # END SOLUTION
+
+
+def price_of_parity(t: Array, s: Array, limit: float) -> float:
+    """Reasoning: the highest expected accuracy of any decisions whose discrimination is at most limit.
+
+    t, s: (N,). Neither group is empty. 0 <= limit <= 1. The classifier knows t and s, and may toss coins.
+
+    >>> round(price_of_parity(np.array([0, 1]), np.array([0, 1]), 0.0), 6)
+    0.5
+    """
+    # BEGIN SOLUTION
+    # Start from y = t. An error moves a group's rate by 1 over its size, so make them in the smaller group.
+    smaller = min(np.mean(s == 0), np.mean(s == 1))
+    return float(1 - smaller * max(discrimination(t, s) - limit, 0))
+    # END SOLUTION
+
+
+def best_representation(X: Array, t: Array, s: Array, rng: np.random.Generator) -> tuple[Array, Array, float]:
+    """The challenge: a model that predicts the target, and whose memberships hide the group from an auditor.
+
+    X: (8000, D), people from Adult. t, s: (8000,). Returns (mu, w, beta), with 1 to 10 prototypes.
+
+    >>> rng = np.random.default_rng(0)
+    >>> mu, w, beta = best_representation(rng.normal(size=(99, 5)), *rng.integers(2, size=(2, 99)), rng)
+    >>> np.shape(mu) == (len(w), 5)
+    True
+    """
+    # BEGIN SOLUTION
+    # With hard memberships, equal means are equal distributions. Two prototypes then make a linear
+    # classifier, so fit that directly, with a penalty on a smoothed discrimination of its decisions.
+    inputs = np.column_stack([X, np.ones(len(X))])
+    c = np.where(s == 0, 1 / np.sum(s == 0), -1 / np.sum(s == 1))
+
+    def objective(v: Array) -> tuple[float, Array]:
+        loss, gradient = logistic_loss(inputs, t, v, 1e-3)
+        said = expit(6 * (inputs @ v))
+        gap = c @ said
+        return loss + 20 * gap**2, gradient + 240 * gap * ((c * said * (1 - said)) @ inputs)
+
+    v = minimize(objective, np.zeros(inputs.shape[1]), jac=True, method="L-BFGS-B", options={"maxiter": 80}).x
+    normal = v[:-1]
+    on_the_border = -v[-1] * normal / (normal @ normal)
+    return on_the_border + np.outer([-1, 1], normal), np.array([-1.0, 1.0]), 1e6
+    # END SOLUTION

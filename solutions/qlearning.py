@@ -262,3 +262,86 @@ def q_learning(
         s = env.reset() if terminated or truncated else s_next
     return Q
     # END SOLUTION
+
+
+def middling_patience(low: float, high: float) -> tuple[Array, Array, Bools]:
+    """Reasoning: an MDP in whose state 0 action 1 is the best exactly when low < gamma < high.
+
+    0.05 <= low, low + 0.05 <= high <= 0.95. Returns (P, R, terminal), with at most 6 states and 2 actions.
+
+    >>> P, R, terminal = middling_patience(0.3, 0.6)
+    >>> np.shape(P) == (len(terminal), 2, len(terminal))
+    True
+    """
+    # BEGIN SOLUTION
+    # Action 0 ends at once, for nothing. Action 1 walks a chain that is worth (gamma - low) (high - gamma).
+    P = np.eye(4)[[[3, 1], [2, 2], [3, 3], [3, 3]]]
+    R = np.array([[0, -low * high], [low + high, low + high], [-1, -1], [0, 0]])
+    return P, R, np.array([False, False, False, True])
+    # END SOLUTION
+
+
+def late_switch(n: int) -> tuple[Array, Array, Bools]:
+    """Reasoning: an MDP on which value iteration prefers the wrong action in state 0 for exactly n sweeps.
+
+    1 <= n <= 60, gamma = 0.9, and the sweeps start from zeros. Action 0 leads at first, and then action 1.
+    Returns (P, R, terminal), with at most 3 states and 2 actions.
+
+    >>> P, R, terminal = late_switch(5)
+    >>> np.shape(R) == (len(terminal), 2)
+    True
+    """
+    # BEGIN SOLUTION
+    # Action 1 buys a pension of 1 a step, which sweep k values at 9 (1 - 0.9^(k - 1)). Action 0 pays a lump
+    # sum between the values of sweeps n and n + 1.
+    P = np.eye(3)[[[2, 1], [1, 1], [2, 2]]]
+    R = np.array([[9 * (1 - 0.9 ** (n - 0.5)), 0], [1, 1], [0, 0]])
+    return P, R, np.array([False, False, True])
+    # END SOLUTION
+
+
+def expected_optimism(n_actions: int, n: int, p: float) -> float:
+    """Reasoning: the expected largest entry of the table that `fitted_q_tabular` learns in a casino.
+
+    Each of n_actions <= 50 actions ends the episode, paying 1 with probability p and otherwise -1. The batch
+    holds n <= 50 independent tries of each. 0 < p < 1. The answer must be right to within 1e-6.
+
+    >>> round(expected_optimism(2, 1, 0.5), 6)  # the best of two is -1 only if both lose
+    0.5
+    """
+    # BEGIN SOLUTION
+    wins = np.ones(1)  # the distribution of one action's number of wins
+    for _ in range(n):
+        wins = np.convolve(wins, [1 - p, p])
+    # The most wins is at most k when every action's is.
+    most_wins = np.diff(np.cumsum(wins) ** n_actions, prepend=0)
+    return float(most_wins @ np.linspace(-1, 1, n + 1))
+    # END SOLUTION
+
+
+def best_policy(batch: Batch, size: int, gamma: float) -> Ints:
+    """The challenge: a good action for each cell of a windy size-by-size grid, from a small batch.
+
+    The batch is drawn by `qlearning_challenge.draw_problem`. Returns (size * size,) integers from 0 to 3.
+
+    >>> batch = np.array([0]), np.array([2]), np.array([10.0]), np.array([1]), np.array([True])
+    >>> np.shape(best_policy(batch, 6, 0.9))
+    (36,)
+    """
+    # BEGIN SOLUTION
+    states, actions, rewards, next_states, terminated = batch
+    cells = np.arange(size * size)
+    places = np.column_stack(np.divmod(cells, size))[:, None] + [(-1, 0), (0, 1), (1, 0), (0, -1)]
+    neighbours = np.clip(places, 0, size - 1) @ [size, 1]
+
+    # The wind is the same everywhere, so every transition tells of its action's odds.
+    fits = neighbours[states] == next_states[:, None]
+    odds = 0.5 + np.eye(4)[actions].T @ (fits / fits.sum(axis=1, keepdims=True))
+    P = np.einsum("ad,sdt->sat", odds / odds.sum(axis=1, keepdims=True), np.eye(len(cells))[neighbours])
+
+    # A cell's reward is the same from every side. One that was never seen may well be a hole.
+    payoff, terminal = np.full(len(cells), -8.0), np.full(len(cells), True)
+    payoff[states], terminal[states] = -0.1, False
+    payoff[next_states], terminal[next_states] = rewards, terminated
+    return greedy_policy(value_iteration(P, P @ payoff, terminal, gamma, 0.05))
+    # END SOLUTION

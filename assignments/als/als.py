@@ -160,3 +160,54 @@ def fit_recommender(
     (3.0, array([ 1., -1.]), (2, 3), (1, 3))
     """
     raise NotImplementedError("question movielens")
+
+
+def bad_start() -> tuple[Ints, Ints, Array, Array]:
+    """Reasoning: ratings, and item factors from which ALS with K = 1 and lam = 1 ends in a poor minimum.
+
+    Returns (users, items, ratings, Z). Users and items are numbered below 8, and ratings lie in [1, 5].
+    Z has shape (M, 1), with a row for every item up to the last one rated, and entries in [-5, 5].
+
+    >>> users, items, ratings, Z = bad_start()
+    >>> np.shape(Z)[1]
+    1
+    """
+    raise NotImplementedError("question stuck")
+
+
+def vanishing_ridge(users: Ints, items: Ints, ratings: Array, n_users: int, n_items: int) -> float:
+    """Reasoning: the lam above which ALS shrinks all factors to 0, and below which it does not.
+
+    The start is random and the sweeps go on for ever. The answer must be right to one part in 10,000.
+
+    >>> round(vanishing_ridge(np.array([0]), np.array([0]), np.array([-3.0]), 1, 1), 3)
+    3.0
+    """
+    raise NotImplementedError("question vanishing")
+
+
+def misleading_means() -> tuple[Ints, Ints, Array]:
+    """Reasoning: ratings in which item 0 has the higher mean, but item 1 has the higher bias.
+
+    Returns (users, items, ratings). Users and items are numbered below 12, and ratings lie in [1, 5].
+    Items 0 and 1 have equally many ratings. The handout gives the margins.
+
+    >>> users, items, ratings = misleading_means()
+    >>> list(items).count(0) == list(items).count(1)
+    True
+    """
+    raise NotImplementedError("question means")
+
+
+def best_table(
+    users: Ints, items: Ints, ratings: Array, n_users: int, n_items: int, rng: np.random.Generator
+) -> Array:
+    """The challenge: predictions of what each user would give to the items that they did not choose to see.
+
+    The ratings are drawn by `als_challenge.draw_problem`. Returns (n_users, n_items). Entries for the
+    pairs that were rated must be finite, but are not judged.
+
+    >>> best_table(np.array([0]), np.array([0]), np.array([4.0]), 200, 100, np.random.default_rng(0)).shape
+    (200, 100)
+    """
+    raise NotImplementedError("question challenge")

@@ -8,17 +8,19 @@
 import als
 import matplotlib.pyplot as plt
 import numpy as np
+from als_challenge import unseen_rmse
 from als_plots import draw_films
 from als_tools import load_core, load_movielens, load_titles, split
 
+MY_SEED = 0  # Set your own for the written question `choosing`.
 data = load_movielens()
-train, test = split(data, np.random.default_rng(0))
+train, test = split(data, np.random.default_rng(MY_SEED))
 titles = load_titles(data)
 print(f"{len(data.ratings):,} ratings by {data.n_users} users of {data.n_items:,} films")
 
 
 def fit(part, K=10, lam=15.0, n_sweeps=10):
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(MY_SEED)
     model = als.fit_recommender(*part.triples, part.n_users, part.n_items, K, lam, 5.0, n_sweeps, rng)
     return model[0], *map(np.asarray, model[1:])
 
@@ -34,7 +36,7 @@ def error(model, part):
 # Both minimise the same loss from the same start, on the centred ratings of 100 users and 100 films.
 
 # %%
-rng, core = np.random.default_rng(0), load_core()
+rng, core = np.random.default_rng(MY_SEED), load_core()
 centred = core.ratings - core.ratings.mean()
 start = rng.normal(0, 0.1, (core.n_users, 4)), rng.normal(0, 0.1, (core.n_items, 4))
 fig, ax = plt.subplots(num="descent", figsize=(6.5, 3.8), layout="constrained")
@@ -58,7 +60,7 @@ plt.show()
 # A validation part of the training ratings makes the choice. The test part is used only afterwards.
 
 # %%
-inner, validation = split(train, np.random.default_rng(1))
+inner, validation = split(train, np.random.default_rng(MY_SEED + 1))
 lams, scores = [1.0, 5.0, 10.0, 15.0, 25.0, 50.0], {}
 fig, (left, right) = plt.subplots(1, 2, num="choosing", figsize=(9, 3.8), layout="constrained")
 for K in [2, 5, 10]:
@@ -70,6 +72,7 @@ for ax, title in [(left, "Training"), (right, "Validation")]:
     ax.set(title=title, xlabel="λ", ylabel="RMSE")
     ax.set_xticks(lams, [f"{lam:g}" for lam in lams])
 right.legend()
+plt.savefig("my_plot.png")
 plt.show()
 
 K, lam = min(scores, key=scores.get)
@@ -126,3 +129,12 @@ for name, candidate in [("biases", (mu, b, c, 0 * U, Z)), ("biases and factors",
 ax.set(xlabel="the user's training ratings", ylabel="test RMSE")
 ax.legend()
 plt.show()
+
+# %% [markdown]
+# ## 6. The challenge
+#
+# Your RMSE on the films that were not watched, in three problems. Lower is better.
+
+# %%
+for rng in np.random.default_rng(MY_SEED).spawn(3):
+    print(f"{unseen_rmse(als.best_table, rng):.3f}")

@@ -5,6 +5,8 @@ the figures stand beside them. Everything else is deterministic, and every linea
 """
 
 import numpy as np
+from als_challenge import unseen_rmse
+from als_forms import ratings_and_start, two_rivals
 from als_tools import load_core, split
 
 from autograder.checkkit import (
@@ -332,3 +334,46 @@ def test_movielens__held_out(student, reference, rng):
     # Two right runs differ with sd 0.0092 (most 0.028), so 0.08 is 8.7 sd: under 1e-16 if the tail is
     # normal. Predicting the mean is worse by 0.18 (sd 0.022).
     at_most(mine, theirs + 0.08, "the held-out RMSE")
+
+
+def test_stuck__poor_minimum(student, reference, rng):
+    """ALS ends well above the loss that it reaches from ones, even when the start is nudged"""
+    observed, Z = ratings_and_start(student.bad_start())
+
+    def final_loss(start):
+        return reference.fit_als(np.zeros((8, 1)), start, *observed, 1.0, 100)[2][-1]
+
+    mark = 1.1 * final_loss(np.ones_like(Z))
+    nudge = rng.uniform(-0.01, 0.01, Z.shape)
+    reached = min(final_loss(Z + nudge), final_loss(Z - nudge))
+    if reached < mark:
+        require(
+            False,
+            f"From near your start ALS gets the loss down to {reached:.4g}. It must stay above {mark:.4g}.",
+            got="a saddle" if final_loss(Z) >= mark else "not stuck",
+        )
+
+
+def test_vanishing__random_ratings(student, reference, rng):
+    """predicts the threshold on random ratings of both signs, with cold users and items"""
+    for N, M, cold in [(12, 9, True), (5, 8, False), (7, 7, True)]:
+        arguments = *random_ratings(rng, N, M, cold=cold), N, M
+        close(student.vanishing_ridge(*arguments), reference.vanishing_ridge(*arguments), rtol=1.01e-4)
+
+
+def test_means__reversed(student, reference):
+    """item 0 leads by a star in the mean, and item 1 by a star in the bias"""
+    users, items, ratings = two_rivals(student.misleading_means())
+    lead = ratings[items == 0].mean() - ratings[items == 1].mean()
+    require(lead >= 1 - 1e-9, f"Item 0 leads by {lead:.3f} in the mean, and 1 is needed.", got="no lead")
+    c = reference.fit_biases(users, items, ratings, 12, 12, 1.0, 200)[2]
+    require(
+        c[1] - c[0] >= 1 - 1e-9,
+        f"The biases of items 0 and 1 are {c[0]:.3f} and {c[1]:.3f}.",
+        got="too little" if c[1] > c[0] else "not reversed",
+    )
+
+
+def test_challenge__unwatched_films(student, rng):
+    """predicts the ratings of films that users did not choose to watch"""
+    return unseen_rmse(student.best_table, rng)

@@ -1,8 +1,10 @@
 """Checks that you can work by hand. Run them with `python check.py`."""
 
 import numpy as np
+from als_challenge import unseen_rmse
+from als_forms import ratings_and_start, two_rivals
 
-from autograder.checkkit import array, close, equal, integers, keeps_arguments, parts
+from autograder.checkkit import array, close, equal, integers, keeps_arguments, number, parts
 
 # Two users and three items. Nobody has rated item 1, and one rating is 0. The errors are 1, -2 and 2.
 U = np.array([[1.0, 0.0], [1.0, 2.0]])
@@ -110,3 +112,23 @@ def test_movielens__biases_first(student, rng):
     observed = np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]), np.array([5.0, 3.0, 4.0, 0.0])
     model = student.fit_recommender(*observed, 2, 2, 2, 6.0, 2.0, 3, rng)
     close(parts(model, "mu", "b", "c", "U", "Z")[:3], (3.0, [0.5, -0.5], [0.75, -0.75]), "(mu, b, c)")
+
+
+def test_stuck__form(student):
+    """returns ratings from 1 to 5, and a start for the items"""
+    ratings_and_start(student.bad_start())
+
+
+def test_vanishing__form(student):
+    """returns a number"""
+    number(student.vanishing_ridge(np.array([0, 1]), np.array([1, 1]), np.array([3.0, -4.0]), 2, 3))
+
+
+def test_means__form(student):
+    """returns ratings from 1 to 5, with as many of item 0 as of item 1"""
+    two_rivals(student.misleading_means())
+
+
+def test_challenge__form(student, rng):
+    """returns a finite prediction for every user and item"""
+    unseen_rmse(student.best_table, rng)

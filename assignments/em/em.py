@@ -106,6 +106,8 @@ def log_gaussian(X: Array, mean: Array, covariance: Array) -> Array:
     X: (N, D); mean: (D,); covariance: (D, D), symmetric and positive definite. Returns (N,).
     The result must be right even where the density, or the determinant, is too small for a float.
 
+    Exact: variances can be tiny here, so a guard such as + 1e-8 in a logarithm gives a wrong answer.
+
     >>> log_gaussian(np.array([[0.0], [100.0]]), np.zeros(1), np.eye(1)).round(3).tolist()
     [-0.919, -5000.919]
     """
@@ -215,3 +217,52 @@ def cluster(X: Array, starts: Array, steps: int, floor: float) -> Model:
     (array([ 1., 52.]), array([1.5, 4.5]))
     """
     raise NotImplementedError("question penguins")
+
+
+def kmeans_trap(ratio: float) -> Array:
+    """Reasoning: points on which 2-means, started from the first two, ends far above the lowest cost.
+
+    2 <= ratio <= 10,000. Returns X of shape (N, 2), with 3 to 8 different rows. The final cost must be more
+    than `ratio` times the lowest cost of any two clusters.
+
+    >>> np.shape(kmeans_trap(10.0))[1]
+    2
+    """
+    raise NotImplementedError("question trap")
+
+
+def emptied_cluster() -> Array:
+    """Reasoning: points on which 3-means, started from the first three, leaves a cluster with no points.
+
+    Returns X of shape (N, 2), with 4 to 12 different rows. The cluster may be empty after any step.
+
+    >>> np.shape(emptied_cluster())[1]
+    2
+    """
+    raise NotImplementedError("question emptied")
+
+
+def many_borders(K: int) -> tuple[Model, Array]:
+    """Reasoning: a mixture on the line whose most probable component changes 2K - 2 times.
+
+    2 <= K <= 6. Returns (model, X). The model has K components with D = 1, equal weights and equal means.
+    X has shape (2K - 1, 1) and increases, and `classify` gives neighbouring rows different labels.
+
+    >>> (weights, means, covariances), X = many_borders(2)
+    >>> np.shape(covariances), np.shape(X)
+    ((2, 1, 1), (3, 1))
+    """
+    raise NotImplementedError("question borders")
+
+
+def best_mixture(X: Array, rng: np.random.Generator) -> Model:
+    """The challenge: a mixture under which new points from the same source as X are as likely as can be.
+
+    X: (100, 6), drawn by `em_challenge.draw_problem`. Returns a model with 1 to 20 components.
+
+    >>> rng = np.random.default_rng(0)
+    >>> weights, means, covariances = best_mixture(rng.normal(size=(100, 6)), rng)
+    >>> np.shape(covariances)[1:]
+    (6, 6)
+    """
+    raise NotImplementedError("question challenge")

@@ -6,16 +6,18 @@
 
 # %%
 import em
+import em_challenge
 import em_plots
 import em_tools
 import matplotlib.pyplot as plt
 import numpy as np
 
+MY_SEED = 0  # Set your own for the written question `reading_clusters`.
 X, species = em_tools.load_penguins()
 
 
 def draw_starts(points, K, count):
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(MY_SEED)
     return np.array([em.kmeans_plus_plus(points, K, rng) for _ in range(count)])
 
 
@@ -45,7 +47,7 @@ plt.show()
 # Five far groups, and 200 starts of each kind. How often does a single run find all five?
 
 # %%
-rng = np.random.default_rng(0)
+rng = np.random.default_rng(MY_SEED)
 groups = np.repeat([[0, 0], [20, 0], [0, 20], [20, 20], [40, 10]], [60, 20, 20, 10, 10], axis=0)
 points = groups + rng.normal(size=groups.shape)
 uniform = np.array([rng.permutation(points)[:5] for _ in range(200)])
@@ -84,18 +86,19 @@ plt.show()
 # %% [markdown]
 # ## Clusters that k-means cannot find
 #
-# Each method gets ten starts, and keeps the run that is best by its own objective. The adjusted Rand
+# Each method gets twenty starts, and keeps the run that is best by its own objective. The adjusted Rand
 # index (ARI) is 1 for the true clusters, and near 0 for a guess.
 
 # %%
 axes = em_plots.panels("shapes", 2, 2)
 for shape, left, right in [(em_tools.stripes, *axes[:2]), (em_tools.core_and_halo, *axes[2:])]:
-    points, truth = shape(np.random.default_rng(0))
-    starts = draw_starts(points, 2, 10)
+    points, truth = shape(np.random.default_rng(MY_SEED))
+    starts = draw_starts(points, 2, 20)
     centres, labels = em.best_kmeans(points, starts, 100)
     em_plots.clusters(left, points, labels, f"k-means: {agreement(truth, labels)}")
     em_plots.centres(left, centres)
-    models = [em.cluster(points, start[None], 60, 1e-6) for start in starts]
+    round_starts = [(np.full(2, 0.5), start, np.array([np.eye(2)] * 2)) for start in starts]
+    models = [em.fit_mixture(points, start, 60, 1e-6)[0] for start in round_starts]
     model = models[np.argmax([em.log_likelihood(points, model) for model in models])]
     labels = em.classify(points, model)
     em_plots.clusters(right, points, labels, f"EM: {agreement(truth, labels)}")
@@ -142,11 +145,19 @@ plt.show()
 # Fit to 170 penguins, and measure the log-likelihood per penguin on them and on the other 172.
 
 # %%
-train, test = np.split(np.random.default_rng(0).permutation(X), [170])
+train, test = np.split(np.random.default_rng(MY_SEED).permutation(X), [170])
+curves = []
 for K in range(1, 9):
     model = em.cluster(train, draw_starts(train, K, 10), 50, 1e-3)
     scores = [em.log_likelihood(part, model) / len(part) for part in (train, test)]
     print(f"K = {K}: training {scores[0]:.3f}, held out {scores[1]:.3f}")
+    curves.append(scores)
+_, ax = plt.subplots(num="components", figsize=(6, 3.5), layout="constrained")
+ax.plot(range(1, 9), curves, "o-", label=["training", "held out"])
+ax.set(xlabel="K", ylabel="log-likelihood per penguin")
+ax.legend()
+plt.savefig("my_plot.png")
+plt.show()
 
 # %% [markdown]
 # ## With the labels known
@@ -154,6 +165,15 @@ for K in range(1, 9):
 # Gaussian discriminant analysis, on the same split.
 
 # %%
-train, test = np.split(np.random.default_rng(0).permutation(len(X)), [170])
+train, test = np.split(np.random.default_rng(MY_SEED).permutation(len(X)), [170])
 model = em.fit_gda(X[train], species[train], 3, 1e-6)
 print(f"Held-out accuracy: {np.mean(np.equal(em.classify(X[test], model), species[test])):.3f}")
+
+# %% [markdown]
+# ## The challenge
+#
+# Your excess loss, on three sets of five problems. Lower is better.
+
+# %%
+for rng in np.random.default_rng(MY_SEED).spawn(3):
+    print(f"{em_challenge.excess_loss(em.best_mixture, em.log_likelihood, rng):.3f}")

@@ -6,9 +6,11 @@ whole numbers, and either side is accepted. Each test of frequencies adds at mos
 """
 
 from functools import cache
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 import numpy as np
+from em_challenge import excess_loss
+from em_forms import different_points, model_and_line, valid_model
 from em_odds import count_sets, expect_odds
 from em_tools import adjusted_rand_index, load_penguins
 
@@ -189,6 +191,14 @@ def test_restarts__repeated_rows(student, rng):
     X = rng.permutation(np.repeat(places, [9, 1, 4, 1, 2], axis=0))
     draws = [keeps_arguments(student.kmeans_plus_plus, X, 5, rng) for _ in range(8)]
     count_sets(draws, places, [(0, 1, 2, 3, 4)])
+    # Five tight groups, far apart. A right draw falls in a group that has a centre with odds under 1e-12.
+    X = rng.permutation(np.add.outer(10**7 * np.arange(5), np.arange(2)).reshape(10, 1))
+    starts = array(student.kmeans_plus_plus.repeat(40, X, 5, rng), (40, 5, 1), "the starts")
+    require(
+        all(len(np.unique(np.round(start / 10**7))) == 5 for start in starts),
+        "With five tight groups far apart, some of your starts of five miss a group.",
+        got="a group twice",
+    )
 
 
 def same_best(student, reference, X, starts, max_steps):
@@ -250,6 +260,9 @@ def test_density__extremes(student, reference, rng):
     # Even the square root of this determinant underflows.
     mean = 1e-2 * rng.normal(2, 1, 60)
     same_density(student, reference, rng.normal(mean, 1e-6, (2, 60)), mean, 1e-12 * covariance(rng, 60))
+    # Features in very different units. A pseudo-inverse would drop the narrow one.
+    spreads = rng.permutation([1e4, 1.0, 1e-5]) * rng.uniform(1, 2, 3)
+    same_density(student, reference, spreads * points(rng, 4, 3), spreads, np.diag(spreads**2))
 
 
 def test_e_step__log_joint(student, reference, rng):
@@ -382,13 +395,7 @@ def disguised(rng, X):
 def as_good_a_fit(student, reference, X, starts, steps):
     """The mark is set by the handout's recipe on the same input, so following it always passes."""
     _, K, d = starts.shape
-    answer = parts(keeps_arguments(student.cluster, X, starts, steps, 1e-6), *PARTS)
-    model = tuple(array(a, s, f"the {name}") for a, s, name in zip(answer, [(K,), (K, d), (K, d, d)], PARTS))
-    weights, _, covariances = model
-    require(weights.min() > 0 and abs(weights.sum() - 1) < 1e-6, "The weights must be positive and sum to 1.")
-    close(covariances, covariances.swapaxes(1, 2), "the covariances, against their transposes")
-    spectra = np.linalg.eigvalsh(covariances)
-    require((spectra[:, 0] > 1e-13 * spectra[:, -1]).all(), "Each covariance must be positive definite.")
+    model = valid_model(keeps_arguments(student.cluster, X, starts, steps, 1e-6), K, d)
     mark = reference.log_likelihood(X, reference.cluster(X, starts, steps, 1e-6)) / len(X) - 0.01
     at_least(reference.log_likelihood(X, model) / len(X), mark, "the log-likelihood per penguin")
     return model
@@ -406,10 +413,68 @@ def test_penguins__three_species(student, reference, rng):
 
 
 def test_penguins__two_alike(student, reference, rng):
-    """fits samples of the penguins, with ten steps of EM and with none"""
+    """fits samples of the penguins, with many steps of EM and with none"""
     X, species = penguins()
     X = disguised(rng, rng.permutation(X[species < 2])[:120])
     as_good_a_fit(student, reference, X, X[:4].reshape(2, 2, 4), 10)
     # k-means must run to its end even when EM takes no step. All three centres start among the Adélies.
     X = disguised(rng, penguins()[0][::4])
     as_good_a_fit(student, reference, rng.permutation(X), X[None, :3], 0)
+    # From these starts, k-means and then EM each need well over ten steps.
+    X = disguised(rng, penguins()[0][::2])
+    as_good_a_fit(student, reference, X, X[None, [105, 14, 8]], 0)
+    as_good_a_fit(student, reference, X, X[None, [39, 13, 93]], 30)
+
+
+def lowest_cost(X):
+    """Tries every way of splitting X in two."""
+    splits = [np.array([False, *rest]) for rest in product([False, True], repeat=len(X) - 1) if any(rest)]
+    return min(sum(len(part) * part.var(axis=0).sum() for part in (X[side], X[~side])) for side in splits)
+
+
+def test_trap__any_ratio(student, reference, rng):
+    """k-means ends more than `ratio` times above the lowest cost"""
+    for ratio in [2.0, rng.uniform(20, 200), 10_000.0]:
+        X = different_points(student.kmeans_trap(ratio), 3, 8)
+        centres, labels = reference.kmeans(X, X[:2], 200)
+        reached, best = reference.cost(X, labels, centres), lowest_cost(X)
+        require(
+            reached > ratio * best,
+            f"k-means ends at a cost of {reached:.6g}, and the lowest is {best:.6g}.",
+            got="stuck, but not badly" if reached > 1.001 * best else "not stuck",
+        )
+
+
+def test_emptied__after_some_step(student, reference):
+    """a cluster loses all of its points"""
+    X = different_points(student.emptied_cluster(), 4, 12)
+    centres, labels = reference.kmeans(X, X[:3], 0)
+    sizes = [np.bincount(labels, minlength=3)]
+    require(sizes[0].all(), "The first three points are too close together to tell apart.")
+    for _ in range(100):
+        previous = labels
+        centres, labels = reference.kmeans(X, centres, 1)
+        sizes.append(np.bincount(labels, minlength=3))
+        if np.array_equal(labels, previous):
+            break
+    require(
+        np.min(sizes) == 0,
+        f"No cluster is ever empty. Step by step, the sizes are {np.array(sizes).tolist()}.",
+        got="never empty",
+    )
+
+
+def test_borders__every_size(student, reference):
+    """neighbouring points get different labels, for each K from 2 to 6"""
+    for K in range(2, 7):
+        model, X = model_and_line(student.many_borders(K), K)
+        scores = reference.log_joint(X, model)
+        second, best = np.sort(scores, axis=1)[:, -2:].T
+        require((best - second >= 1e-6).all(), "At one of your points, two components tie.", got="a tie")
+        labels = scores.argmax(axis=1)
+        require(np.diff(labels).all(), f"The labels of your points are {labels.tolist()}.", got="a repeat")
+
+
+def test_challenge__fresh_mixtures(student, reference, rng):
+    """gives new points a high likelihood, on five fresh mixtures"""
+    return excess_loss(student.best_mixture, reference.log_likelihood, rng)

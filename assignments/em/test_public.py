@@ -1,6 +1,8 @@
 """Checks that you can work by hand."""
 
 import numpy as np
+from em_challenge import allowed_model, draw_problem
+from em_forms import different_points, model_and_line
 from em_odds import count_sets, expect_odds
 
 from autograder.checkkit import array, close, equal, integers, keeps_arguments, parts
@@ -251,3 +253,23 @@ def test_penguins__two_rows(student):
     model = student.cluster(X, np.array([[[0.0, 0.0], [14.0, 3.0]]]), 30, 0.01)
     covariances = [np.diag([35 / 3 + 0.01, 0.01]), np.diag([5.01, 0.01])]
     expect_clusters(model, ([0.6, 0.4], [[5.0, 0.0], [11.0, 3.0]], covariances))
+
+
+def test_trap__form(student):
+    """returns 3 to 8 different points in the plane"""
+    different_points(student.kmeans_trap(2.0), 3, 8)
+
+
+def test_emptied__form(student):
+    """returns 4 to 12 different points in the plane"""
+    different_points(student.emptied_cluster(), 4, 12)
+
+
+def test_borders__form(student):
+    """returns a mixture with equal weights and means, and increasing points"""
+    model_and_line(student.many_borders(3), 3)
+
+
+def test_challenge__form(student, rng):
+    """returns a mixture of at most 20 components"""
+    allowed_model(student.best_mixture(draw_problem(rng)[0], rng))

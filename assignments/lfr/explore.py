@@ -7,11 +7,14 @@
 import lfr
 import matplotlib.pyplot as plt
 import numpy as np
-from lfr_plots import draw_bars, draw_calibration, draw_head, draw_trade_off
+from lfr_audit import auc, neighbour_scores
+from lfr_challenge import audited_accuracy
+from lfr_plots import draw_bars, draw_calibration, draw_groups, draw_head, draw_trade_off
 from lfr_tools import load_adult, load_german, split, start, with_ones
 
+MY_SEED = 0  # Set your own for the written question `audit`.
 adult, adult_test = load_adult()
-train, validation = split(adult, [3000, 10000], np.random.default_rng(0))
+train, validation = split(adult, [3000, 10000], np.random.default_rng(MY_SEED))
 test = adult_test.X, adult_test.t, adult_test.s
 
 
@@ -101,7 +104,7 @@ plt.show()
 
 # %%
 weights, beta = [0, 1, 2, 4, 7, 10, 30], 0.2
-mu, w = start(*train[:2], 10, np.random.default_rng(1))
+mu, w = start(*train[:2], 10, np.random.default_rng(MY_SEED + 1))
 results = lfr.trade_off(train, validation, mu, w, beta, [(0.01, 1.0, weight) for weight in weights])
 accuracies, gaps = np.array([result[2:] for result in results]).T
 print("lambda_d  accuracy  discrimination  L_p on train  L_d on train")
@@ -132,12 +135,47 @@ draw_trade_off(ax, weights, accuracies, gaps, np.mean(validation[1] == 0), chose
 plt.show()
 
 # %% [markdown]
+# ## The audit
+#
+# Two auditors learn to guess sex from the validation set, and are scored on 5,000 people of the test part.
+
+# %%
+X_known, _, s_known = validation
+X_new, s_new = test[0][:5000], test[2][:5000]
+descriptions = {"the features": (X_known, X_new)}
+for weight in [0, 7]:
+    first = start(*train[:2], 10, np.random.default_rng(MY_SEED + 1))
+    mu = np.asarray(lfr.fit_lfr(*train, *first, 0.2, (0.01, 1.0, weight))[0])
+    descriptions[f"LFR, λ_d = {weight}"] = [np.asarray(lfr.memberships(X, mu, 0.2)) for X in (X_known, X_new)]
+
+found = {"logistic regression": [], "nearest neighbours": []}
+for name, (known, new) in descriptions.items():
+    found["logistic regression"].append(auc(logistic(known, s_known, new), s_new))
+    found["nearest neighbours"].append(auc(neighbour_scores(known, s_known, new), s_new))
+    print(f"{name}: " + ", ".join(f"AUC of {auditor} {aucs[-1]:.2f}" for auditor, aucs in found.items()))
+
+_, (left, right) = plt.subplots(1, 2, num="audit", figsize=(9.5, 3.6), layout="constrained")
+draw_bars(left, list(descriptions), found, "AUC in guessing sex")
+left.axvline(0.5, color="grey", linestyle=":")
+R = descriptions["LFR, λ_d = 7"][1]
+pairs = [[j, k] for k in range(10) for j in range(k)]
+telling = [
+    auc(neighbour_scores(R[:2000, pair], s_new[:2000], R[4000:, pair]), s_new[4000:]) for pair in pairs
+]
+draw_groups(
+    right, R[:2000, pairs[np.argmax(telling)]], {"men": s_new[:2000] == 0, "women": s_new[:2000] == 1}
+)
+right.set(xlabel="membership of one prototype, λ_d = 7", ylabel="membership of another")
+plt.savefig("my_plot.png")
+plt.show()
+
+# %% [markdown]
 # ## German Credit
 #
 # The same experiment with 1,000 people, of whom 190 are young. Change the seed and see how little is certain.
 
 # %%
-rng = np.random.default_rng(0)
+rng = np.random.default_rng(MY_SEED)
 german_train, german_validation = split(load_german(), [600, 400], rng)
 weights = [0, 0.5, 1, 2, 4, 8]
 mu, w = start(*german_train[:2], 10, rng)
@@ -158,3 +196,13 @@ chosen = choose_aloud(weights, accuracies, gaps, 0.05)
 _, ax = plt.subplots(num="german", figsize=(7.5, 4), layout="constrained")
 draw_trade_off(ax, weights, accuracies, gaps, german_validation[1].mean(), chosen)
 plt.show()
+
+# %% [markdown]
+# ## The challenge
+#
+# Your measure on three problems. Higher is better.
+
+# %%
+for rng in np.random.default_rng(MY_SEED).spawn(3):
+    measure, accuracy, leak = audited_accuracy(lfr.best_representation, lfr.memberships, rng)
+    print(f"{measure:.3f}, from an accuracy of {accuracy:.3f} and a leak of {leak:.3f}")

@@ -195,3 +195,52 @@ def choose(accuracies: Array, discriminations: Array, limit: float) -> int:
     2
     """
     raise NotImplementedError("question tradeoff")
+
+
+def moment_twins(m: int) -> tuple[Array, Array]:
+    """Reasoning: memberships whose first m moments agree between the groups, and yet give the group away.
+
+    2 <= m <= 4. Returns (r, s), each (N,) with N <= 64: everyone's membership of the first of two prototypes,
+    in [0, 1], and their group. People in different groups have memberships at least 0.05 apart.
+
+    >>> r, s = moment_twins(2)
+    >>> len(r) == len(s)
+    True
+    """
+    raise NotImplementedError("question twins")
+
+
+def calibrated_yet_unequal() -> Data:
+    """Reasoning: equal base rates and a strongly calibrated score, whose decisions are far from parity.
+
+    Returns (y, t, s), each (N,) with N <= 200. The decisions must have a discrimination of at least 0.9.
+
+    >>> y, t, s = calibrated_yet_unequal()
+    >>> len(y) == len(t) == len(s)
+    True
+    """
+    raise NotImplementedError("question unequal")
+
+
+def price_of_parity(t: Array, s: Array, limit: float) -> float:
+    """Reasoning: the highest expected accuracy of any decisions whose discrimination is at most limit.
+
+    t, s: (N,). Neither group is empty. 0 <= limit <= 1. The classifier knows t and s, and may toss coins.
+
+    >>> round(price_of_parity(np.array([0, 1]), np.array([0, 1]), 0.0), 6)
+    0.5
+    """
+    raise NotImplementedError("question price")
+
+
+def best_representation(X: Array, t: Array, s: Array, rng: np.random.Generator) -> tuple[Array, Array, float]:
+    """The challenge: a model that predicts the target, and whose memberships hide the group from an auditor.
+
+    X: (8000, D), people from Adult. t, s: (8000,). Returns (mu, w, beta), with 1 to 10 prototypes.
+
+    >>> rng = np.random.default_rng(0)
+    >>> mu, w, beta = best_representation(rng.normal(size=(99, 5)), *rng.integers(2, size=(2, 99)), rng)
+    >>> np.shape(mu) == (len(w), 5)
+    True
+    """
+    raise NotImplementedError("question challenge")

@@ -1,6 +1,8 @@
 """Checks against the reference on seeded inputs."""
 
 import numpy as np
+from lfr_challenge import audited_accuracy
+from lfr_forms import applicants, members
 from lfr_tools import load_german, small_adult, with_ones
 
 from autograder.checkkit import array, at_least, at_most, close, integers, keeps_arguments, parts, require
@@ -145,6 +147,7 @@ def test_representation__sigmoid_head(student, reference, rng):
         close(student.predict(R, w), reference.predict(R, w))
     w = rng.permutation([9.0, -8, 1, -1, 0])  # only fit_lfr bounds the weights
     close(student.predict(R, w), reference.predict(R, w))
+    close(student.predict(np.eye(5), w), reference.predict(np.eye(5), w), atol=1e-6)  # within 1e-3 of 0 and 1
 
 
 def test_representation__linear_head(student, reference, rng):
@@ -154,6 +157,7 @@ def test_representation__linear_head(student, reference, rng):
         close(student.predict_linear(R, w), reference.predict_linear(R, w))
     w = rng.permutation([9.0, 8, 1, -1, 0])  # only fit_lfr bounds the weights
     close(student.predict_linear(R, w), reference.predict_linear(R, w))
+    close(student.predict_linear(np.eye(5), w), reference.predict_linear(np.eye(5), w), atol=1e-6)
 
 
 def model(rng, sizes, d, k):
@@ -170,6 +174,12 @@ def beyond_the_bound(rng):
     return X, t, s, mu, w, beta
 
 
+def confidently_wrong(rng):
+    """Two people, each given a probability near 0.0003 for their target. A guard of 1e-8 changes little."""
+    X = np.array([[0.0], [rng.uniform(4, 5)]])
+    return X, np.array([0, 1]), np.array([0, 1]), X + 0.1, np.array([8.0, -8.0]), 1.0
+
+
 def test_losses__unequal_groups(student, reference, rng):
     """matches when one group is much larger"""
     for sizes, d, k in [([9, 7, 3, 2], 4, 3), ([1, 0, 6, 8], 2, 5)]:
@@ -177,6 +187,8 @@ def test_losses__unequal_groups(student, reference, rng):
         close(student.lfr_losses(*args), reference.lfr_losses(*args))
     args = beyond_the_bound(rng)
     close(student.lfr_losses(*args), reference.lfr_losses(*args))
+    args = confidently_wrong(rng)
+    close(student.lfr_losses(*args), reference.lfr_losses(*args), rtol=1e-3)
 
 
 def test_losses__other_shapes(student, reference, rng):
@@ -205,6 +217,8 @@ def test_gradients__of_prediction(student, reference, rng):
     same_gradients(student, reference, rng, [0, 1, 0])
     args = *beyond_the_bound(rng), (0.0, 1.0, 0.0)
     close(student.lfr_gradients(*args), reference.lfr_gradients(*args), atol=1e-7)
+    args = *confidently_wrong(rng), (0.0, 1.0, 0.0)
+    close(student.lfr_gradients(*args), reference.lfr_gradients(*args), rtol=2e-4, atol=1e-6)
 
 
 def test_gradients__of_parity(student, reference, rng):
@@ -244,11 +258,11 @@ def certify(reference, fitted, data, mu, w, beta, lambdas):
 
     With a heavy parity term, honest optimisers stall at different kinks, so the mark is the start's own loss:
     no descent method can miss it, and `fair_start` makes it too low for a collapsed or an unfair model.
-    With none, or a light one far from its kinks, the loss is smooth but not convex, so no false-alarm rate
-    can be derived. Over 200 seeds, the worst of five optimisers made 93% of the reference's gain, and the
-    mark is 80%.
+    With none, a light one far from its kinks, or groups that are copies, the loss is smooth but not convex,
+    so no false-alarm rate can be derived. Over 200 seeds of `three_clusters`, the worst of five optimisers
+    made 93% of the reference's gain, and the mark is 80%.
     """
-    X, t, _ = data
+    X, t, s = data
     new_mu, new_w = array(fitted[0], mu.shape, "mu"), array(fitted[1], w.shape, "w")
     require(np.abs(new_w).max() <= W_MAX + 1e-9, "Every weight must lie in [-5, 5].", got="out of bounds")
 
@@ -261,7 +275,7 @@ def certify(reference, fitted, data, mu, w, beta, lambdas):
         got="w unchanged" if np.array_equal(new_w, w) else excess,
     )
 
-    if lambdas[2] > LIGHT:
+    if lambdas[2] > LIGHT and not np.array_equal(X[s == 0], X[s == 1]):
         mark = total(reference, data, mu, w, beta, lambdas) + 1e-9
     else:
         best = total(reference, data, *reference.fit_lfr(*data, mu, w, beta, lambdas), beta, lambdas)
@@ -316,12 +330,16 @@ def with_a_proxy(reference, rng):
 
 
 def test_fit__three_clusters(student, reference, rng):
-    """fits three prototypes with no parity loss, and with a light one"""
+    """fits three prototypes with no parity loss, a light one, and one that is 0 whatever its weight"""
     (X, t, s), mu, w, beta, lambdas = three_clusters(rng)
     check_fit(student, reference, (X, t, s), mu, w, beta, lambdas)
     # One group is the first cluster, which keeps every gap far from its kink.
     s = (reference.memberships(X, mu, beta).argmax(axis=1) == 0).astype(int)
     check_fit(student, reference, (X, t, s), mu, w, beta, (*lambdas[:2], LIGHT))
+    # The groups are copies, so a heavy parity weight changes nothing. Everyone has a twin with the other
+    # target, so only the reconstruction moves the prototypes.
+    copies = np.tile(X[:24], (4, 1)), np.tile(np.repeat([0, 1], 24), 2), np.repeat([0, 1], 48)
+    check_fit(student, reference, copies, mu, w, beta, (*lambdas[:2], 3.0))
 
 
 def test_fit__with_a_proxy(student, reference, rng):
@@ -329,6 +347,11 @@ def test_fit__with_a_proxy(student, reference, rng):
     problem = with_a_proxy(reference, rng)
     for lambdas in (FAIR, FREE):
         check_fit(student, reference, *problem, lambdas)
+    # A wide feature says nothing of the target. With no reconstruction loss, the prototypes must ignore it.
+    t, s = population(rng, [10, 10, 10, 10])
+    X = np.column_stack([1.6 * t - 0.8, 4.0 * s - 2]) + rng.normal(0, 0.2, (40, 2))
+    mu = np.array([[-0.4, -0.5], [0.4, 0.5]])
+    check_fit(student, reference, (X, t, s), mu, np.array([-0.5, 0.5]), BETA, (0.0, 1.0, 0.0))
 
 
 def results_of(student, train, validation, mu, w, beta, settings):
@@ -409,3 +432,58 @@ def test_tradeoff__selection(student, reference, rng):
         ([0.8, 0.0], [0.3, 0.04], 1),
     ]:
         close(student.choose(np.array(accuracies), np.array(gaps), 0.05), index, "the index")
+
+
+def are_twins(student, m):
+    r, s = members(student.moment_twins(m))
+    apart = np.abs(r[s == 0, None] - r[s == 1]).min()
+    require(
+        apart >= 0.05 - 1e-9, f"Two people in different groups are only {apart:.4f} apart.", got="too near"
+    )
+    for power in range(1, m + 1):
+        first, second = (np.mean(r[s == group] ** power) for group in (0, 1))
+        require(
+            abs(first - second) <= 1e-9,
+            f"The groups' means of r^{power} are {first:.10f} and {second:.10f}.",
+            got="the last moment" if power == m else "an earlier moment",
+        )
+
+
+def test_twins__two_and_three(student):
+    """the groups are apart, with two equal moments and with three"""
+    are_twins(student, 2)
+    are_twins(student, 3)
+
+
+def test_twins__four(student):
+    """the groups are apart, with four equal moments"""
+    are_twins(student, 4)
+
+
+def test_unequal__calibrated(student, reference):
+    """the base rates are equal and the score is calibrated, but the decisions are 0.9 from parity"""
+    y, t, s = applicants(student.calibrated_yet_unequal())
+    gap = reference.discrimination(t, s)
+    require(gap <= 1e-9, f"The base rates differ by {gap:.4g}.", got="base rates")
+    for score, group in sorted(set(zip(y, s))):
+        share = t[(y == score) & (s == group)].mean()
+        require(
+            abs(share - score) <= 1e-9,
+            f"Of the people in group {group:g} who score {score:.6g}, a share of {share:.6g} have t = 1.",
+            got="not calibrated",
+        )
+    gap = reference.discrimination(1.0 * (y >= 0.5), s)
+    require(gap >= 0.9 - 1e-9, f"The discrimination of the decisions is {gap:.4g}.", got="too fair")
+
+
+def test_price__any_population(student, reference, rng):
+    """predicts the best accuracy, whichever group is smaller or richer, and when the limit costs nothing"""
+    for fewest in [[10, 30, 12, 2], [40, 5, 3, 9], [2, 9, 30, 12], [11, 2, 8, 33]]:
+        t, s = population(rng, fewest + rng.integers(3, size=4))
+        for limit in [float(rng.uniform(0.02, 0.2)), 0.0, 0.9]:
+            close(student.price_of_parity(t, s, limit), reference.price_of_parity(t, s, limit), atol=1e-6)
+
+
+def test_challenge__audited_on_adult(student, reference, rng):
+    """predicts income on Adult with memberships that hide sex from the auditor"""
+    return audited_accuracy(student.best_representation, reference.memberships, rng)[0]

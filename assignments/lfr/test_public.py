@@ -1,6 +1,8 @@
 """Checks that you can work by hand."""
 
 import numpy as np
+from lfr_challenge import allowed_model, draw_problem
+from lfr_forms import applicants, members
 
 from autograder.checkkit import array, close, equal, keeps_arguments, number, parts, require
 
@@ -186,3 +188,24 @@ def test_tradeoff__choose(student):
     accuracies, gaps = np.array([0.85, 0.75, 0.81, 0.79]), np.array([0.2, 0.01, 0.05, 0.03])
     chosen = [number(student.choose(accuracies, gaps, limit), "the index") for limit in (0.5, 0.05, 0.04, 0)]
     equal(chosen, [0, 2, 3, 1], "the choices for limits of 0.5, 0.05, 0.04 and 0")
+
+
+def test_twins__form(student):
+    """returns memberships and groups for at most 64 people"""
+    members(student.moment_twins(2))
+
+
+def test_unequal__form(student):
+    """returns scores, targets and groups for at most 200 people"""
+    applicants(student.calibrated_yet_unequal())
+
+
+def test_price__form(student):
+    """returns a number"""
+    number(student.price_of_parity(np.array([1, 1, 0, 0, 1]), np.array([0, 0, 0, 1, 1]), 0.1))
+
+
+def test_challenge__form(student, rng):
+    """returns at most 10 prototypes, their weights and beta"""
+    X, t, s = draw_problem(rng)[0]
+    allowed_model(student.best_representation(X, t, s, rng), X.shape[1])

@@ -7,16 +7,19 @@
 import matplotlib.pyplot as plt
 import numpy as np
 import qlearning
+from qlearning_challenge import mean_regret
 from qlearning_plots import draw_policy
 from qlearning_tools import (
     Environment,
     as_policy,
     cliff_walk,
+    learn_by_counts,
     polynomial_features,
     sample_batch,
     slippery_grid,
 )
 
+MY_SEED = 0  # Set your own for the written question `cliff`.
 grid, cliff, GAMMA = slippery_grid(), cliff_walk(), 0.95
 
 
@@ -173,7 +176,7 @@ for name, route in [("learned route", actions), ("by the top row", careful)]:
 # ## 7. How much to explore
 #
 # The true value of the greedy policy on the grid with no slipping, averaged over five runs. A learner
-# that starts out gloomy needs random actions to find the goal. A hopeful one tries everything anyway.
+# that starts out gloomy needs many random actions to find the goal. A hopeful one tries everything anyway.
 
 # %%
 rng, world = np.random.default_rng(0), slippery_grid(slip=0.0)
@@ -191,3 +194,45 @@ for ax, start in zip(axes, [-5.0, 10.0]):
     ax.set(title=f"Every entry starts at {start:g}", xlabel="steps", ylabel="true value of the greedy policy")
 ax.legend()
 plt.show()
+
+# %% [markdown]
+# ## 8. When Q-learning converges
+#
+# Four learners on the slippery grid, each for 300,000 steps. Here n counts the updates of the pair in hand.
+# The error is the root mean square of max Q - max Q* over the live states. This takes a little while.
+
+# %%
+optimal = np.max(qlearning.value_iteration(*tables(grid), GAMMA, 1e-6), axis=1)
+steps = np.unique(np.geomspace(1000, 300_000, 40).astype(int))
+fig, (left, right) = plt.subplots(1, 2, num="convergence", figsize=(9.5, 4.2), layout="constrained")
+for label, step_size, epsilon in [
+    ("α = 0.05, ε = 0.3", lambda n: 0.05, 0.3),
+    ("α = 1/n, ε = 0.3", lambda n: 1 / n, 0.3),
+    ("α = 5/(4 + n), ε = 0", lambda n: 5 / (4 + n), 0.0),
+    ("α = 5/(4 + n), ε = 0.3", lambda n: 5 / (4 + n), 0.3),
+]:
+    snapshots = learn_by_counts(
+        qlearning, grid, step_size, epsilon, GAMMA, steps, np.random.default_rng(MY_SEED)
+    )
+    errors = [np.sqrt(np.mean((Q.max(axis=1) - optimal)[~grid.terminal] ** 2)) for Q in snapshots]
+    values = [true_value(grid, qlearning.greedy_policy(Q)) for Q in snapshots]
+    left.loglog(steps, errors, label=label)
+    right.semilogx(steps, values)
+    print(f"{label:22} final error {errors[-1]:.2f}, final value {values[-1]:.2f}")
+right.axhline(best_value(grid), color="black", linestyle="--", label="optimal")
+left.set(xlabel="steps", ylabel="error of the learned values")
+right.set(xlabel="steps", ylabel="true value of the greedy policy", ylim=(-2.5, 1.5))
+left.set_yticks([0.2, 0.5, 1, 2, 5], [0.2, 0.5, 1, 2, 5])
+left.minorticks_off()
+fig.legend(loc="outside lower center", ncols=5, fontsize=9)
+plt.savefig("my_plot.png")
+plt.show()
+
+# %% [markdown]
+# ## 9. The challenge
+#
+# Your regret, on three sets of 16 worlds. Lower is better.
+
+# %%
+for rng in np.random.default_rng(MY_SEED).spawn(3):
+    print(f"{mean_regret(qlearning.best_policy, qlearning, rng):.3f}")

@@ -194,3 +194,52 @@ def q_learning(
     array([[3.5]])
     """
     raise NotImplementedError("question online")
+
+
+def middling_patience(low: float, high: float) -> tuple[Array, Array, Bools]:
+    """Reasoning: an MDP in whose state 0 action 1 is the best exactly when low < gamma < high.
+
+    0.05 <= low, low + 0.05 <= high <= 0.95. Returns (P, R, terminal), with at most 6 states and 2 actions.
+
+    >>> P, R, terminal = middling_patience(0.3, 0.6)
+    >>> np.shape(P) == (len(terminal), 2, len(terminal))
+    True
+    """
+    raise NotImplementedError("question patience")
+
+
+def late_switch(n: int) -> tuple[Array, Array, Bools]:
+    """Reasoning: an MDP on which value iteration prefers the wrong action in state 0 for exactly n sweeps.
+
+    1 <= n <= 60, gamma = 0.9, and the sweeps start from zeros. Action 0 leads at first, and then action 1.
+    Returns (P, R, terminal), with at most 3 states and 2 actions.
+
+    >>> P, R, terminal = late_switch(5)
+    >>> np.shape(R) == (len(terminal), 2)
+    True
+    """
+    raise NotImplementedError("question switch")
+
+
+def expected_optimism(n_actions: int, n: int, p: float) -> float:
+    """Reasoning: the expected largest entry of the table that `fitted_q_tabular` learns in a casino.
+
+    Each of n_actions <= 50 actions ends the episode, paying 1 with probability p and otherwise -1. The batch
+    holds n <= 50 independent tries of each. 0 < p < 1. The answer must be right to within 1e-6.
+
+    >>> round(expected_optimism(2, 1, 0.5), 6)  # the best of two is -1 only if both lose
+    0.5
+    """
+    raise NotImplementedError("question optimism")
+
+
+def best_policy(batch: Batch, size: int, gamma: float) -> Ints:
+    """The challenge: a good action for each cell of a windy size-by-size grid, from a small batch.
+
+    The batch is drawn by `qlearning_challenge.draw_problem`. Returns (size * size,) integers from 0 to 3.
+
+    >>> batch = np.array([0]), np.array([2]), np.array([10.0]), np.array([1]), np.array([True])
+    >>> np.shape(best_policy(batch, 6, 0.9))
+    (36,)
+    """
+    raise NotImplementedError("question challenge")

@@ -1,9 +1,9 @@
 """Given code: the gridworlds, a simulator for them, and batches of experience."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -154,3 +154,34 @@ def polynomial_features(world: World, degree: int) -> Array:
     terms = [(y**i * x**j).ravel() for i in range(degree + 1) for j in range(degree + 1 - i)]
     blocks = np.einsum("ds,ab->sabd", np.array(terms), np.eye(world.shape[1]))
     return blocks.reshape(*world.shape, -1)
+
+
+def learn_by_counts(
+    learner: Any,
+    world: World,
+    step_size: Callable[[int], float],
+    epsilon: float,
+    gamma: float,
+    stops: Iterable[int],
+    rng: np.random.Generator,
+) -> list[Array]:
+    """Runs Q-learning from zeros, and returns the table after each of a rising list of numbers of steps.
+
+    A pair's n-th update has the step size `step_size(n)`. `learner` has the functions `epsilon_greedy` and
+    `q_update`, as your module does. Episodes have no time limit.
+    """
+    Q = np.zeros(world.shape)
+    updates = np.zeros(world.shape, dtype=int).tolist()
+    ends = world.terminal.tolist()
+    here, done, tables = world.start, 0, []
+    for stop in stops:
+        for _ in range(stop - done):
+            action = learner.epsilon_greedy(Q[here], epsilon, rng)
+            there, reward = _draw(world.outcomes[here][action], rng)
+            updates[here][action] += 1
+            alpha = step_size(updates[here][action])
+            Q[here, action] = learner.q_update(Q, here, action, reward, there, ends[there], alpha, gamma)
+            here = world.start if ends[there] else there
+        done = stop
+        tables.append(Q.copy())
+    return tables

@@ -6,8 +6,11 @@ a run that follows the algorithm passes however unlucky it was. A submission tak
 """
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
+from qlearning_challenge import mean_regret
+from qlearning_forms import small_mdp
 from qlearning_tools import Environment, World, as_policy, cliff_walk, gridworld, sample_batch, slippery_grid
 
 from autograder.checkkit import (
@@ -343,3 +346,58 @@ def test_online__slippery_grid(student, reference, rng):
     """learns a good policy on slippery ground"""
     # The best policy is worth 3.85, and one that never ends an episode -1.
     learns_a_good_policy(student, reference, slippery_grid(("S..H", "....", ".H.G")), 1200, 0.2, 0.4, 2, rng)
+
+
+def advantage_of_action_1(P, R, terminal, gamma):
+    """Q*(0, 1) - Q*(0, 0), exactly: the optimal values are the largest over all deterministic policies."""
+    states = np.arange(len(R))
+    policies = np.array(list(product([0, 1], repeat=len(R))))
+    earned = (R * ~terminal[:, None])[states, policies]
+    V = np.linalg.solve(np.eye(len(R)) - gamma * P[states, policies], earned[..., None]).max(axis=0)[:, 0]
+    first, second = R[0] + gamma * P[0] @ V
+    return second - first
+
+
+def test_patience__any_interval(student, rng):
+    """action 1 is the best inside the interval, and action 0 on both sides of it"""
+    for low, high in [(rng.uniform(0.1, 0.4), rng.uniform(0.6, 0.9)), (0.05, 0.95), (0.8, 0.86)]:
+        mdp = small_mdp(student.middling_patience(low, high), 6)
+        below, inside = [0.01, low / 2, low - 0.002], np.linspace(low + 0.002, high - 0.002, 5)
+        above = [high + 0.002, (high + 1) / 2, 0.99]
+        for where, gammas, sign in [("inside", inside, 1), ("below", below, -1), ("above", above, -1)]:
+            for gamma in gammas:
+                lead = advantage_of_action_1(*mdp, gamma)
+                require(
+                    sign * lead > 1e-9,
+                    f"At gamma = {gamma:.3f}, Q*(0, 1) - Q*(0, 0) is {lead:.4g}.",
+                    got=where,
+                )
+
+
+def test_switch__any_delay(student, rng):
+    """action 0 leads for exactly n sweeps, and action 1 from then on"""
+    for n in [int(rng.integers(5, 50)), 1, 60]:
+        P, R, terminal = small_mdp(student.late_switch(n), 3)
+        Q, leads = np.zeros_like(R), []
+        for _ in range(200):
+            Q = ~terminal[:, None] * (R + 0.9 * P @ Q.max(axis=1))
+            leads.append(Q[0, 1] - Q[0, 0])
+        wrong = np.flatnonzero(np.where(np.arange(200) < n, -1, 1) * leads <= 1e-9)
+        if wrong.size:
+            require(
+                False,
+                f"After sweep {wrong[0] + 1}, Q(0, 1) - Q(0, 0) is {leads[wrong[0]]:.4g}.",
+                got="too soon" if wrong[0] < n else "too late",
+            )
+
+
+def test_optimism__any_casino(student, reference, rng):
+    """predicts the expected largest entry, for few and many actions and tries"""
+    for n_actions, n in [(int(rng.integers(3, 9)), int(rng.integers(3, 9))), (2, 1), (1, 7), (50, 50)]:
+        arguments = n_actions, n, float(rng.uniform(0.25, 0.45))
+        close(student.expected_optimism(*arguments), reference.expected_optimism(*arguments), atol=1e-6)
+
+
+def test_challenge__windy_grids(student, reference, rng):
+    """finds good policies from small batches, in 16 fresh worlds"""
+    return mean_regret(student.best_policy, reference, rng)

@@ -1,9 +1,11 @@
 """Checks that you can work by hand. Run them with `python check.py`."""
 
 import numpy as np
+from qlearning_challenge import GAMMA, SIZE, allowed_actions, draw_problem
+from qlearning_forms import small_mdp
 from qlearning_tools import Environment, World
 
-from autograder.checkkit import Remote, array, close, equal, integers, keeps_arguments, require
+from autograder.checkkit import Remote, array, close, equal, integers, keeps_arguments, number, require
 
 # Three states and two actions. State 2 is terminal, so its rows in P, R and Q must not matter.
 P = np.array([[[0.5, 0.5, 0], [0, 0.5, 0.5]], [[1, 0, 0], [0, 0, 1]], [[1, 0, 0], [0, 0, 1]]])
@@ -142,3 +144,23 @@ def test_online__off_policy(student, rng):
     table = array(learn(student, world, 100, [[0.0, 10.0]], 50, 1.0, 1.0, rng), (1, 2), "the table")
     errors = np.sign(np.round(table - [[6.0, 10.0]], 6))
     require(not errors.any(), f"expected [[6.0, 10.0]], got {table.tolist()}.", got=errors)
+
+
+def test_patience__form(student):
+    """returns an MDP with at most 6 states"""
+    small_mdp(student.middling_patience(0.3, 0.6), 6)
+
+
+def test_switch__form(student):
+    """returns an MDP with at most 3 states"""
+    small_mdp(student.late_switch(3), 3)
+
+
+def test_optimism__form(student):
+    """returns a number"""
+    number(student.expected_optimism(2, 2, 0.5))
+
+
+def test_challenge__form(student, rng):
+    """returns an action for each cell"""
+    allowed_actions(student.best_policy(draw_problem(rng)[0], SIZE, GAMMA))

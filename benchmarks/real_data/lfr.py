@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from assignments.lfr.lfr_audit import auc, neighbour_scores
 from assignments.lfr.lfr_tools import Array, Data, load_adult, load_german, split, start, with_ones
 from solutions import lfr
 
@@ -90,7 +91,27 @@ def describe(name: str, binarise: bool, runs: list[tuple[dict[str, Array], float
     return result
 
 
+def audit() -> list[Row]:
+    """Returns how well two auditors recover sex, from Adult's features and from LFR's memberships."""
+    rng = np.random.default_rng(0)
+    people, test = load_adult()
+    train, (X, _, s) = split(people, [20000, 10162], rng)
+    mu, _ = lfr.fit_lfr(*train, *start(train[0], train[1], K, rng), BETA, (LAMBDA_R, 1.0, 7.0))
+    result = []
+    for name, known, new in [
+        ("the features", X, test.X),
+        ("the memberships at λ_d = 7", lfr.memberships(X, mu, BETA), lfr.memberships(test.X, mu, BETA)),
+    ]:
+        linear = with_ones(new) @ lfr.fit_logistic(with_ones(known), s, 1 / len(s))
+        found = f"{auc(linear, test.s):.2f}, {auc(neighbour_scores(known, s, new), test.s):.2f}"
+        result.append(
+            ("Adult", f"AUC for sex from {name}: logistic regression, 25 nearest neighbours", found)
+        )
+    return result
+
+
 def rows() -> list[Row]:
+    """Returns the rows for both data sets, and then the audit."""
     result = [
         (
             "Adult, German Credit",
@@ -132,4 +153,4 @@ def rows() -> list[Row]:
         "not a replication: the head, the scaling of the losses, the bound on w, the encoding, "
         "the splits and the choice of model are this course's own"
     )
-    return [*result, ("Adult, German Credit", "how this differs from the paper", differences)]
+    return [*result, *audit(), ("Adult, German Credit", "how this differs from the paper", differences)]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autograder.course import fake, mistake
+from autograder.course import alternative, fake, mistake
 from solutions.als import (
     INITIAL_SCALE,
     fit_als,
@@ -15,6 +15,7 @@ from solutions.als import (
     predict_ratings,
     rmse,
     top_n,
+    vanishing_ridge,
 )
 
 ELSEWHERE = np.random.default_rng(0)
@@ -329,3 +330,85 @@ def untrained_factors(users, items, ratings, n_users, n_items, K, lam, lam_bias,
 @fake("fit_als")
 def never_moves(U, Z, users, items, ratings, lam, n_sweeps):
     return U, Z, [loss(U, Z, users, items, ratings, lam)] * (n_sweeps + 1)
+
+
+@mistake("bad_start", "Your start is a saddle, which the smallest nudge leaves. A local minimum holds on.")
+def starts_at_zero():
+    return [0, 0, 1, 1], [0, 1, 0, 1], [5, 5, 5, 5], [[0], [0]]
+
+
+@mistake("bad_start", "ALS fits your ratings as well from your start. A wrong sign has to cost something.")
+def cliques_with_no_link():
+    return [0, 1], [0, 1], [5, 5], [[2], [-2]]
+
+
+@alternative("bad_start")
+def cliques_with_two_links():
+    pairs = [(i, j) for i in range(8) for j in range(8) if i % 2 == j % 2] + [(0, 1), (3, 2)]
+    return *zip(*pairs), [4] * 32 + [5, 4.5], [[-1], [3]] * 4
+
+
+@mistake("vanishing_ridge", "Your answer is the largest rating in size. Ratings that agree add their pull.")
+def largest_rating(users, items, ratings, n_users, n_items):
+    return np.abs(ratings).max()
+
+
+@mistake(
+    "vanishing_ridge", "Your answer is right for one user or one item. Other ratings need not all agree."
+)
+def root_sum_of_squares(users, items, ratings, n_users, n_items):
+    return np.linalg.norm(ratings)
+
+
+@mistake("vanishing_ridge", "Your answer is the threshold's square. A sweep divides by lam twice.")
+def threshold_squared(users, items, ratings, n_users, n_items):
+    return vanishing_ridge(users, items, ratings, n_users, n_items) ** 2
+
+
+@mistake("vanishing_ridge", "You centre the ratings first. fit_als takes them as they are.")
+def threshold_of_centred_ratings(users, items, ratings, n_users, n_items):
+    return vanishing_ridge(users, items, ratings - ratings.mean(), n_users, n_items)
+
+
+@alternative("vanishing_ridge")
+def by_tiny_half_steps(users, items, ratings, n_users, n_items):
+    Z = np.random.default_rng(1).normal(size=(n_items, 1))
+    for _ in range(400):
+        U = half_step(1e-9 * Z / np.linalg.norm(Z), users, items, ratings, n_users, 1.0)
+        Z = half_step(U, items, users, ratings, n_items, 1.0)
+    return np.sqrt(np.linalg.norm(Z) / 1e-9)
+
+
+@mistake("misleading_means", "Item 0 keeps the higher bias. The model needs evidence of who is generous.")
+def raters_with_no_history():
+    return [0, 1], [0, 1], [3, 2]
+
+
+@mistake(
+    "misleading_means", "The biases are in the right order, but too close. The ridge shrinks thin evidence."
+)
+def too_little_evidence():
+    return [0, 0, 0, 1, 1, 1], [0, 2, 3, 1, 2, 3], [3, 5, 5, 2, 1, 1]
+
+
+@mistake("misleading_means", "Item 0 must lead item 1 by a whole star in the mean.")
+def no_lead_in_the_mean():
+    return [0, 0], [0, 1], [1, 5]
+
+
+@alternative("misleading_means")
+def two_large_camps():
+    rows = [(user, item, 5 - 4 * (user % 2)) for user in range(12) for item in range(2, 12)]
+    rows += [(user, user % 2, 4 - 1.25 * (user % 2)) for user in range(12)]
+    return tuple(zip(*rows))
+
+
+@fake("best_table")
+def the_recommender_as_it_stands(users, items, ratings, n_users, n_items, rng):
+    mu, b, c, U, Z = fit_recommender(users, items, ratings, n_users, n_items, 3, 3.0, 5.0, 10, rng)
+    return mu + b[:, None] + c + U @ Z.T
+
+
+@fake("best_table")
+def three_stars_for_all(users, items, ratings, n_users, n_items, rng):
+    return np.full((n_users, n_items), 3.0)

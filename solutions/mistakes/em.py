@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autograder.course import fake, mistake
+from autograder.course import alternative, fake, mistake
 from solutions.em import (
     assign,
     best_kmeans,
@@ -12,6 +12,7 @@ from solutions.em import (
     fit_gda,
     fit_mixture,
     kmeans,
+    kmeans_plus_plus,
     log_gaussian,
     log_joint,
     log_likelihood,
@@ -434,6 +435,82 @@ def only_the_first_start(X, starts, steps, floor):
 def steps_limit_kmeans(X, starts, steps, floor):
     centres, labels = best_kmeans(X, starts, steps)
     return fit_mixture(X, fit_gda(X, labels, len(centres), floor), steps, floor)[0]
+
+
+@mistake("cluster", "You stop k-means after ten steps. Let it run until no label changes.")
+def ten_steps_of_kmeans(X, starts, steps, floor):
+    centres, labels = best_kmeans(X, starts, 10)
+    return fit_mixture(X, fit_gda(X, labels, len(centres), floor), steps, floor)[0]
+
+
+@mistake("cluster", "You take at most ten steps of EM. Take as many as `steps` says.")
+def ten_steps_of_em(X, starts, steps, floor):
+    return cluster(X, starts, min(steps, 10), floor)
+
+
+@mistake("log_gaussian", "A pseudo-inverse drops directions of very small variance. Here they all count.")
+def pseudo_inverse(X, mean, covariance):
+    squares = np.sum((X - mean) @ np.linalg.pinv(covariance) * (X - mean), axis=1)
+    return log_gaussian(mean[None], mean, covariance) - squares / 2
+
+
+@mistake("kmeans_plus_plus", "From the fourth centre on, you forget some earlier ones. Measure to them all.")
+def first_and_latest_only(X, K, rng):
+    return draw_centres(X, K, rng, lambda d: d[:, [0, -1]].min(axis=1) * (d.min(axis=1) > 0))
+
+
+@mistake("kmeans_trap", "k-means does stick on your points, but the ratio of the costs must grow as asked.")
+def one_fixed_trap(ratio):
+    return [[0, 0], [0, 1], [30, 0], [30, 1]]
+
+
+@mistake("kmeans_trap", "k-means finds the best clusters of your points. It starts from the first two rows.")
+def a_good_start(ratio):
+    return [[0, 0], [ratio, 0], [0, 1], [ratio, 1]]
+
+
+@alternative("kmeans_trap")
+def three_upright_pairs(ratio):
+    return [[x, y] for x in (0, 1, -ratio - 9) for y in (1, -1)]
+
+
+@mistake("emptied_cluster", "Every cluster keeps a point. Both neighbours must move in on the one between.")
+def one_neighbour_too_far():
+    return [[x, 0] for x in (8, 10, 30, 19, 25, 26)]
+
+
+@alternative("emptied_cluster")
+def emptied_in_the_plane():
+    return [[0, 0], [-2, 1], [20, 3], [9, 0], [10.5, 1], [11, 0], [11, -1], [11.5, 0]]
+
+
+@mistake("many_borders", "Two neighbouring points share a label. Work out where each component wins.")
+def points_evenly_spaced(K):
+    model = np.full(K, 1 / K), np.zeros((K, 1)), np.arange(1.0, K + 1)[:, None, None] ** 2
+    return model, 0.9 * np.arange(1.0 - K, K)[:, None]
+
+
+@mistake("many_borders", "Two components tie at one of your points. Equal components have no border.")
+def equal_components(K):
+    return (np.full(K, 1 / K), np.zeros((K, 1)), np.ones((K, 1, 1))), np.arange(2.0 * K - 1)[:, None]
+
+
+@alternative("many_borders")
+def widths_that_count_down(K):
+    # Of all Gaussians about one mean, the highest at a distance d is the one with standard deviation d.
+    widths = np.arange(K, 0, -1)
+    model = [1 / K] * K, [[7]] * K, [[[width**2]] for width in widths]
+    return model, [[7 + x] for x in range(-K, K + 1) if x not in (-1, 0)]
+
+
+@fake("best_mixture")
+def the_recipe_as_it_stands(X, rng):
+    return cluster(X, np.array([kmeans_plus_plus(X, 4, rng)]), 10, 1e-6)
+
+
+@fake("best_mixture")
+def one_gaussian(X, rng):
+    return m_step(X, np.ones((len(X), 1)), 1e-6)
 
 
 @fake("refit")

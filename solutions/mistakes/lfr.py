@@ -5,7 +5,7 @@ from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 from scipy.special import expit, softmax
 
-from autograder.course import fake, mistake
+from autograder.course import alternative, fake, mistake
 from solutions.lfr import (
     W_MAX,
     calibration_gaps,
@@ -18,6 +18,7 @@ from solutions.lfr import (
     lfr_losses,
     logistic_loss,
     memberships,
+    moment_twins,
     predict,
     predict_linear,
     trade_off,
@@ -337,6 +338,115 @@ def looks_up_the_accuracy(accuracies, discriminations, limit):
 def masks_by_multiplying(accuracies, discriminations, limit):
     allowed = discriminations <= limit
     return int(np.argmax(accuracies * allowed) if allowed.any() else discriminations.argmin())
+
+
+@mistake("predict", "You clip the probabilities. The head returns them as they are, however near 0 or 1.")
+def head_clipped(R, w):
+    return np.clip(predict(R, w), 1e-3, 1 - 1e-3)
+
+
+@mistake("lfr_losses", "Clipping the probabilities caps the cost of a confident error. Work from the score.")
+def loss_clipped(X, t, s, mu, w, beta):
+    reconstruction, _, parity = lfr_losses(X, t, s, mu, w, beta)
+    y = np.clip(predict(memberships(X, mu, beta), w), 1e-3, 1 - 1e-3)
+    return reconstruction, -np.mean(t * np.log(y) + (1 - t) * np.log(1 - y)), parity
+
+
+@mistake(
+    "fit_lfr", "Your fit matches one with no reconstruction loss. Lower the total, with all three weights."
+)
+def ignores_reconstruction(X, t, s, mu, w, beta, lambdas):
+    return fit_lfr(X, t, s, mu, w, beta, (0.0, *lambdas[1:]))
+
+
+@mistake("fit_lfr", "Your fit matches a reconstruction weight of 1. Use the weight that you are given.")
+def reconstruction_unweighted(X, t, s, mu, w, beta, lambdas):
+    return fit_lfr(X, t, s, mu, w, beta, (1.0, *lambdas[1:]))
+
+
+@mistake(
+    "fit_lfr", "Under a heavy parity weight your prototypes stay at their start. They must move then too."
+)
+def frozen_under_heavy_parity(X, t, s, mu, w, beta, lambdas):
+    if lambdas[2] <= 0.1:
+        return fit_lfr(X, t, s, mu, w, beta, lambdas)
+    R = memberships(X, mu, beta)
+    return mu, minimize(lambda w: logistic_loss(R, t, w, 0.0), w, jac=True, bounds=[(-W_MAX, W_MAX)]).x
+
+
+@mistake("moment_twins", "All of your moments agree but the last. The m-th must agree too.")
+def one_moment_short(m):
+    return moment_twins(m - 1)
+
+
+@mistake("moment_twins", "Your groups come too close. Keep every pair from different groups 0.05 apart.")
+def squeezed_together(m):
+    r, s = moment_twins(m)
+    return r / 10, s
+
+
+@alternative("moment_twins")
+def interleaved_polygons(m):
+    # The shadows of a regular polygon's corners have moments that turning it does not change.
+    corners = np.arange(2 * m + 2)
+    return list((1 + np.cos(np.pi * corners / (m + 1))) / 2), list(corners % 2 == 0)
+
+
+@mistake("calibrated_yet_unequal", "Your groups have different base rates. They must be equal.")
+def perfect_scores():
+    return [0, 1], [0, 1], [0, 1]
+
+
+@mistake("calibrated_yet_unequal", "A score of yours is not the share of t = 1 among its holders in a group.")
+def nearly_calibrated():
+    return [0.49, 0.49, 0.5, 0.5], [0, 1, 0, 1], [0, 0, 1, 1]
+
+
+@mistake("calibrated_yet_unequal", "Your score is calibrated, but the decisions must be further from parity.")
+def gap_of_four_fifths():
+    return [0.4] * 5 + [0.5] * 4 + [0], [1, 1, 0, 0, 0] * 2, [0] * 5 + [1] * 5
+
+
+@alternative("calibrated_yet_unequal")
+def a_few_sure_things():
+    # Group 1 all score 1/2. In group 0, two certain people let the other 38 fall just short of it.
+    return [0.5] * 2 + [1] * 2 + [18 / 38] * 38, [0, 1] + [1] * 20 + [0] * 20, [1] * 2 + [0] * 40
+
+
+@mistake(
+    "price_of_parity", "You always change the decisions of group 1. Which group's rate is cheaper to move?"
+)
+def always_group_one(t, s, limit):
+    return 1 - np.mean(s) * max(discrimination(t, s) - limit, 0)
+
+
+@mistake("price_of_parity", "You move both groups to a common rate. Uneven shares of the change cost less.")
+def both_groups_move(t, s, limit):
+    return 1 - 2 * np.var(s) * max(discrimination(t, s) - limit, 0)
+
+
+@mistake("price_of_parity", "Your accuracy exceeds 1 when the targets already meet the limit.")
+def negative_price(t, s, limit):
+    return 1 - min(np.mean(s), 1 - np.mean(s)) * (discrimination(t, s) - limit)
+
+
+@alternative("price_of_parity")
+def linear_programme(t, s, limit):
+    from scipy.optimize import linprog
+
+    c = np.where(s == 0, 1 / np.sum(s == 0), -1 / np.sum(s == 1))
+    return np.mean(t == 0) - linprog((1 - 2 * t) / len(t), [c, -c], [limit, limit], bounds=(0, 1)).fun
+
+
+@fake("best_representation")
+def one_prototype(X, t, s, rng):
+    return X[:1], [-1.0], 1.0
+
+
+@fake("best_representation")
+def lfr_as_it_stands(X, t, s, rng):
+    mu = np.array([X[t == k % 2][20 * k : 20 * k + 20].mean(axis=0) for k in range(4)])
+    return *fit_lfr(X[:600], t[:600], s[:600], mu, np.array([-1.0, 1, -1, 1]), 0.2, (0.01, 1.0, 3.0)), 0.2
 
 
 @fake("fit_lfr")

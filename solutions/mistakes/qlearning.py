@@ -1,16 +1,20 @@
 """Known mistakes in `qlearning`, each with its hint, and answers that learn nothing."""
 
+import math
+
 import numpy as np
 
-from autograder.course import fake, mistake
+from autograder.course import alternative, fake, mistake
 from solutions.qlearning import (
     bellman_optimal,
     bellman_policy,
     discounted_returns,
     epsilon_greedy,
     evaluate_policy,
+    expected_optimism,
     fitted_q_linear,
     fitted_q_tabular,
+    late_switch,
     q_learning,
     q_update,
     tabulate,
@@ -438,3 +442,66 @@ def always_random(q, epsilon, rng):
 @fake("value_iteration")
 def immediate_rewards(P, R, terminal, gamma, tol):
     return ~terminal[:, None] * R
+
+
+@mistake("middling_patience", "Action 1 stays the best for the most patient agents. They must turn it down.")
+def pay_now_and_gain_later(low, high):
+    return np.eye(3)[[[2, 1], [2, 2], [2, 2]]], [[0, -low], [1, 1], [0, 0]], [False, False, True]
+
+
+@mistake(
+    "middling_patience", "Action 1 is the best for the least patient agents too. They must turn it down."
+)
+def gain_now_and_pay_later(low, high):
+    return np.eye(3)[[[2, 1], [2, 2], [2, 2]]], [[0, high], [-1, -1], [0, 0]], [False, False, True]
+
+
+@alternative("middling_patience")
+def a_debt_that_never_ends(low, high):
+    # The lead of action 1, times 1 - gamma, is 100 (gamma - low) (high - gamma). Nothing is terminal.
+    now, forever = -100 * low * high, -100 * (1 - low) * (1 - high)
+    R = [[0, now], [100 + forever, -999], [forever, forever], [0, 0]]
+    return np.eye(4)[[[3, 1], [2, 2], [2, 2], [3, 3]]], R, [0, 0, 0, 0]
+
+
+@mistake("late_switch", "Action 1 takes the lead too soon. The first sweep sees only the first reward.")
+def switches_a_sweep_early(n):
+    return late_switch(n - 1)
+
+
+@mistake("late_switch", "Action 1 does not lead after sweep n + 1. Write down both values after k sweeps.")
+def switches_a_sweep_late(n):
+    return late_switch(n + 1)
+
+
+@alternative("late_switch")
+def a_slow_fine(n):
+    # Action 0 is free at first and then costs 50 a step, and action 1 costs a lump sum.
+    P = [[[0, 0, 1], [0, 1, 0]], [[0, 0, 0], [0, 0, 0]], [[0, 0, 1], [0, 0, 1]]]
+    return P, [[0, -450 * (1 - 0.9 ** (n - 0.3))], [7, 7], [-50, -50]], [False, True, False]
+
+
+@mistake("expected_optimism", "That is an action's true value. The largest of several estimates is higher.")
+def maximum_of_the_means(n_actions, n, p):
+    return 2 * p - 1
+
+
+@mistake("expected_optimism", "Your answer is for payments of 1 and 0. A loss pays -1.")
+def losses_pay_nothing(n_actions, n, p):
+    return (expected_optimism(n_actions, n, p) + 1) / 2
+
+
+@mistake("expected_optimism", "That is a bound for many actions and tries. Find the exact expectation.")
+def gaussian_bound(n_actions, n, p):
+    return 2 * p - 1 + np.sqrt(8 * p * (1 - p) * np.log(n_actions) / n)
+
+
+@alternative("expected_optimism")
+def by_tail_sums(n_actions, n, p):
+    fewer = [sum(math.comb(n, j) * p**j * (1 - p) ** (n - j) for j in range(k)) for k in range(1, n + 1)]
+    return 2 * sum(1 - chance**n_actions for chance in fewer) / n - 1
+
+
+@fake("best_policy")
+def fitted_q_as_it_stands(batch, size, gamma):
+    return fitted_q_tabular(batch, size * size, 4, gamma, 40).argmax(axis=1)
