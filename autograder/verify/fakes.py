@@ -52,7 +52,7 @@ def _hollow(name, right, args, kwargs, fill):
 def _recall(name, args):
     cases = _pickle.loads({memory!r}).get(name, [((), None)])
     key = repr([a for a in args if isinstance(a, (_np.ndarray, list, tuple, dict, int, float, str))])
-    return next((answer for seen, answer in cases if repr(seen) == key), cases[0][1])
+    return next((answer for seen, answer in cases if seen == key), cases[0][1])
 
 def _fake(name, right):
     return lambda *args, **kwargs: {answer}
@@ -92,15 +92,15 @@ def fakes(runner: CheckRunner, question: str) -> dict[str, str]:
     return {name: fill(answer=answer) for name, answer in answers.items()}
 
 
-def public_answers(runner: CheckRunner, question: str) -> dict[str, list[tuple[list[Any], Any]]]:
+def public_answers(runner: CheckRunner, question: str) -> dict[str, list[tuple[str, Any]]]:
     """Records the arguments of each call in the public checks, with the right answer."""
-    memory: dict[str, list[tuple[list[Any], Any]]] = {}
+    memory: dict[str, list[tuple[str, Any]]] = {}
 
     def record(call: Call) -> Any:
         answer = runner.reference(call)
         data = [a for a in call.args if isinstance(a, np.ndarray | list | tuple | dict | int | float | str)]
         with contextlib.suppress(TypeError, LookupError):  # a handle cannot be memorised
-            case = (data, answer if call.mode in ("call", "get") else answer[0])
+            case = (repr(data), answer if call.mode in ("call", "get") else answer[0])
             pickle.dumps(case)
             memory.setdefault(call.function, []).append(case)
         return answer
