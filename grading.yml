@@ -318,6 +318,31 @@ assignments:
         points: 10
         functions: [cluster]
         depends_on: [steps, kmeans, restarts, density, e_step, m_step, mixture, gda]
+      trap:
+        title: A trap for k-means
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [kmeans_trap]
+      emptied:
+        title: A cluster that empties
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [emptied_cluster]
+      borders:
+        title: More borders than k-means can draw
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [many_borders]
+      challenge:
+        title: A density from few points
+        part: challenge
+        points: 1
+        functions: [best_mixture]
+        depends_on: [steps, kmeans, restarts, density, e_step, m_step, mixture, gda, penguins]
+        measure: {name: excess loss, baseline: 0.9, target: 0.48}
     written:
       monotone: {title: Why both algorithms make progress}
       limits: {title: Two ways to shrink a covariance}
@@ -426,6 +451,32 @@ assignments:
         points: 14
         functions: [fit_recommender]
         depends_on: [half_step, alternating, biases, recommending]
+      stuck:
+        title: A poor local minimum
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [bad_start]
+      vanishing:
+        title: Where the factors vanish
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [vanishing_ridge]
+        depends_on: [half_step, alternating]
+      means:
+        title: The better film has the lower mean
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [misleading_means]
+      challenge:
+        title: Films that nobody chose to watch
+        part: challenge
+        points: 1
+        functions: [best_table]
+        depends_on: [predictions, loss, gradient, half_step, alternating, biases, recommending, movielens]
+        measure: {name: RMSE, baseline: 0.9, target: 0.68}
     written:
       ridge: {title: Why the ridge term is needed}
       convergence: {title: What ALS does and does not promise}
@@ -478,6 +529,32 @@ assignments:
         points: 18
         functions: [q_learning]
         depends_on: [optimality, batch, exploration, update]
+      patience:
+        title: Only for middling patience
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [middling_patience]
+      switch:
+        title: Stopping when the policy settles
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [late_switch]
+        depends_on: [optimality]
+      optimism:
+        title: The optimism of a maximum
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [expected_optimism]
+      challenge:
+        title: A policy from very little experience
+        part: challenge
+        points: 1
+        functions: [best_policy]
+        depends_on: [model, evaluation, optimality, planning, batch]
+        measure: {name: regret, baseline: 3.5, target: 0.45}
     written:
       contraction: {title: Why the discount is below 1}
       regression: {title: What regression on targets can and cannot do}
@@ -531,6 +608,32 @@ assignments:
         points: 12
         functions: [trade_off, choose]
         depends_on: [groups, representation, fit]
+      twins:
+        title: More moments do not help
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [moment_twins]
+      unequal:
+        title: Calibrated, equal and far from parity
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [calibrated_yet_unequal]
+      price:
+        title: The price of parity
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [price_of_parity]
+        depends_on: [groups]
+      challenge:
+        title: A representation that passes the audit
+        part: challenge
+        points: 1
+        functions: [best_representation]
+        depends_on: [groups, logistic, representation, losses, gradients, fit, tradeoff]
+        measure: {name: audited accuracy, baseline: 0.765, target: 0.8}
     written:
       conflict: {title: The criteria conflict}
       heads: {title: When parity of memberships is enough}
