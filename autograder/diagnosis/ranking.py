@@ -36,7 +36,9 @@ class Ranking:
         """Yields edits of the lines that the probe ran, outside the functions named in `barred`."""
         ranked: list[tuple[float, int, Draft, Edit]] = []
         room = _MAX_STATEMENTS
-        for function in _functions_run(self._listing, self._probe.seen, barred):
+        functions = _functions_run(self._listing, self._probe.seen, barred)
+        calls = [f"{function.node.name}(" for function in functions]
+        for function in functions:
             draft = Draft(self._listing, function, self._close)
             if len(draft.text) > _MAX_CHARACTERS:
                 continue
@@ -46,7 +48,7 @@ class Ranking:
                 if room and (doubt := self._doubt(draft, place, donors)) is not None:
                     room -= 1
                     for edit in chain(repairs(draft, place), borrowings(draft, place, pieces)):
-                        ranked.append((edit.cost + doubt + _loss(draft, edit), len(ranked), draft, edit))
+                        ranked.append((edit.cost + doubt + _loss(draft, edit, calls), len(ranked), draft, edit))
         tried = set()
         for _, _, draft, edit in sorted(ranked):
             text = draft.edited(edit)
@@ -94,8 +96,12 @@ def _functions_run(listing: Listing, seen: Observation, barred: set[str]) -> lis
     ]
 
 
-def _loss(draft: Draft, edit: Edit) -> float:
-    """The cost of dropping the use of variables that the student worked out."""
-    old = NAME.findall(draft.text, edit.start, edit.end)
-    lost = {name for name in old if name in draft.locals and name not in draft.parameters}
-    return 0.3 * len(lost.difference(NAME.findall(edit.text))) if lost else 0
+def _loss(draft: Draft, edit: Edit, calls: list[str]) -> float:
+    """The cost of dropping variables that the student worked out, or `calls` of functions that they wrote.
+
+    Going round a function hides any bug in it, so its own lines are tried first.
+    """
+    old = draft.text[edit.start : edit.end]
+    lost = {name for name in NAME.findall(old) if name in draft.locals and name not in draft.parameters}
+    cost = 0.3 * len(lost.difference(NAME.findall(edit.text))) if lost else 0
+    return cost + 3 * sum(call in old and call not in edit.text for call in calls)

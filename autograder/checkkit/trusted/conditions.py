@@ -44,7 +44,7 @@ _PROPERTIES: dict[str, Callable[[Any], Any]] = {
     "distinct rows": lambda a: a.ndim == 2 and len({row.tobytes() for row in a}) == len(a),
     "sums to 1": lambda a: a.ndim and np.allclose(a.sum(axis=-1), 1, rtol=0, atol=1e-9),
     "adds up to 1": lambda a: a.ndim and abs(a.sum() - 1) < 1e-9,
-    "centred": lambda a: a.ndim and np.allclose(a.mean(axis=0), 0),
+    "centred": lambda a: a.ndim and not _whole(a) and np.allclose(a.mean(axis=0), 0),
     "unit length": lambda a: a.ndim and np.allclose((a**2).sum(axis=0), 1),
     "orthonormal": lambda a: (
         a.ndim == 2 and len(a) >= a.shape[1] and np.allclose(a.T @ a, np.eye(a.shape[1]))
@@ -96,6 +96,10 @@ class Conditions:
         chains = [re.split(_SIGN, found[0]) for found in _CHAIN.finditer(docstring)]
         stated = [(c[i], c[i + 1], c[i + 2]) for c in chains for i in range(0, len(c) - 1, 2)]
         self._comparisons = [comparison for comparison in stated if self._compares(comparison, first)]
+        # Where the docstring bounds a count by a length, that is all there is to say about it.
+        for left, _, right in self._comparisons:
+            if (left,) in first and is_count(first[left,]) and re.match("[A-Za-z]", right):
+                self._facts -= {f for f in self._facts if f[:2] in (((left,), "<"), ((left,), "!="))}
 
     def allow(self, leaves: Leaves) -> bool:
         """Tells whether every condition holds."""
@@ -156,7 +160,8 @@ class Conditions:
             is_index = whole and a.min() >= 0 and np.asarray(leaves[path]).dtype.kind in "iu"
             for other, bound in bounds.items():
                 if other != path and (is_index or isinstance(leaves.get(other), float)):
-                    yield from ((path, sign, other) for sign in ("<", "<=", "!=") if _SIGNS[sign](top, bound))
+                    signs = ("<", "<=", "!=") if not a.ndim and other in leaves else ("<", "<=")
+                    yield from ((path, sign, other) for sign in signs if _SIGNS[sign](top, bound))
                     if is_index and a.ndim and top + 1 == len(np.unique(a)) == bound:
                         yield path, "uses every index of", other
         for (one, a), (other, b) in permutations(arrays.items(), 2):
