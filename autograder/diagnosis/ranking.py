@@ -48,7 +48,9 @@ class Ranking:
                 if room and (doubt := self._doubt(draft, place, donors)) is not None:
                     room -= 1
                     for edit in chain(repairs(draft, place), borrowings(draft, place, pieces)):
-                        ranked.append((edit.cost + doubt + _loss(draft, edit, calls), len(ranked), draft, edit))
+                        ranked.append(
+                            (edit.cost + doubt + _loss(draft, edit, calls), len(ranked), draft, edit)
+                        )
         tried = set()
         for _, _, draft, edit in sorted(ranked):
             text = draft.edited(edit)

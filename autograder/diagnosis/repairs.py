@@ -205,6 +205,8 @@ def _relatives(name: str) -> list[str]:
 def _names(draft: Draft, node: ast.Name, parent: ast.AST) -> Iterator[Option]:
     name = node.id
     if name in draft.locals:
+        if isinstance(parent, ast.Subscript) and draft.kinds.get(name, "array").startswith("array"):
+            yield 1.6, f"~{name}"
         for other in draft.locals:
             alike = draft.kinds.get(other, "") == draft.kinds.get(name, "")
             yield (1.8 if alike else 3.0) + (1.2 if isinstance(node.ctx, ast.Store) else 0), other
@@ -279,6 +281,8 @@ def _throughout(draft: Draft, statement: ast.stmt) -> Iterator[Edit]:
         spans = sorted(map(draft.span, nodes))
         between = [draft.text[end:start] for (_, end), (start, _) in zip(spans, spans[1:])]
         options = [*((2.2, other) for other in draft.locals), *_wraps(draft, nodes[0])]
+        if f"[{name}]" in draft.text:  # a mask that picks the wrong side
+            options.append((1.4, f"~{name}"))
         for cost, text in options:
             joined = "".join(f"({text}){gap}" for gap in [*between, ""])
             yield Edit(cost + 0.4, spans[0][0], spans[-1][1], joined, min(node.lineno for node in nodes))

@@ -18,6 +18,7 @@ from .pages import (
     comments,
     correction,
     decisions,
+    failures,
     files,
     flags,
     home,
@@ -30,8 +31,21 @@ from .pages import (
 from .pictures import Painter
 from .web import Stale
 
-PAGES = (home, progress, mark, comments, flags, decisions, correction, students, files, plots, release)
-TABS = (progress.TAB, flags.TAB, students.TAB, plots.TAB, release.TAB)
+PAGES = (
+    home,
+    progress,
+    mark,
+    comments,
+    flags,
+    decisions,
+    correction,
+    students,
+    failures,
+    files,
+    plots,
+    release,
+)
+TABS = (progress.TAB, flags.TAB, students.TAB, failures.TAB, plots.TAB, release.TAB)
 LARGEST_REQUEST = 20 * 2**20
 
 

@@ -62,7 +62,7 @@ def line_to_change(lines: list[SuspectLine]) -> str:
         for line in lines
     ]
     subject = "function" if len({line.function for line in lines}) == 1 else "code"
-    quoted = [f"L{line.place[1:]}: {line.text[:200]}" for line in lines]
+    quoted = [f"{line.place[0].upper()}{line.place[1:]}: {line.text[:200]}" for line in lines]
     return "\n".join([f"Your {subject} passes once {' and '.join(changes)}.", *dict.fromkeys(quoted)])
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from math import sqrt
 
 from ..checkkit.trusted.outcome import Hint, Outcome
+from ..diagnosis.groups import FailureGroup, FailureMode, failure_modes, group_failures
 from ..store.results import QuestionResult, Record
 
 FEWEST = 10  # submissions, below which a correlation or a pass rate says nothing
@@ -115,9 +116,16 @@ class ItemAnalysis:
         self.errors: dict[str, GraderError] = {}  # by check
         self._mistakes: dict[Hint, list[str]] = defaultdict(list)
         self._groups: set[str] = set()
+        self._unnamed: list[tuple[str, FailureMode]] = []
+        self._first_failures: dict[str, Outcome] = {}  # by the key of a failure group
 
     def add(self, record: Record) -> None:
         student, result = record.student, record.result
+        for mode in failure_modes(result):
+            if not mode.mistakes:
+                self._unnamed.append((student.id, mode))
+                checks = result.questions[mode.question].attempt.checks
+                self._first_failures.setdefault(mode.key, next(o for o in checks if o.status == "failed"))
         for question in result.questions.values():
             attempt = question.attempt
             for hint in attempt.hints:
@@ -141,6 +149,12 @@ class ItemAnalysis:
     def mistakes(self) -> list[tuple[Hint, list[str]]]:
         """Each named mistake with those who made it, commonest first."""
         return sorted(self._mistakes.items(), key=lambda item: (-len(item[1]), item[0].mistake))
+
+    @property
+    def unnamed(self) -> list[tuple[FailureGroup, Outcome]]:
+        """Each failure with no name that several students share, commonest first, with one failed check."""
+        shared = [group for group in group_failures(self._unnamed) if len(group.submissions) > 1]
+        return [(group, self._first_failures[group.key]) for group in shared]
 
     @property
     def suspects(self) -> list[CheckStatistics]:

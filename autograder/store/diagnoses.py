@@ -10,7 +10,7 @@ class SuspectLine:
 
     file: str
     line: int
-    place: str  # as the student would say it: "line 41", or "line 3 of cell 5"
+    place: str  # as the student would say it: "line 41", or "cell 5, line 3"
     text: str  # the student's own line
     function: str
     change: Literal["changed", "added before", "added after"]

@@ -168,7 +168,7 @@ def test_a_named_mistake_is_not_searched(graders, right):
 def test_lines_are_told_in_the_students_own_terms(hw_grader, hw_source):
     source = hw_source("")[0] + "# %% cell 7\n# é\ndef spread(é):\r\n    return é.var(axis=1).sum()\n"
     for code, place in [
-        (Code("hw.ipynb", source), "line 3 of cell 7"),
+        (Code("hw.ipynb", source), "cell 7, line 3"),
         (replace(hw_grader.code("from mine import *"), helpers={"mine.py": source}), "line 32 of mine.py"),
     ]:
         shown = disclose(hw_grader.grade(Work(code), search=True), released=True)[1]

@@ -52,6 +52,11 @@ class Handout:
         """The paths of the given modules, the checks and the data sets."""
         return [*self._originals["sources"], *self._originals["data"]]
 
+    @property
+    def parameters(self) -> dict[str, list[str]]:
+        """The names of each graded function's parameters."""
+        return dict(self._manifest["parameters"])
+
     @cached_property
     def checks(self) -> list[Check]:
         """The public checks, as the course wrote them."""
@@ -101,7 +106,7 @@ class Handout:
 
     def run(self, check: Check, process: StudentProcess) -> Outcome:
         """Runs one check."""
-        return run_check(check, process, self._manifest["parameters"])
+        return run_check(check, process, self.parameters)
 
     def run_question(self, question: str, process: StudentProcess) -> list[Outcome]:
         """Runs a question's public checks in order."""

@@ -7,12 +7,14 @@ import sys
 from pathlib import Path
 from textwrap import fill, indent
 
+from ..trusted.listing import Listing
 from ..trusted.outcome import Outcome
 from ..trusted.wording import detail
 from .board import board, state
 from .debugging import editor_is_debugging, rerun, run_in_editor
 from .handout import Handout
 from .submit import report_submission, write_submission
+from .trace import CloserLook, look_closer, trace_lines
 from .work import UnreadableFile
 
 
@@ -31,7 +33,11 @@ def main() -> int:
         help=f"one of: {', '.join(handout.questions)}; or one check's name, to see your prints and traceback",
     )
     choice.add_argument("--submit", action="store_true", help="check everything, and write the zip to upload")
+    choice.add_argument(
+        "--trace", metavar="QUESTION", help="show your variables line by line, on a small case"
+    )
     options = parser.parse_args()
+    options.question = options.question or options.trace
     try:
         return _act(handout, parser, options)
     except UnreadableFile as error:
@@ -41,7 +47,11 @@ def main() -> int:
 
 def _act(handout: Handout, parser: argparse.ArgumentParser, options: argparse.Namespace) -> int:
     wanted = list(handout.questions)
-    if options.question and ("__" in options.question or options.question.startswith("test_")):
+    if (
+        options.question
+        and not options.trace
+        and ("__" in options.question or options.question.startswith("test_"))
+    ):
         return _one_check(handout, parser, options.question)
     if options.question:
         names = {f.lower(): name for name, q in handout.questions.items() for f in q.functions}
@@ -53,6 +63,8 @@ def _act(handout: Handout, parser: argparse.ArgumentParser, options: argparse.Na
             guess = [names[name] for name in difflib.get_close_matches(asked, names, n=1)]
             parser.error(f"there is no question '{options.question}'. Try: {', '.join(guess or wanted)}")
         wanted = [names[asked]]
+    if options.trace:
+        return _trace(handout, wanted[0])
     if options.submit:
         archive = write_submission(handout)
     elif editor_is_debugging():
@@ -65,6 +77,9 @@ def _act(handout: Handout, parser: argparse.ArgumentParser, options: argparse.Na
     for name in unfinished:
         if state(outcomes[name]) == "failed":
             _print_failures(handout, name, outcomes, everything=bool(options.question))
+            if name == unfinished[0] and not options.submit and not _waiting_for(handout, name, outcomes):
+                _print_closer_look(look_closer(handout, name, outcomes[name]))
+                print(f"  To see your variables line by line: python check.py --trace {name}\n")
     required = [name for name in unfinished if not handout.questions[name].practice]
     if options.submit:
         report_submission(handout, archive, required)
@@ -93,6 +108,35 @@ def _one_check(handout: Handout, parser: argparse.ArgumentParser, name: str) -> 
         return 0
     print(f"\nNext: add print() or breakpoint() to {handout.code.filename}, then: {_command(check.name)}")
     return 1
+
+
+def _trace(handout: Handout, name: str) -> int:
+    outcomes, notes = _run(handout, [name])
+    if state(outcomes[name]) == "not started":
+        print(f"{name} is not written yet, so there is nothing to trace.")
+    else:
+        look = look_closer(handout, name, outcomes[name])
+        outcome = look.observed.outcome
+        print(
+            f"{name}: {outcome.title}: {outcome.status}\n{indent(detail(outcome), '  ')}".rstrip(), end="\n\n"
+        )
+        _print_closer_look(look)
+        print(f"Your code on {'the small case' if look.case else 'that check'}:\n")
+        print(
+            "\n".join(trace_lines(Listing(handout.code), look.seen)) or "  None of its lines ran.", end="\n\n"
+        )
+    for note in notes:
+        _print_paragraph(f"Note: {note}")
+    unfinished = [] if state(outcomes[name]) == "passed" else [name]
+    print(_next_step(handout, unfinished, outcomes, one=True))
+    return 1 if unfinished else 0
+
+
+def _print_closer_look(look: CloserLook) -> None:
+    for remark in look.remarks:
+        _print_paragraph(f"  {remark}")
+    if look.case:
+        print(f"  A smaller case that fails in the same way:\n{indent(look.case.text, '    ')}\n")
 
 
 def _command(check: str) -> str:

@@ -7,8 +7,7 @@ from functools import cached_property
 
 from ..protocol.rules import Code
 from ..protocol.statements import split_statements
-
-_CELL = re.compile(r"# %% cell (\d+)$")  # how a notebook's cells are marked in its module
+from ..source.text import place
 
 
 @dataclass(frozen=True)
@@ -67,8 +66,5 @@ class Listing:
 
     def place(self, file: str, line: int) -> str:
         """Says where a line is, in the terms of the file that the student edits."""
-        if file.endswith(".ipynb"):
-            for above in range(line - 1, 0, -1):
-                if cell := _CELL.match(self.text(file, above)):
-                    return f"line {line - above} of cell {cell[1]}"
-        return f"line {line}" if file == self.code.filename else f"line {line} of {file}"
+        named = place(file, "\n".join(self.lines.get(file, [])), line).removeprefix(f"{file}, ")
+        return named if file == self.code.filename else f"{named} of {file}"

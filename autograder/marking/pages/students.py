@@ -33,8 +33,10 @@ def student(key: str) -> str:
     dossier = Dossier(desk(), book.grade(id))
     grade, record = dossier.grade, dossier.record
     code = files_of(record.work.code) if record and record.work.code else []
+    questions = record.result.questions.values() if record else []
     return render_template(
         "student.html",
+        suspects={(line.file, line.line) for q in questions for line in q.attempt.diagnosis.lines},
         dossier=dossier,
         grade=grade,
         record=record,
