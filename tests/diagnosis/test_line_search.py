@@ -68,7 +68,7 @@ BUGS = {
 
             @staticmethod
             def _sizes(X):
-                sizes = np.maximum(X, 0)  # bug
+                sizes = np.sqrt(X**2 + 1)  # bug
                 return sizes
         """,
     "a bug beside a stand-in": """

@@ -81,7 +81,7 @@ def _keeping(keep: list[int], leaves: Leaves, conditions: Conditions, dimension:
 
 
 def _simplifier(conditions: Conditions, path: Path) -> Callable[[Leaves], Iterator[Leaves]]:
-    """Lowers a count, renumbers indices from 0, or rounds an array."""
+    """Lowers a count, renumbers indices from 0 or 1, or rounds an array."""
 
     def simpler(leaves: Leaves) -> Iterator[Leaves]:
         leaf = leaves[path]
@@ -89,7 +89,8 @@ def _simplifier(conditions: Conditions, path: Path) -> Callable[[Leaves], Iterat
         if is_count(leaf) and path not in conditions.counts:
             options = sorted({n for n in (0, 1, 2, leaf // 2, leaf - 1) if 0 <= n < leaf})
         elif isinstance(leaf, np.ndarray) and leaf.dtype.kind == "i" and leaf.min(initial=0) >= 0:
-            options = [np.unique(leaf, return_inverse=True)[1].reshape(leaf.shape).astype(leaf.dtype)]
+            ranks = np.unique(leaf, return_inverse=True)[1].reshape(leaf.shape).astype(leaf.dtype)
+            options = [ranks, ranks + 1]
         elif isinstance(leaf, float) or (isinstance(leaf, np.ndarray) and leaf.dtype.kind == "f"):
             options = [_rounded(leaf, digits, conditions.requires(path, "sums to 1")) for digits in range(3)]
         for option in options:
