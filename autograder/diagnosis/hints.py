@@ -27,9 +27,11 @@ class Mistakes:
 
     @cached_property
     def variants(self) -> list[Variant]:
+        """Lists the known mistakes, without the fakes."""
         return [variant for variant in read_variants(self._runner.assignment) if variant.hint]
 
     def hints(self, question: str, outcomes: list[Outcome]) -> list[Hint]:
+        """Names the known mistakes that these outcomes match."""
         if all(outcome.status != "failed" for outcome in outcomes):
             return []
         if question not in self.known:
@@ -46,18 +48,25 @@ class Mistakes:
         return _KNOWN.validate_json(path.read_bytes())
 
     def work_out(self, question: str, hidden: bool | None = None) -> list[MistakeSignature]:
-        known = []
+        """Runs each of a question's mistakes through the checks that call its function."""
+        runner, known = self._runner, []
+        checks = [check for check in runner.suite.checks[question] if hidden in (None, check.hidden)]
+        calls: dict[str, list[str]] = {}  # the functions that each check calls when it passes
         for variant in self.variants:
-            if variant.question == question:
-                with self._runner.process(self._runner.code(variant.source)) as process:
-                    outcomes = self._runner.run_question(question, process, hidden)
-                answers = {o.check: o.evidence for o in outcomes if variant.function in o.functions}
-                known.append(MistakeSignature(Hint(variant.name, variant.function, variant.hint), answers))
+            if variant.question != question:
+                continue
+            wanted = [c for c in checks if c.name not in calls or variant.function in calls[c.name]]
+            with runner.process(runner.code(variant.source)) as process:
+                process.shares_checks = True
+                outcomes = [runner.run(check, process) for check in wanted]
+            calls |= {outcome.check: outcome.functions for outcome in outcomes if outcome.passed}
+            answers = {o.check: o.evidence for o in outcomes if variant.function in o.functions}
+            known.append(MistakeSignature(Hint(variant.name, variant.function, variant.hint), answers))
         return known
 
 
 def handout_manifest(assignment: Assignment) -> str:
-    """What `check.py` reads: the rules, and each mistake's wrong answers to the public checks."""
+    """Writes what `check.py` reads: the rules, and each mistake's wrong answers to the public checks."""
     with CheckRunner(assignment, seed="") as runner:
         mistakes = Mistakes(runner)
         known = {question: mistakes.work_out(question, hidden=False) for question in assignment.questions}
