@@ -15,6 +15,7 @@ from ..gradebook import late_penalty
 from ..grading.grader import Grader
 from ..intake import read_work
 from ..reports.gradescope import results_json
+from ..reports.leaderboard import gradescope_leaderboard
 
 CARGO = "_mlcourse"
 
@@ -38,6 +39,7 @@ def grade_submission(root: Path, submission: Path) -> Graded:
     percent = _lateness(assignment, root / "submission_metadata.json")
     score = round(result.score * (1 - percent / 100), 4)
     results = results_json(work, result, score, assignment.config.released, held=True)
+    results |= gradescope_leaderboard(assignment, result)  # shown only where staff turn the leaderboard on
     if percent:
         results["output"] += f"\nThis submission is late, which costs {points(percent)}% of its score."
     return Graded(otter_results=scores, results=results)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ..errors import CourseError
-from . import canvas, grading, publishing, serving, term, verifying
+from . import canvas, grading, keeping, publishing, serving, term, verifying
 
 
 class _Commands(click.Group):
@@ -33,6 +33,7 @@ for _command in (
     *grading.COMMANDS,
     *term.COMMANDS,
     *publishing.COMMANDS,
+    *keeping.COMMANDS,
     serving.serve,
     verifying.verify,
     canvas.canvas,

@@ -54,6 +54,10 @@ def verify(
         click.secho(f"{assignment.id}: {len(found.problems) or 'nothing'} to fix", bold=True)
         for survivor in found.survivors:
             click.echo(f"  survived: {survivor}")
+        if found.survivors:
+            click.echo(
+                "  No check notices these changes. Add an input on which each matters, if there is one."
+            )
         for problem in found.problems:
             click.secho(f"- {problem}", fg="red")
         for advice in found.advice:
@@ -69,4 +73,7 @@ def verify(
     for row in [rows[0], ["-" * width for width in widths], *rows[1:]]:
         click.echo("| " + " | ".join(map(str.ljust, row, widths)) + " |")
     if any(row[-1] == "FAILED" for row in rows):
+        click.echo("\nNext: fix what is listed. To try one question quickly: mlcourse verify ID -q QUESTION")
         raise SystemExit(1)
+    step = "verify" if questions else "handout"
+    click.echo(f"\nNext: mlcourse {' '.join([step, *ids])}")

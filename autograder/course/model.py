@@ -41,12 +41,15 @@ class Course:
 
     @classmethod
     def find(cls, root: Path | None = None) -> "Course":
-        """The course in `root`, else the nearest at or above the current folder, else the shipped one."""
-        if root is not None:
-            return cls.open(root)
+        """Opens the course in `root`, or the nearest at or above this folder, or the shipped one."""
+        root = root or nearest_course()
+        return cls.open(root) if root else cls.shipped()
+
+    @classmethod
+    def shipped(cls) -> "Course":
+        """Opens the course that was installed with the package."""
         package = Path(__file__).parents[1]
-        shipped = package / "shipped"
-        return cls.open(nearest_course() or (shipped if shipped.is_dir() else package.parent))
+        return cls.open(package / "shipped" if (package / "shipped").is_dir() else package.parent)
 
     @property
     def seed(self) -> str:

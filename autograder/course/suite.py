@@ -7,6 +7,7 @@ from pathlib import Path
 from ..checkkit.trusted.runner import Check, fault_report, read_checks
 from ..errors import CourseError
 from .model import CONFIG_NAME, Assignment
+from .private_data import refuse_private_data_in_public
 from .reading import Problem, located, suggest
 from .stubs import make_stub, parameter_names
 
@@ -32,6 +33,7 @@ def read_suite(assignment: Assignment) -> Suite:
     ]
     if problems:
         raise located(assignment.course.root / CONFIG_NAME, problems)
+    refuse_private_data_in_public(assignment)
     found: dict[str, Check] = {}
     for path, hidden in zip(assignment.check_paths, (False, True)):
         for check in _read_valid_checks(assignment, path, hidden):

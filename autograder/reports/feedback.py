@@ -13,6 +13,7 @@ from ..store.decisions import Comment
 from ..store.results import Record
 from .disclosure import disclose, remarks
 from .explanation import as_grade, marks_in_words, staff_decision, standing, written_shown
+from .leaderboard import alias_remarks
 
 _LINES_BEFORE = 2  # of the student's code, above the line that a comment is on
 
@@ -41,13 +42,16 @@ def feedback_page(assignment: Assignment, record: Record | None, row: Row, relea
     earned = {shown.id: shown.earned for shown in questions}
     if released:
         earned |= {name: part.points for name, part in grade.breakdown.items() if part.points is not None}
+    notes = remarks(record.work, record.result, released) if record else []
+    if record and released:
+        notes += alias_remarks(assignment, record.student.id, record.result)
     return _template().render(
         assignment=assignment,
         grade=grade,
         released=released,
         has_work=record is not None,
         standing=standing(assignment, grade, released),
-        remarks=remarks(record.work, record.result, released) if record else [],
+        remarks=notes,
         questions=questions,
         earned=earned,
         for_written=sum(earned.get(name, 0) for name in assignment.written),

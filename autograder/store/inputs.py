@@ -20,7 +20,7 @@ def course_inputs(assignment: Assignment, seed: str) -> dict[str, str]:
         "checks": _files([*assignment.check_paths, *assignment.given_paths]),
         "reference": _files([assignment.solution_path]),
         "known mistakes": _files([assignment.mistakes_path]),
-        "data": _files(assignment.data_paths),
+        "data": _files(assignment.data_paths + assignment.private_data_paths),
         "seed": _digest(seed),
         "limits": _digest([assignment.limits.model_dump(), rules.libraries]),
         "questions": _digest([questions, rules.hidden_share, assignment.carry_forward]),

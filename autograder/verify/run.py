@@ -71,7 +71,7 @@ def _run(job: Job) -> Findings:
             trials.stub()
             trials.mistakes()
             trials.fakes()
-            trials.short_answers()
+            trials.kinds()
         for number in job.seeds:
             grader.reseed(f"{seed}/{number}")
             trials.where = f" (with the seed '<seed>/{number}')"

@@ -1,11 +1,8 @@
 """The trials: right answers, the stub, known mistakes, fakes and mutants."""
 
 import ast
-import numbers
 from importlib.util import decode_source
 from typing import Any
-
-import numpy as np
 
 from ..checkkit.trusted.evidence import MistakeSignature, diagnose
 from ..checkkit.trusted.outcome import Hint, Outcome
@@ -15,6 +12,8 @@ from ..intake.records import Work
 from ..store.results import Result
 from .fakes import fakes
 from .findings import MUTANT_TARGET, Findings
+from .guidance import Guidance
+from .kind_trials import try_kinds
 from .mutants import Mutant, mutants
 from .trial_grader import TrialGrader, in_brief
 
@@ -29,13 +28,14 @@ class Trials:
         self._variants = read_variants(self.assignment)
         self._of_reference: dict[str, list[Outcome]] = {}
         self.where = ""  # names the seed, when it is not the course's own
+        self._guidance = Guidance(self.assignment, {v.question for v in self._variants if v.hint})
         self._faulty: set[str] = set()
 
     def right_answers(self) -> None:
         """Requires full marks of the reference and of every alternative."""
         paths = dict.fromkeys(self.assignment.alternative_paths, "alternatives")
         overrides = [variant for variant in self._variants if variant.kind == "alternative"]
-        if not paths and not overrides:
+        if not paths and not overrides and not self.assignment.only:
             self.found.problems.append(
                 f"Add a right answer under solutions/alternatives/{self.assignment.id}/."
             )
@@ -82,8 +82,9 @@ class Trials:
 
     def mistakes(self) -> None:
         """Grades each known mistake as a whole submission, to show what it costs other questions."""
-        if not self.grader.mistakes.variants and not self.assignment.only:
-            self.found.problems.append(f"Add a known mistake to solutions/mistakes/{self.assignment.id}.py.")
+        if not self.grader.mistakes.variants:
+            file = f"solutions/mistakes/{self.assignment.id}.py"
+            self.found.advice.append(f"Add a known mistake to {file}. Until then the mutants are your guide.")
         for variant in self.grader.mistakes.variants:
             spared = self.grader.out_of_reach(variant.function)
             self.grader.settled = {o.check: o for name in spared for o in self._of_reference.get(name, [])}
@@ -156,44 +157,9 @@ class Trials:
         _, right = self.grader.try_question(question, self.grader.solution.source, hidden=True)
         return in_brief(answers) == in_brief(right)
 
-    def short_answers(self) -> None:
-        """Requires each short answer's checks to refuse a near miss, and to accept an unlike answer."""
-        file = f"solutions/mistakes/{self.assignment.id}.py"
-        for name, question in self.assignment.questions.items():
-            if question.kind != "answer":
-                continue
-            function = question.functions[0]
-            if not self._refuses_a_near_miss(name):
-                self.found.problems.append(
-                    f"'{name}' has no near miss: a wrong answer of the right form, which passes the public "
-                    f'checks and fails a hidden one. Add a @mistake("{function}", hint) to {file}.'
-                )
-            if question.part == "reasoning" and not self._accepts_an_unlike_answer(name):
-                self.found.problems.append(
-                    f"'{name}' has not been seen to accept an answer unlike the reference's. "
-                    f'Add an @alternative("{function}") to {file}.'
-                )
-
-    def _refuses_a_near_miss(self, question: str) -> bool:
-        for variant in self._variants:
-            if variant.question == question and variant.kind != "alternative":
-                lost = _lost(self.grader.try_question(question, variant.source)[0])
-                if lost and all(outcome.hidden for outcome in lost):
-                    return True
-        return False
-
-    def _accepts_an_unlike_answer(self, question: str) -> bool:
-        """A number, a choice or a list of choices may be the only right answer, so nothing is asked of it."""
-        _, right = self.grader.try_question(question, self.grader.solution.source, hidden=True)
-        if all(isinstance(answer, numbers.Number) or _is_choice(answer) for answer in right):
-            return True
-        sources = [v.source for v in self._variants if v.question == question and v.kind == "alternative"]
-        sources += [decode_source(path.read_bytes()) for path in self.assignment.alternative_paths]
-        for source in sources:
-            outcomes, answers = self.grader.try_question(question, source, hidden=True)
-            if not _lost(outcomes) and in_brief(answers) != in_brief(right):
-                return True
-        return False
+    def kinds(self) -> None:
+        """Tries what is particular to short answers, plots and vectorised code."""
+        try_kinds(self.grader, self._variants, self.found)
 
     def mutants(self) -> None:
         """Requires the checks to notice nearly every small change to the reference."""
@@ -203,6 +169,7 @@ class Trials:
             self.found.claim("mutants", caught)
             if not caught:
                 self.found.survivors.append(label)
+        self.found.advice += self._guidance.advice()
         if self.found.held["mutants"] < MUTANT_TARGET * self.found.tried["mutants"]:
             self.found.problems.append(
                 f"Fewer than {MUTANT_TARGET:.0%} of mutants are caught. Add checks that the survivors fail."
@@ -218,6 +185,7 @@ class Trials:
                 if early or all(outcome.passed for outcome in outcomes):
                     outcomes.append(grader.run(check, process))
         self._watch_for_faults(f"the mutant {label}", outcomes)
+        self._guidance.note(question, mutant, outcomes)
         for hint in set(early) - set(grader.mistakes.hints(question, outcomes) if early else []):
             self.found.wrong_hint(
                 f"The mutant {label} draws the hint of {hint.mistake} from the public checks, but differs "
@@ -246,14 +214,6 @@ def _as_outcomes(known: MistakeSignature) -> list[Outcome]:
         Outcome(check, "", True, "failed" if evidence else "passed", evidence=evidence)
         for check, evidence in known.answers.items()
     ]
-
-
-def _is_choice(answer: object) -> bool:
-    if isinstance(answer, dict):
-        return all(map(_is_choice, answer.values()))
-    if isinstance(answer, list | tuple):
-        return all(map(_is_choice, answer))
-    return isinstance(answer, str | bool | np.bool_)
 
 
 def _lost(outcomes: list[Outcome]) -> list[Outcome]:

@@ -11,6 +11,7 @@ from ..protocol.calls import Call
 from ..protocol.handles import CHECK, MODULE, NAME, Remote
 
 _EARLIER_CALLS = 3  # shown above the call that failed
+_MOST_HELD = 5000  # objects in one check, over all of its messages
 
 
 class Session:
@@ -79,6 +80,8 @@ class Session:
             case ["check", int(index), *_]:
                 return self.lent[index].target
             case ["module", int(index), [_, *_] as classes, list(methods)] if 0 <= index < 2**31:
+                if len(self._held) >= _MOST_HELD and index not in self._held:
+                    raise ValueError(f"it holds more than {_MOST_HELD} objects that are not data")
                 if index not in self._held and _are_names(classes, 8) and _are_names(methods, 100):
                     self._held[index] = HeldObject(self, index, classes, methods, origin)
                 return self._held[index]
@@ -87,7 +90,7 @@ class Session:
 
 def _are_names(names: Any, most: int) -> bool:
     is_short_list = type(names) is list and len(names) <= most
-    return is_short_list and all(type(name) is str and len(name) < 200 for name in names)
+    return is_short_list and all(type(name) is str and len(name) < 100 for name in names)
 
 
 @dataclass(eq=False, repr=False)

@@ -1,0 +1,38 @@
+"""What mutants suggest to an author whose question has no known mistake yet."""
+
+from collections import defaultdict
+
+from ..checkkit.trusted.outcome import Outcome
+from ..course import Assignment
+from .mutants import Mutant
+
+_SUGGESTIONS = 3
+
+
+class Guidance:
+    """Collects the mutants that run and give a wrong answer, as those are what a student might hand in."""
+
+    def __init__(self, assignment: Assignment, with_mistakes: set[str]) -> None:
+        self._assignment = assignment
+        self._with_mistakes = with_mistakes
+        self._plausible: dict[str, dict[int, Mutant]] = defaultdict(dict)
+
+    def note(self, question: str, mutant: Mutant, outcomes: list[Outcome]) -> None:
+        """Keeps one mutant for each line, if a check refused its answer and nothing crashed."""
+        words = {word for outcome in outcomes if outcome.evidence for word in outcome.evidence.form.split()}
+        if words and words.isdisjoint({"error", "missing", "None"}) and question not in self._with_mistakes:
+            self._plausible[question].setdefault(mutant.line, mutant)
+
+    def advice(self) -> list[str]:
+        """Gives, for each such question, slips to start from and the lines that would list one."""
+        name, texts = self._assignment.id, []
+        for question, found in self._plausible.items():
+            slips = [f"\n  line {m.line}: {m.change}" for m in list(found.values())[:_SUGGESTIONS]]
+            function = self._assignment.questions[question].functions[0]
+            texts.append(
+                f"'{question}' has no known mistake, so none of its hints is in your words. The checks catch "
+                f"these slips in solutions/{name}.py:{''.join(slips)}\n"
+                f"  To name one, copy its function into solutions/mistakes/{name}.py under a new name, make "
+                f'the slip, and put @mistake("{function}", "your hint") above it.'
+            )
+        return texts
