@@ -348,6 +348,82 @@ assignments:
       limits: {title: Two ways to shrink a covariance}
       reading_clusters: {title: Reading the experiments}
 
+  mlp:
+    title: Neural networks and backpropagation
+    points: 100
+    due: 2027-03-05 23:59
+    data: [digits]
+    questions:
+      dense:
+        title: A linear layer
+        points: 12
+        functions: [Linear.forward, Linear.backward]
+      activations:
+        title: Activation layers
+        points: 10
+        functions: [ReLU.forward, ReLU.backward, Tanh.forward, Tanh.backward]
+      softmax:
+        title: A stable softmax loss
+        points: 12
+        functions: [softmax_loss]
+      network:
+        title: Backpropagation
+        points: 10
+        functions: [Network.forward, Network.backward]
+        depends_on: [dense, activations]
+      checking:
+        title: Checking a gradient
+        points: 10
+        functions: [numerical_gradient, relative_error]
+      initialisation:
+        title: Initial weights
+        points: 8
+        functions: [initial_weights]
+      descent:
+        title: Minibatches, momentum and weight decay
+        points: 14
+        functions: [minibatches, SGD.step]
+      training:
+        title: Epochs and early stopping
+        points: 14
+        functions: [train_epoch, EarlyStopping.update]
+        depends_on: [dense, activations, softmax, network, descent]
+      digits:
+        title: Beating the linear model
+        points: 10
+        functions: [fit_classifier]
+        depends_on: [dense, activations, softmax, network, initialisation, descent, training]
+      parity:
+        title: A network set by hand
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [parity_network]
+      silent:
+        title: A softmax that is silently wrong
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [silent_failure]
+      stability:
+        title: The largest stable step
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [largest_step]
+        depends_on: [descent]
+      challenge:
+        title: A new alphabet
+        part: challenge
+        points: 1
+        functions: [best_network]
+        depends_on: [dense, activations, softmax, network, initialisation, descent, training, digits]
+        measure: {name: accuracy, baseline: 0.35, target: 0.85}
+    written:
+      backprop: {title: Why backpropagation runs backwards}
+      symmetry: {title: What a start must do}
+      reading_curves: {title: Reading your own curves}
+
   pca:
     title: Principal components
     points: 100

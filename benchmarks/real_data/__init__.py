@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from importlib import import_module
 
-ASSIGNMENTS = ("pac", "linear", "svm", "trees", "em", "pca", "als", "qlearning", "lfr")
+ASSIGNMENTS = ("pac", "linear", "svm", "trees", "em", "mlp", "pca", "als", "qlearning", "lfr")
 
 
 def table(assignments: Iterable[str]) -> str:
