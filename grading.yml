@@ -71,10 +71,36 @@ assignments:
         points: 14
         functions: [best_stump, gap_and_bound]
         depends_on: [risk, erm, agnostic]
+      tight:
+        title: Making the union bound tight
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [hardest_problem]
+      more_data:
+        title: When more data hurts
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [more_data_hurts]
+      shatter:
+        title: Points that stumps shatter
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [shattered_points]
+      challenge:
+        title: Better than the smallest rectangle
+        part: challenge
+        points: 1
+        functions: [guess_rectangle]
+        depends_on: [rectangles]
+        measure: {name: mean true error, baseline: 0.104, target: 0.068}
     written:
       bayes_optimal: {title: No classifier beats Bayes}
       union_bound: {title: Proving the realisable bound}
       infinite_classes: {title: Infinitely many rectangles}
+      reading_bounds: {title: Reading your own bounds}
 
   linear:
     title: Linear models and likelihood
@@ -207,6 +233,32 @@ assignments:
         points: 10
         functions: [fit_and_score]
         depends_on: [losses, kernels, duality, recovery, smo]
+      impostors:
+        title: Kernels and impostors
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [refute_kernels]
+      transfer:
+        title: The same classifier in new units
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [transfer]
+        depends_on: [recovery]
+      sacrifice:
+        title: A point that a larger C gives up
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [sacrificed_point]
+      challenge:
+        title: A kernel for shifted signals
+        part: challenge
+        points: 1
+        functions: [classify_signals]
+        depends_on: [losses, kernels, recovery, smo]
+        measure: {name: accuracy, baseline: 0.58, target: 0.96}
     written:
       hard_margin: {title: When the soft margin is hard}
       support_vectors: {title: What the support vectors know}
@@ -262,6 +314,31 @@ assignments:
         points: 10
         functions: [cross_validate]
         depends_on: [entropy, gain, split, tree, bagging, votes, forest]
+      trap:
+        title: A trap for greedy growth
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [greedy_trap]
+      disagree:
+        title: When gain and error disagree
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [gain_against_error]
+      outvoted:
+        title: The worst possible vote
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [worst_vote]
+      challenge:
+        title: The best small tree
+        part: challenge
+        points: 1
+        functions: [small_tree]
+        depends_on: [split, tree]
+        measure: {name: accuracy, baseline: 0.82, target: 0.96}
     written:
       greedy: {title: What information gain can and cannot see}
       averaging: {title: Why averaging helps}
@@ -472,6 +549,32 @@ assignments:
         points: 12
         functions: [held_out_errors]
         depends_on: [covariance, eigenvectors, components, codes, wide]
+      outlier:
+        title: One point that turns the axis
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [turning_point]
+        depends_on: [components]
+      stuck:
+        title: Exposing a shortcut
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [expose_shortcut]
+      noisy:
+        title: How many components remove noise?
+        part: reasoning
+        kind: answer
+        points: 1
+        functions: [best_for_denoising]
+      challenge:
+        title: Removing uneven noise
+        part: challenge
+        points: 1
+        functions: [denoise]
+        depends_on: [components, codes, explained, factorisation]
+        measure: {name: RMSE, baseline: 0.78, target: 0.46}
     written:
       two_views: {title: Least distortion is most variance}
       uniqueness: {title: What PCA leaves undecided}

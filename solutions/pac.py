@@ -156,6 +156,8 @@ def realisable_sample_size(n_hypotheses: int, epsilon: float, delta: float) -> i
 
     epsilon and delta are strictly between 0 and 1. The tight bound of failure_bounds plays no part.
 
+    Exact: `n_hypotheses` may be too large for a float, so add no guard to it.
+
     >>> realisable_sample_size(10, 0.5, 0.1)
     10
     """
@@ -169,6 +171,8 @@ def realisable_epsilon(n_hypotheses: int, m: int, delta: float) -> float:
 
     m >= 1. The result is neither rounded nor capped at 1.
 
+    Exact: `n_hypotheses` may be too large for a float, so add no guard to it.
+
     >>> round(realisable_epsilon(10, 10, 0.1), 4)
     0.4605
     """
@@ -181,6 +185,8 @@ def failure_bounds(n_hypotheses: int, m: int, epsilon: float) -> tuple[float, fl
     """Two bounds on the chance that some hypothesis with true error above epsilon fits all m points.
 
     Returns (tight, loose): |H| (1 - epsilon)^m and |H| exp(-epsilon m), each capped at 1.
+
+    Exact: `n_hypotheses` may be too large for a float, so add no guard to it.
 
     >>> np.round(failure_bounds(2, 2, 0.5), 4)
     array([0.5   , 0.7358])
@@ -218,6 +224,8 @@ def uniform_deviation(n_hypotheses: int, m: int, delta: float) -> float:
 
     m >= 1. The result is not capped at 1.
 
+    Exact: `n_hypotheses` may be too large for a float, so add no guard to it.
+
     >>> round(uniform_deviation(5, 50, 0.1), 4)
     0.2146
     """
@@ -230,6 +238,8 @@ def agnostic_sample_size(n_hypotheses: int, epsilon: float, delta: float) -> int
     """The fewest points for which the agnostic bound puts ERM within epsilon of the best in the class.
 
     The promise holds with confidence 1 - delta. epsilon and delta are strictly between 0 and 1.
+
+    Exact: `n_hypotheses` may be too large for a float, so add no guard to it.
 
     >>> agnostic_sample_size(5, 0.5, 0.1)
     37
@@ -284,4 +294,79 @@ def gap_and_bound(
     m, d = X_train.shape
     gaps = np.abs(_stump_errors(X_train, y_train, thresholds) - _stump_errors(X_test, y_test, thresholds))
     return float(gaps.max()), uniform_deviation(2 * d * len(thresholds), m, delta)
+    # END SOLUTION
+
+
+def hardest_problem(k: int, epsilon: float, m: int) -> tuple[Labels, Labels, Array]:
+    """k hypotheses and a distribution for which a trial of m points is as likely to fail as it can be.
+
+    2 <= k <= 5, and k epsilon < 0.95. Returns (H, f, p_x) as for failure_rate, with k rows in H and at most
+    20 points. The chance of failure must be at least 99% of the most that any such problem can approach.
+    A hypothesis counts as bad only if its true error is above epsilon by at least 1e-9.
+
+    >>> H, f, p_x = hardest_problem(3, 0.2, 10)
+    >>> np.shape(H) == (3, len(p_x))
+    True
+    """
+    # BEGIN SOLUTION
+    # Each hypothesis is only just bad, and errs where no other does, so that they seldom survive together.
+    p_x = np.full(k + 1, epsilon + 1e-6)
+    p_x[k] = 1 - p_x[:k].sum()
+    return np.eye(k, k + 1, dtype=np.int64), np.zeros(k + 1, dtype=np.int64), p_x
+    # END SOLUTION
+
+
+def more_data_hurts(m: int) -> tuple[float, Array]:
+    """A problem with one point, on which ERM is worse with m + 1 examples than with m.
+
+    2 <= m <= 8. Returns (p, loss): the chance of the label 1, and a (2, 2) matrix with entries from 0 to 100.
+    The chance that ERM picks the label with the higher true risk must rise by at least 0.2. The two labels'
+    risks must differ by at least 1e-6: the true ones, and the empirical ones on every sample of both sizes.
+
+    >>> p, loss = more_data_hurts(3)
+    >>> bool(0 <= p <= 1), np.shape(loss)
+    (True, (2, 2))
+    """
+    # BEGIN SOLUTION
+    # A miss costs so much that a single 1 decides a sample of m, but not one of m + 1. Predicting 1 is best.
+    return 1 / m, np.array([[0, 1], [m - 0.5, 0]])
+    # END SOLUTION
+
+
+def shattered_points(n: int, d: int) -> Array:
+    """n points with d features, which stumps can label in all 2^n ways. Any real threshold may be used.
+
+    (n, d) is (4, 3) or (5, 5). Returns (n, d).
+
+    >>> np.shape(shattered_points(4, 3))
+    (4, 3)
+    """
+    # BEGIN SOLUTION
+    # A feature puts the points in an order, and a stump cuts off one end. So each point, and each pair or its
+    # complement, must be at an end of some order.
+    if n == 4:
+        orders = np.array([[0, 1, 2, 3], [1, 3, 0, 2], [0, 3, 1, 2]])
+    else:
+        orders = (np.array([0, 1, 3, 2, 4]) + np.arange(d)[:, None]) % n
+    return np.argsort(orders, axis=1).T.astype(float)
+    # END SOLUTION
+
+
+def guess_rectangle(X: Array, y: Labels) -> Array:
+    """Your best guess at the target of a problem drawn by pac_tools.island. The method is yours.
+
+    X: (30, 2); y: (30,), each 0 or 1, and perhaps all 0. Returns [left, right, bottom, top].
+
+    >>> np.shape(guess_rectangle(np.array([[0.5, 0.5], [0.9, 0.5]]), np.array([1, 0])))
+    (4,)
+    """
+    # BEGIN SOLUTION
+    # Draw targets that hold the tasty points and the centre, keep those that fit, and take each median edge.
+    held = np.vstack([X[y == 1], [0.4, 0.4], [0.6, 0.6]])
+    smallest = np.column_stack([held.min(axis=0), held.max(axis=0)]).ravel()
+    candidates = smallest + np.random.default_rng(0).random((500, 4)) * (np.array([0, 1, 0, 1]) - smallest)
+    left, right, bottom, top = candidates.T
+    colour, softness = X[y == 0].T[:, :, None]
+    errors = np.sum((left <= colour) & (colour <= right) & (bottom <= softness) & (softness <= top), axis=0)
+    return np.median(candidates[errors == errors.min()], axis=0)
     # END SOLUTION

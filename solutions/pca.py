@@ -132,6 +132,8 @@ def choose_k(eigenvalues: Array, fraction: float) -> int:
 
     eigenvalues: (D,), as for explained_variance; 0 < fraction < 1. Returns a count from 1 to D.
 
+    Exact: the fraction may be met exactly, so add no guard to the total.
+
     >>> choose_k(np.array([1.0, 3.0]), 0.9)
     2
     """
@@ -191,4 +193,79 @@ def held_out_errors(X_train: Array, X_test: Array, ks: list[int]) -> Array:
     # The D components are a basis, so a point's squared error is the sum of its dropped squared codes.
     mean_squares = np.mean(encode(X_test, mean, U) ** 2, axis=0)
     return np.array([mean_squares[K:].sum() for K in ks])
+    # END SOLUTION
+
+
+def turning_point(X: Array) -> Array:
+    """A point which, added to X as one more row, turns the first component by at least 80 degrees.
+
+    X: (N, D), with D >= 2 and distinct eigenvalues. Returns (D,). Its distance from the mean of X may be at
+    most 2% above the least at which such points begin.
+
+    >>> np.shape(turning_point(np.array([[2.0, 0.0], [-2.0, 0.0], [0.0, 1.0], [0.0, -1.0]])))
+    (2,)
+    """
+    # BEGIN SOLUTION
+    # An offset d makes the covariance a multiple of S + d d^T / (N + 1). Lift the second eigenvalue past the
+    # first, and no more.
+    mean, U, variances = fit_pca(X, 2)
+    return mean + 1.01 * np.sqrt((len(X) + 1) * (variances[0] - variances[1])) * U[:, 1]
+    # END SOLUTION
+
+
+def expose_shortcut() -> Array:
+    """Data on which pca_tools.suspect_component is at least 80 degrees from the true first component.
+
+    Returns (N, D), with 2 <= N <= 10, 2 <= D <= 5 and every entry from -100 to 100. The largest eigenvalue
+    must be at least 0.01, and at least 1.5 times the second.
+
+    >>> np.ndim(expose_shortcut())
+    2
+    """
+    # BEGIN SOLUTION
+    # The widest feature is uncorrelated with the rest, so the shortcut never leaves it. Three narrower
+    # features that move together have more variance between them.
+    together, alone = np.array([1.0, 1.0, -1.0, -1.0]), np.array([1.2, -1.2, 1.2, -1.2])
+    return np.column_stack([alone, together, together, together])
+    # END SOLUTION
+
+
+def best_for_denoising(eigenvalues: Array, noise_variance: float) -> tuple[int, float]:
+    """How many components of noisy data to keep, and how far the result then is from the clean points.
+
+    eigenvalues: (D,), those of the noisy data's covariance, in any order, each at least noise_variance.
+    Returns (K, error): a count from 0 to D with the least expected squared distance between a reconstruction
+    and its clean point, and that distance. If several counts tie, any is right.
+
+    >>> len(best_for_denoising(np.array([9.0, 1.0]), 1.0))
+    2
+    """
+    # BEGIN SOLUTION
+    # Keeping a direction lets its noise through, and dropping it loses its signal. Take the cheaper.
+    signal = eigenvalues - noise_variance
+    return int(np.sum(signal > noise_variance)), float(np.minimum(signal, noise_variance).sum())
+    # END SOLUTION
+
+
+def denoise(X: Array) -> Array:
+    """Your estimate of the clean rows behind an X drawn by pca_tools.noisy_problem. The method is yours.
+
+    X: (100, 30). Returns (100, 30).
+
+    >>> np.shape(denoise(np.random.default_rng(0).normal(size=(100, 30))))
+    (100, 30)
+    """
+    # BEGIN SOLUTION
+    # Measure each feature in units of its own noise, keep the components that stand clear of pure noise, and
+    # shrink each by its share of noise. What is removed then gives better noise levels.
+    N, D = X.shape
+    centred = X - X.mean(axis=0)
+    noise = np.sqrt(N / (N - D) / np.diag(np.linalg.inv(covariance(X))))  # what the others cannot predict
+    pure_noise = 1.1 * (1 + np.sqrt(D / N)) ** 2
+    for _ in range(6):
+        _, U, variances = fit_pca(centred / noise, D)
+        kept = np.where(variances > pure_noise, 1 - 1 / variances, 0)
+        signal = ((centred / noise) @ U * kept) @ U.T * noise
+        noise = np.sqrt(np.mean(centred * (centred - signal), axis=0))
+    return X.mean(axis=0) + signal
     # END SOLUTION

@@ -347,3 +347,83 @@ def fit_and_score(
     b = intercept(K, y_train, alpha, C)
     return alpha, b, decision_values(K_new, y_train, alpha, b)
     # END SOLUTION
+
+
+def refute_kernels() -> dict[str, tuple[Array, Array] | None]:
+    """For each name in svm_tools.CANDIDATES, a proof that it is not a kernel, or None if it is one.
+
+    A proof is (points, v): from 1 to 6 numbers between 0.1 and 10, and a non-zero vector of the same length.
+    With K the candidate's values on those points, v K v must be at most -0.01 times v v.
+
+    >>> sorted(refute_kernels())
+    ['cosine', 'max', 'min', 'quartic', 'reciprocal', 'window']
+    """
+    # BEGIN SOLUTION
+    # The three kernels have the features [t <= x] and exp(-t x), for every t > 0, and (cos x, sin x).
+    return {
+        "min": None,
+        "max": (np.array([1.0, 4.0]), np.array([2.0, -1.0])),
+        "reciprocal": None,
+        "window": (np.array([1.0, 1.8, 2.6]), np.array([1.0, -1.5, 1.0])),
+        "cosine": None,
+        "quartic": (np.array([1.0, 1.5, 2.0]), np.array([1.0, -1.8, 1.0])),
+    }
+    # END SOLUTION
+
+
+def transfer(
+    X: Array, y: Array, alpha: Array, b: float, C: float, scale: float, shift: Array
+) -> tuple[Array, float, float]:
+    """An optimum of the moved and doubled data, whose classifier gives each point the score that it had.
+
+    X: (N, D); y: (N,); (alpha, b) is optimal for C and the linear kernel; scale is not 0; shift: (D,).
+    The new data is the N rows of scale * X + shift, and then the same N rows again, with their labels.
+    Returns (new_alpha, new_b, new_C), where new_alpha is (2 N,). Any such optimum is right.
+
+    >>> X, y = np.array([[1.0], [3.0]]), np.array([-1.0, 1.0])
+    >>> np.shape(transfer(X, y, np.array([0.5, 0.5]), -2.0, 1.0, 2.0, np.zeros(1))[0])
+    (4,)
+    """
+    # BEGIN SOLUTION
+    # The new w is w / scale. So the penalty is scale^2 times smaller, while the hinge losses double.
+    factor = 2 * scale**2
+    return np.tile(alpha, 2) / factor, float(b - (y * alpha) @ X @ shift / scale), C / factor
+    # END SOLUTION
+
+
+def sacrificed_point() -> tuple[Array, Array]:
+    """Data whose row 0 has a margin of at least 1.1 when C = 0.1, and of at most -0.1 when C = 10.
+
+    Returns (X, y), of shapes (N, 2) and (N,), with N <= 12, both labels present, and every entry of X from
+    -10 to 10. The kernel is linear, and nothing is standardised. Both must hold for every optimal b.
+
+    >>> X, y = sacrificed_point()
+    >>> np.shape(X) == (len(y), 2)
+    True
+    """
+    # BEGIN SOLUTION
+    # Column 1 is right about every row but row 0. Its values are small, so only a large C can afford it.
+    others = np.array([[2, 0.25], [2, 0.25], [2, 0.25], [-2, 0.25], [-2, 0.25]])
+    return np.vstack([[4, -0.5], others, -others]), np.repeat([1.0, -1.0], [6, 5])
+    # END SOLUTION
+
+
+def classify_signals(X_train: Array, y_train: Array, X_test: Array) -> Array:
+    """Your scores for a problem drawn by svm_tools.signal_problem. The method is yours.
+
+    X_train: (40, 16); y_train: (40,); X_test: (M, 16). Returns (M,). A score of 0 or more predicts +1.
+
+    >>> X = np.random.default_rng(0).normal(size=(40, 16))
+    >>> np.shape(classify_signals(X, np.resize([1.0, -1.0], 40), X[:3]))
+    (3,)
+    """
+    # BEGIN SOLUTION
+    # Centring removes the level, an even power the sign, and a sum over all rotations the starting point.
+    centred = np.vstack([X_train, X_test])
+    centred -= centred.mean(axis=1, keepdims=True)
+    units = centred / np.linalg.norm(centred, axis=1, keepdims=True)
+    N, D = X_train.shape
+    K = np.sum([polynomial_kernel(units, np.roll(units[:N], s, axis=1), 8, 0) for s in range(D)], axis=0)
+    alpha = solve_dual(K[:N], y_train, 3.0)
+    return decision_values(K[N:], y_train, alpha, intercept(K[:N], y_train, alpha, 3.0))
+    # END SOLUTION

@@ -301,3 +301,87 @@ def cross_validate(
         forests.append((trees, samples))
     return np.array(accuracies), forests
     # END SOLUTION
+
+
+def greedy_trap() -> tuple[Array, Ints]:
+    """Data that some tree of depth 2 fits perfectly, but on which grow_tree errs on at least 30% of the rows.
+
+    Returns (X, y), of shapes (N, D) and (N,), all 0 or 1, with N <= 40 and D <= 4. The greedy tree has
+    max_depth = 2, and must be that bad however its ties are broken.
+
+    >>> X, y = greedy_trap()
+    >>> len(X) == len(y)
+    True
+    """
+    # BEGIN SOLUTION
+    # Columns 0 and 1 decide the label together, and gain nothing alone. Column 2 is a weak decoy.
+    rows = [[a, b, a ^ b ^ lie] for a in (0, 1) for b in (0, 1) for lie in (0, 0, 1)]
+    return np.array(rows, dtype=float), np.array([a ^ b for a, b, _ in rows])
+    # END SOLUTION
+
+
+def gain_against_error() -> tuple[Array, Ints]:
+    """Data on which column 0 gains at least 0.02 bits more than column 1, but gives the worse stump.
+
+    Returns (X, y), of shapes (N, 2) and (N,), all 0 or 1, with N <= 100. Column 0's stump must get at least
+    N / 10 more rows wrong than column 1's. Each leaf predicts the commonest label of its rows.
+
+    >>> X, y = gain_against_error()
+    >>> np.shape(X) == (len(y), 2)
+    True
+    """
+    # BEGIN SOLUTION
+    # Column 0 makes half of the rows certain and leaves the rest a coin toss, which changes no prediction.
+    rows = np.arange(20)
+    return np.column_stack([rows < 10, rows < 2]).astype(float), (rows < 5).astype(np.int64)
+    # END SOLUTION
+
+
+def worst_vote(B: int, M: int, k: int) -> Ints:
+    """B classifiers, each right on exactly k of M rows, whose majority vote is right on as few as possible.
+
+    B is odd; 0 <= k <= M. Returns (B, M): entry (b, i) is 1 if classifier b is right on row i, and else 0.
+
+    >>> np.sum(worst_vote(3, 10, 6), axis=1)
+    array([6, 6, 6])
+    """
+    # BEGIN SOLUTION
+    # Waste right answers: win a few rows unanimously, and lose each of the others by as little as one vote.
+    minority = B // 2
+    won = next(t for t in range(M + 1) if t * B + (M - t) * minority >= B * k)
+    right = np.zeros((B, M), dtype=np.int64)
+    right[:, :won] = 1
+    for turn in range(B * (k - won)):
+        right[turn // (k - won), won + turn % (M - won)] = 1
+    return right
+    # END SOLUTION
+
+
+def small_tree(X: Array, y: Ints) -> Tree:
+    """Your best tree of depth at most 2 for a problem drawn by trees_tools.hidden_tree. The method is yours.
+
+    X: (200, 12), from 0 to 1; y: (200,), each 0 or 1.
+
+    >>> X = np.random.default_rng(0).random((200, 12))
+    >>> np.shape(predict_tree(small_tree(X, 1 * (X[:, 0] > 0.5)), X))
+    (200,)
+    """
+    # BEGIN SOLUTION
+    # Score every root with every child at once, on a grid of thresholds, by rows right less rows wrong.
+    grid = np.linspace(0.35, 0.65, 16)
+    goes_left = (X[:, :, None] <= grid).reshape(len(X), -1).astype(float)
+    agreement = (2 * goes_left - 1) * (2 * y - 1)[:, None]
+    left, right = goes_left.T @ agreement, (1 - goes_left).T @ agreement
+
+    def node(test: int, if_true: Tree, if_false: Tree) -> Tree:
+        feature, step = divmod(test, len(grid))
+        return {"feature": feature, "threshold": float(grid[step]), "left": if_true, "right": if_false}
+
+    def stump(scores: Array) -> Tree:
+        test = int(np.abs(scores).argmax())
+        label = int(scores[test] > 0)
+        return node(test, {"label": label}, {"label": 1 - label})
+
+    root = int(np.argmax(np.abs(left).max(axis=1) + np.abs(right).max(axis=1)))
+    return node(root, stump(left[root]), stump(right[root]))
+    # END SOLUTION

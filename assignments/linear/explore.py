@@ -150,7 +150,7 @@ print(f"Error: {linear_tools.challenge_error(linear.predict_sparse, np.random.de
 # %% [markdown]
 # ## Your own 25 penguins
 #
-# Set `MY_SEED` to the digits of your student number. This cell saves `my_plot.png` for `reading_fits`.
+# Set `MY_SEED` to six digits of your own choosing. This cell saves `my_plot.png` for `reading_fits`.
 
 # %%
 MY_SEED = 0

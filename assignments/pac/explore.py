@@ -99,3 +99,31 @@ for size, repeat in np.ndindex(5, 8):
 print(f"The last stump predicts {s} when {names[j]} >= {theta:g}. Its true error is {errors[1]:.3f}.")
 pac_plots.spam(ms, results)
 plt.show()
+
+# %% [markdown]
+# ## The challenge
+#
+# Grading uses the same measure on other draws.
+
+# %%
+print(f"Error: {pac_tools.challenge_error(pac.guess_rectangle, np.random.default_rng(0)):.3f}")
+
+# %% [markdown]
+# ## Your own island
+#
+# Set `MY_SEED` to six digits of your own choosing. This cell saves `my_plot.png` for `reading_bounds`.
+
+# %%
+MY_SEED = 0
+
+rng, ms = np.random.default_rng(MY_SEED), [10, 20, 40, 80, 160, 320, 640, 1280]
+target, errors = pac_tools.island(rng), np.zeros((len(ms), 200))
+for size, trial in np.ndindex(errors.shape):
+    rectangle = pac.fit_rectangle(*pac_tools.papayas(ms[size], target, rng))
+    errors[size, trial] = pac.rectangle_error(None if rectangle is None else np.array(rectangle), target)
+for m, row in zip(ms, errors):
+    print(f"m = {m}: median {np.median(row):.4f}, 95th percentile {np.quantile(row, 0.95):.4f}")
+promised = [pac.realisable_epsilon(2**256, m, 0.05) for m in ms]
+pac_plots.percentiles(ms, errors, promised, f"The target {target.round(2)}, seed {MY_SEED}")
+plt.savefig("my_plot.png")
+plt.show()

@@ -66,3 +66,14 @@ def spam(ms: ArrayLike, results: ArrayLike) -> None:
     right.set(xlabel="sample size m", ylabel="mean over samples", ylim=(0, None))
     left.legend()
     right.legend()
+
+
+def percentiles(ms: Sequence[int], errors: ArrayLike, promised: ArrayLike, title: str) -> None:
+    """errors[size, trial] is a true error. Draws their median and 95th percentile, and the bound."""
+    _, ax = plt.subplots(num="percentiles", figsize=(7, 4), layout="constrained")
+    ax.loglog(ms, promised, color="C3", label="bound for 64-bit edges, at 95% confidence")
+    ax.loglog(ms, np.quantile(np.asarray(errors), 0.95, axis=1), "o-", label="95th percentile")
+    ax.loglog(ms, np.median(np.asarray(errors), axis=1), "s--", color="C2", label="median")
+    ax.set(xlabel="sample size m", ylabel="true error", title=title)
+    ax.grid(which="both", color="0.9")
+    ax.legend()

@@ -5,9 +5,9 @@ from functools import cache
 from itertools import combinations
 
 import numpy as np
-from pac_tools import load_spambase, papayas
+from pac_tools import challenge_error, load_spambase, papayas, read_coin, read_problem
 
-from autograder.checkkit import close, equal, frequencies, integers, number, parts, require
+from autograder.checkkit import array, close, equal, frequencies, integers, number, parts, require
 
 
 def costs(rng, classes):
@@ -99,6 +99,7 @@ def test_memoriser__near_misses(student, reference, rng):
     nudged = np.column_stack([X_train[:, 0], np.nextafter(X_train[:, 1], 2)])
     X = rng.permutation(np.vstack([X_train, spliced, X_train[:, ::-1], nudged]))
     equal(student.memorise(X_train, y_train, X), reference.memorise(X_train, y_train, X))
+    equal(student.memorise(np.array([[0.0, 0.5]]), np.array([1]), np.array([[-0.0, 0.5]])), np.array([1]))
 
 
 def random_rectangle(rng):
@@ -350,3 +351,58 @@ def test_spam__gap_and_bound(student, reference, rng):
         expected = reference.gap_and_bound(*arguments)
         close(gap, expected[0], "the gap")
         close(bound, expected[1], "the bound")
+
+
+def test_tight__nearly_the_most(student, rng):
+    """makes failure as likely as it can be, for several k, epsilon and m"""
+    for k, epsilon, m in [(4, rng.uniform(0.18, 0.22), 10), (2, 0.4, 3), (5, rng.uniform(0.02, 0.03), 90)]:
+        chance = exact_failure(*read_problem(student.hardest_problem(k, epsilon, m), k), m, epsilon + 9e-10)
+        # Survivals overlap least when the hypotheses err on separate points, each of probability epsilon.
+        most = sum((-1) ** (j + 1) * math.comb(k, j) * (1 - j * epsilon) ** m for j in range(1, k + 1))
+        message = f"Your problem fails with probability {chance:.4f}, but one can approach {most:.4f}."
+        alone = math.isclose(chance, (1 - epsilon) ** m, rel_tol=0.01)
+        require(
+            chance >= 0.99 * most, message, got="never" if chance == 0 else "as one" if alone else "seldom"
+        )
+
+
+def chance_of_the_worse_label(p, loss, n):
+    """For ERM on n examples of one point. A lead is how much more the label 1 costs than the label 0."""
+    lead_if_0, lead_if_1 = loss[:, 1] - loss[:, 0]
+    true_lead = (1 - p) * lead_if_0 + p * lead_if_1
+    leads = [((n - ones) * lead_if_0 + ones * lead_if_1) / n for ones in range(n + 1)]
+    require(abs(true_lead) >= 1e-6, "The two labels have the same true risk.", got="tie")
+    require(min(map(abs, leads)) >= 1e-6, f"The two labels tie on some sample of {n}.", got="tie")
+    misled = [ones for ones, lead in enumerate(leads) if lead * true_lead < 0]
+    return sum(math.comb(n, ones) * p**ones * (1 - p) ** (n - ones) for ones in misled)
+
+
+def test_more_data__one_more_hurts(student):
+    """makes one more example raise the chance of the worse label by 0.2, for each m from 2 to 8"""
+    for m in range(2, 9):
+        p, loss = read_coin(student.more_data_hurts(m))
+        before, after = (chance_of_the_worse_label(p, loss, n) for n in (m, m + 1))
+        message = f"ERM picks the worse label with chance {before:.3f} at m = {m}, and then {after:.3f}."
+        require(after - before >= 0.2 - 1e-9, message, got="too little" if after > before else "helps")
+
+
+def expect_shattered(student, n, d):
+    X = array(student.shattered_points(n, d), (n, d), "the points")
+    above = [column >= theta for column in X.T for theta in column]
+    found = {tuple(labels) for side in above for labels in (side, ~side)}
+    require(len(found) == 2**n, f"Stumps give your points {len(found)} of the {2**n} labellings.", len(found))
+
+
+def test_shatter__four_points(student):
+    """shatters four points with three features"""
+    expect_shattered(student, 4, 3)
+
+
+def test_shatter__five_points(student):
+    """shatters five points with five features"""
+    expect_shattered(student, 5, 5)
+
+
+def test_challenge__fresh_islands(student, rng):
+    """guesses well on 250 fresh islands"""
+    return challenge_error(student.guess_rectangle, rng)

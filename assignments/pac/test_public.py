@@ -1,10 +1,11 @@
-"""Checks that you can work by hand."""
+"""Checks that you can work by hand. Those of the reasoning questions and the challenge test only the form."""
 
 import math
 
 import numpy as np
+from pac_tools import challenge_error, read_coin, read_problem
 
-from autograder.checkkit import close, equal, number, parts, require
+from autograder.checkkit import array, close, equal, number, parts, require
 
 # A false alarm (truth 0, prediction 1) costs 5, and a miss (truth 1, prediction 0) costs 1.
 COSTS = np.array([[0.0, 5.0], [1.0, 0.0]])
@@ -159,3 +160,24 @@ def test_spam__gap(student):
     gap, bound = parts(answer, "gap", "bound")
     close(gap, 0.5, "the gap")
     close(bound, 0.5887050113, "the bound")
+
+
+def test_tight__form(student):
+    """returns three hypotheses, the true labels and a distribution"""
+    read_problem(student.hardest_problem(3, 0.2, 10), 3)
+
+
+def test_more_data__form(student):
+    """returns a probability and a loss matrix"""
+    read_coin(student.more_data_hurts(3))
+
+
+def test_shatter__form(student):
+    """returns four points with three features, and five with five"""
+    for shape in [(4, 3), (5, 5)]:
+        array(student.shattered_points(*shape), shape, "the points")
+
+
+def test_challenge__form(student, rng):
+    """returns a rectangle"""
+    challenge_error(student.guess_rectangle, rng, islands=3)

@@ -108,3 +108,35 @@ for K in (1, 10, 30):
 # %%
 large = np.kron(X[:50].reshape(50, 8, 8), np.ones((7, 7))).reshape(50, -1)
 print("Ratios of the variances:", np.divide(pca.fit_pca_wide(large, 5)[2], pca.fit_pca(X[:50], 5)[2]))
+
+# %% [markdown]
+# ## The challenge
+#
+# Grading uses the same measure on other draws.
+
+# %%
+print(f"Error: {pca_tools.challenge_error(pca.denoise, np.random.default_rng(0)):.3f}")
+
+# %% [markdown]
+# ## Your own digit
+#
+# Set `MY_SEED` to six digits of your own choosing. It picks a digit, and a few images of it to train on.
+# This cell saves `my_plot.png` for `reading_digits`.
+
+# %%
+MY_SEED = 0
+
+rng = np.random.default_rng(MY_SEED)
+digit, n = rng.integers(10), rng.integers(12, 31)
+X_train, X_test = pca_tools.split(X[digits == digit], n, rng)
+ks = list(range(n))
+errors = {
+    "the training images": pca.held_out_errors(X_train, X_train, ks),
+    f"other images of {digit}": pca.held_out_errors(X_train, X_test, ks),
+    "images of other digits": pca.held_out_errors(X_train, X[digits != digit], ks),
+}
+for name, values in errors.items():
+    print(f"{name}: {values[0]:.0f} at K = 0, {values[5]:.0f} at K = 5, {values[-1]:.0f} at K = {n - 1}")
+pca_plots.one_digit(ks, errors, f"Fitted to {n} images of {digit}, seed {MY_SEED}")
+plt.savefig("my_plot.png")
+plt.show()

@@ -109,6 +109,8 @@ def choose_k(eigenvalues: Array, fraction: float) -> int:
 
     eigenvalues: (D,), as for explained_variance; 0 < fraction < 1. Returns a count from 1 to D.
 
+    Exact: the fraction may be met exactly, so add no guard to the total.
+
     >>> choose_k(np.array([1.0, 3.0]), 0.9)
     2
     """
@@ -153,3 +155,51 @@ def held_out_errors(X_train: Array, X_test: Array, ks: list[int]) -> Array:
     array([13.,  9.])
     """
     raise NotImplementedError("question digits")
+
+
+def turning_point(X: Array) -> Array:
+    """A point which, added to X as one more row, turns the first component by at least 80 degrees.
+
+    X: (N, D), with D >= 2 and distinct eigenvalues. Returns (D,). Its distance from the mean of X may be at
+    most 2% above the least at which such points begin.
+
+    >>> np.shape(turning_point(np.array([[2.0, 0.0], [-2.0, 0.0], [0.0, 1.0], [0.0, -1.0]])))
+    (2,)
+    """
+    raise NotImplementedError("question outlier")
+
+
+def expose_shortcut() -> Array:
+    """Data on which pca_tools.suspect_component is at least 80 degrees from the true first component.
+
+    Returns (N, D), with 2 <= N <= 10, 2 <= D <= 5 and every entry from -100 to 100. The largest eigenvalue
+    must be at least 0.01, and at least 1.5 times the second.
+
+    >>> np.ndim(expose_shortcut())
+    2
+    """
+    raise NotImplementedError("question stuck")
+
+
+def best_for_denoising(eigenvalues: Array, noise_variance: float) -> tuple[int, float]:
+    """How many components of noisy data to keep, and how far the result then is from the clean points.
+
+    eigenvalues: (D,), those of the noisy data's covariance, in any order, each at least noise_variance.
+    Returns (K, error): a count from 0 to D with the least expected squared distance between a reconstruction
+    and its clean point, and that distance. If several counts tie, any is right.
+
+    >>> len(best_for_denoising(np.array([9.0, 1.0]), 1.0))
+    2
+    """
+    raise NotImplementedError("question noisy")
+
+
+def denoise(X: Array) -> Array:
+    """Your estimate of the clean rows behind an X drawn by pca_tools.noisy_problem. The method is yours.
+
+    X: (100, 30). Returns (100, 30).
+
+    >>> np.shape(denoise(np.random.default_rng(0).normal(size=(100, 30))))
+    (100, 30)
+    """
+    raise NotImplementedError("question challenge")

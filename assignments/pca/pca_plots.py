@@ -81,3 +81,12 @@ def error_curves(ks: Sequence[int], curves: dict[int, tuple[ArrayLike, ArrayLike
         ax.plot(ks, held_out, color=f"C{colour}", label=f"held out, $N = {n}$")
     ax.set(xlabel="$K$", ylabel="mean squared distance")
     ax.legend()
+
+
+def one_digit(ks: Sequence[int], errors: dict[str, ArrayLike], title: str) -> None:
+    """The error of one model against K, on each set of images."""
+    _, ax = plt.subplots(num="one digit", figsize=(7, 3.8), layout="constrained")
+    for (name, values), style in zip(errors.items(), ("--", "-", ":")):
+        ax.plot(ks, values, style, marker=".", label=name)
+    ax.set(xlabel="$K$", ylabel="mean squared distance", title=title, xticks=ks[::2])
+    ax.legend()

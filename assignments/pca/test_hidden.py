@@ -7,9 +7,9 @@ from a chosen spectrum whose distinct values are at least 10% apart, and no seed
 from functools import cache
 
 import numpy as np
-from pca_tools import load_digits, match_signs, split
+from pca_tools import challenge_error, load_digits, match_signs, read_points, split, suspect_component
 
-from autograder.checkkit import array, close, equal, keeps_arguments, parts
+from autograder.checkkit import array, close, equal, integers, keeps_arguments, parts, require
 
 
 def orthonormal(rng, d, k):
@@ -69,8 +69,8 @@ def test_covariance__mixed_scales(student, reference, rng):
 
 def test_eigenvectors__separated(student, reference, rng):
     """finds the top few eigenpairs in order"""
-    for d, K in [(7, 3), (9, 5), (4, 2)]:
-        S = symmetric(rng, spectrum(rng, d))
+    for d, K, scale in [(7, 3, 1), (9, 5, 0.01), (4, 2, 1)]:
+        S = symmetric(rng, scale * spectrum(rng, d))
         eigenvalues, U = parts(keeps_arguments(student.top_eigenvectors, S, K), "eigenvalues", "U")
         expected = reference.top_eigenvectors(S, K)
         close(eigenvalues, expected[0], "the eigenvalues")
@@ -108,8 +108,8 @@ def test_eigenvectors__repeated(student, rng):
 
 def test_components__off_centre(student, reference, rng):
     """fits off-centre data, and leaves X as it was"""
-    for n, d, K in [(30, 6, 3), (12, 8, 2)]:
-        X = cloud(rng, n, d)
+    for n, d, K, scale in [(30, 6, 3, 1), (12, 8, 4, 0.1)]:
+        X = scale * cloud(rng, n, d)
         same_model(keeps_arguments(student.fit_pca, X, K), reference.fit_pca(X, K))
 
 
@@ -154,6 +154,9 @@ def test_directions__unit(student, reference, rng):
     """measures both along unit vectors"""
     for n, d in [(15, 4), (5, 5), (3, 6)]:
         same_views(student, reference, cloud(rng, n, d), orthonormal(rng, d, 1)[:, 0])
+    X, u = 1e-4 * cloud(rng, 6, 3), orthonormal(rng, 3, 1)[:, 0]  # small units, where rounding shows
+    close(student.projected_variance(X, u), reference.projected_variance(X, u), "the variance", atol=1e-15)
+    close(student.distortion(X, u), reference.distortion(X, u), "the distortion", atol=1e-15)
 
 
 def test_directions__any_length(student, reference, rng):
@@ -209,8 +212,8 @@ def test_factorisation__one_and_all(student, reference, rng):
 
 def test_wide__matches_pca(student, reference, rng):
     """agrees with fit_pca up to the full rank, and leaves X as it was"""
-    for n, d, K in [(7, 20, 3), (5, 12, 4), (4, 9, 1)]:
-        X = cloud(rng, n, d)
+    for n, d, K, scale in [(7, 20, 3, 0.1), (5, 12, 4, 1), (4, 9, 1, 1)]:
+        X = scale * cloud(rng, n, d)
         same_model(keeps_arguments(student.fit_pca_wide, X, K), reference.fit_pca(X, K))
 
 
@@ -244,6 +247,8 @@ def test_digits__held_out(student, reference, rng):
     ks = [2, 10, 20]
     errors = keeps_arguments(student.held_out_errors, X_train, X_test, ks)
     close(errors, reference.held_out_errors(X_train, X_test, ks))
+    small = X_train / 1000, X_test / 1000, ks  # where rounding shows
+    close(student.held_out_errors(*small), reference.held_out_errors(*small), atol=1e-12)
 
 
 def test_digits__none_and_all(student, reference, rng):
@@ -252,3 +257,53 @@ def test_digits__none_and_all(student, reference, rng):
         X_train, X_test = disguised_digits(rng, n_train, 12)
         errors = keeps_arguments(student.held_out_errors, X_train, X_test, ks)
         close(errors, reference.held_out_errors(X_train, X_test, ks), atol=1e-6)
+
+
+def axes(X):
+    """The variances, largest first, and the first component."""
+    _, sigma, Vt = np.linalg.svd(X - X.mean(axis=0))
+    return sigma**2 / len(X), Vt[0]
+
+
+def degrees_between(u, v):
+    return np.degrees(np.arccos(min(abs(u @ v), 1)))
+
+
+def test_outlier__nearest_that_turns(student, rng):
+    """turns the first component with a point at nearly the least distance"""
+    for n, d in [(8, 2), (12, 5), (40, 3)]:
+        X = cloud(rng, n, d)
+        x = array(student.turning_point(X), (d,), "the point")
+        variances, before = axes(X)
+        # No turn beyond 45 degrees is possible until the added variance has closed the gap.
+        ratio = np.linalg.norm(x - X.mean(axis=0)) / np.sqrt((n + 1) * (variances[0] - variances[1]))
+        require(ratio <= 1.02 + 1e-9, f"Your point is {ratio:.3f} times as far as it need be.", got="far")
+        angle = degrees_between(before, axes(np.vstack([X, x]))[1])
+        require(angle >= 80, f"Your point turns the first component by {angle:.1f} degrees.", got="near")
+
+
+def test_stuck__far_from_the_truth(student):
+    """has a clear first component, which the shortcut misses by 80 degrees"""
+    X = read_points(student.expose_shortcut())
+    variances, u = axes(X)
+    message = f"The largest two eigenvalues are {variances[0]:.4g} and {variances[1]:.4g}."
+    require(variances[0] >= max(0.01, 1.5 * variances[1]) - 1e-9, message, got="no gap")
+    angle = degrees_between(u, suspect_component(X))
+    require(angle >= 80, f"The shortcut is {angle:.1f} degrees from the first component.", got="found")
+
+
+def test_noisy__count_and_error(student, rng):
+    """finds the best K and its error, even when K is 0 or D, or when two counts tie"""
+    noise = int(rng.integers(3, 9)) / 4 + 0.125
+    for signals in ([7, 3, 1.25, 0.75, 0.25, 0], [0.5, 0.25], [4, 2, 1.5], [5, 1, 0.5]):
+        eigenvalues = noise * (1 + rng.permutation(signals))
+        K, error = parts(student.best_for_denoising(eigenvalues, noise), "K", "error")
+        errors = [noise * (kept + sum(signals[kept:])) for kept in range(len(signals) + 1)]
+        K = integers(K, (), "K", below=len(errors))
+        require(np.isclose(errors[K], min(errors)), f"K = {K} is not the best count.", got=K)
+        close(error, min(errors), "the error")
+
+
+def test_challenge__fresh_problems(student, rng):
+    """recovers the clean points of 20 fresh problems"""
+    return challenge_error(student.denoise, rng)

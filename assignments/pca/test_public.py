@@ -1,9 +1,9 @@
-"""Checks that you can work by hand."""
+"""Checks that you can work by hand. Those of the reasoning questions and the challenge test only the form."""
 
 import numpy as np
-from pca_tools import match_signs
+from pca_tools import challenge_error, match_signs, read_points
 
-from autograder.checkkit import array, close, equal, keeps_arguments, parts
+from autograder.checkkit import array, close, equal, integers, keeps_arguments, number, parts
 
 
 def kite():
@@ -129,3 +129,25 @@ def test_digits__none_and_all(student):
     """follows the order of ks, from every component to none"""
     X_test = np.array([[10.0, 25.0], [10.0, 35.0]])
     close(student.held_out_errors(kite(), X_test, [2, 0, 1]), np.array([0.0, 125.0, 45.0]))
+
+
+def test_outlier__form(student):
+    """returns one point"""
+    array(student.turning_point(kite()), (2,), "the point")
+
+
+def test_stuck__form(student):
+    """returns a small data set"""
+    read_points(student.expose_shortcut())
+
+
+def test_noisy__form(student):
+    """returns a count and an error"""
+    K, error = parts(student.best_for_denoising(np.array([9.0, 1.5, 4.0]), 1.0), "K", "error")
+    integers(K, (), "K", below=4)
+    number(error, "the error")
+
+
+def test_challenge__form(student, rng):
+    """returns an estimate of every entry"""
+    challenge_error(student.denoise, rng, problems=1)

@@ -140,3 +140,40 @@ print(f"{np.mean(K < 0.001):.1%} of the entries of K are below 0.001.")
 print(f"{np.sum(alpha > 1e-6)} of the {len(y)} training points are support vectors.")
 print(f"Held-out accuracy: {1 - np.mean(svm.zero_one_losses(scores, diagnoses[test])):.3f}")
 print(f"Share of benign tumours: {np.mean(diagnoses[test] < 0):.3f}")
+
+# %% [markdown]
+# ## The challenge
+#
+# Grading uses the same measure on other draws.
+
+# %%
+print(f"Accuracy: {svm_tools.challenge_accuracy(svm.classify_signals, np.random.default_rng(0)):.3f}")
+
+# %% [markdown]
+# ## Your own 60 tumours
+#
+# Set `MY_SEED` to six digits of your own choosing. It picks the tumours, and two of their measurements.
+# This cell saves `my_plot.png` for `reading_cancer`.
+
+# %%
+MY_SEED = 0
+
+rng = np.random.default_rng(MY_SEED)
+seen, unseen = np.split(rng.permutation(len(diagnoses)), [60])
+pair = tumours[:, [rng.choice([0, 7, 20, 22, 27]), rng.choice([1, 4, 8, 21, 24])]]
+pair = (pair - pair[seen].mean(axis=0)) / pair[seen].std(axis=0)
+X, y, panels = pair[seen], diagnoses[seen], []
+for gamma in (0.05, 1.0, 20.0):
+    K, K_new, K_grid = (np.array(svm.rbf_kernel(A, X, gamma)) for A in (X, pair, svm_plots.grid(X)))
+    alpha = np.array(svm.solve_dual(K, y, 3.0))
+    b = svm.intercept(K, y, alpha, 3.0)
+    wrong = np.array(svm.zero_one_losses(np.array(svm.decision_values(K_new, y, alpha, b)), diagnoses))
+    print(
+        f"gamma = {gamma}: {np.sum(alpha > 1e-6)} support vectors, "
+        f"training error {wrong[seen].mean():.3f}, held-out error {wrong[unseen].mean():.3f}"
+    )
+    scores = svm.decision_values(K_grid, y, alpha, b)
+    panels.append(svm_plots.Panel(rf"$\gamma = {gamma}$, seed {MY_SEED}", alpha, 3.0, scores))
+svm_plots.boundaries("my tumours", X, y, panels)
+plt.savefig("my_plot.png")
+plt.show()

@@ -263,3 +263,56 @@ def fit_and_score(
     (array([0.5, 0.5]), array([2.]))
     """
     raise NotImplementedError("question cancer")
+
+
+def refute_kernels() -> dict[str, tuple[Array, Array] | None]:
+    """For each name in svm_tools.CANDIDATES, a proof that it is not a kernel, or None if it is one.
+
+    A proof is (points, v): from 1 to 6 numbers between 0.1 and 10, and a non-zero vector of the same length.
+    With K the candidate's values on those points, v K v must be at most -0.01 times v v.
+
+    >>> sorted(refute_kernels())
+    ['cosine', 'max', 'min', 'quartic', 'reciprocal', 'window']
+    """
+    raise NotImplementedError("question impostors")
+
+
+def transfer(
+    X: Array, y: Array, alpha: Array, b: float, C: float, scale: float, shift: Array
+) -> tuple[Array, float, float]:
+    """An optimum of the moved and doubled data, whose classifier gives each point the score that it had.
+
+    X: (N, D); y: (N,); (alpha, b) is optimal for C and the linear kernel; scale is not 0; shift: (D,).
+    The new data is the N rows of scale * X + shift, and then the same N rows again, with their labels.
+    Returns (new_alpha, new_b, new_C), where new_alpha is (2 N,). Any such optimum is right.
+
+    >>> X, y = np.array([[1.0], [3.0]]), np.array([-1.0, 1.0])
+    >>> np.shape(transfer(X, y, np.array([0.5, 0.5]), -2.0, 1.0, 2.0, np.zeros(1))[0])
+    (4,)
+    """
+    raise NotImplementedError("question transfer")
+
+
+def sacrificed_point() -> tuple[Array, Array]:
+    """Data whose row 0 has a margin of at least 1.1 when C = 0.1, and of at most -0.1 when C = 10.
+
+    Returns (X, y), of shapes (N, 2) and (N,), with N <= 12, both labels present, and every entry of X from
+    -10 to 10. The kernel is linear, and nothing is standardised. Both must hold for every optimal b.
+
+    >>> X, y = sacrificed_point()
+    >>> np.shape(X) == (len(y), 2)
+    True
+    """
+    raise NotImplementedError("question sacrifice")
+
+
+def classify_signals(X_train: Array, y_train: Array, X_test: Array) -> Array:
+    """Your scores for a problem drawn by svm_tools.signal_problem. The method is yours.
+
+    X_train: (40, 16); y_train: (40,); X_test: (M, 16). Returns (M,). A score of 0 or more predicts +1.
+
+    >>> X = np.random.default_rng(0).normal(size=(40, 16))
+    >>> np.shape(classify_signals(X, np.resize([1.0, -1.0], 40), X[:3]))
+    (3,)
+    """
+    raise NotImplementedError("question challenge")

@@ -1,12 +1,24 @@
-"""Given code: the breast cancer data, folds, two toy problems, and a check of the dual constraints."""
+"""Given code: the breast cancer data, folds, synthetic problems, and ways to read your answers."""
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.checkkit import array, read_table, require
+from autograder.checkkit import array, parts, read_table, require
 
 Array = NDArray[np.float64]
 Rows = NDArray[np.int64]
+
+CANDIDATES: dict[str, Callable[[Array, Array], Array]] = {
+    "min": np.minimum,
+    "max": np.maximum,
+    "reciprocal": lambda x, z: 1 / (x + z),
+    "window": lambda x, z: 1.0 * (np.abs(x - z) <= 1),
+    "cosine": lambda x, z: np.cos(x - z),
+    "quartic": lambda x, z: np.exp(-((x - z) ** 4)),
+}
 
 
 def load_cancer() -> tuple[Array, Array]:
@@ -37,6 +49,28 @@ def rings(n: int, rng: np.random.Generator) -> tuple[Array, Array]:
     return radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]), y
 
 
+def signal_problem(rng: np.random.Generator) -> tuple[Array, Array, Array, Array]:
+    """A synthetic (X_train, y_train, X_test, y_test), with 40 and 100 signals from two new patterns."""
+    waves = rng.uniform(0.6, 1.4, (2, 7)) * np.exp(2j * np.pi * rng.random((2, 7)))
+    patterns = np.fft.irfft(np.pad(waves, ((0, 0), (1, 1))))
+    patterns /= patterns.std(axis=1, keepdims=True)
+    which = np.concatenate([rng.permutation(40) % 2, rng.integers(2, size=100)])
+    rotated = patterns[which[:, None], (np.arange(16) + rng.integers(16, size=(140, 1))) % 16]
+    X = rng.choice([-1, 1], (140, 1)) * rotated + rng.normal(size=(140, 1)) + rng.normal(0, 0.6, (140, 16))
+    y = 2.0 * which - 1
+    return X[:40], y[:40], X[40:], y[40:]
+
+
+def challenge_accuracy(classify: Callable[..., Any], rng: np.random.Generator, problems: int = 12) -> float:
+    """The challenge's measure: the test accuracy of `classify`, averaged over fresh problems."""
+    accuracies = []
+    for _ in range(problems):
+        X_train, y_train, X_test, y_test = signal_problem(rng)
+        scores = array(classify(X_train, y_train, X_test), y_test.shape, "the scores")
+        accuracies.append(np.mean((scores >= 0) == (y_test > 0)))
+    return float(np.mean(accuracies))
+
+
 def feasible(answer: object, y: Array, C: float) -> Array:
     """The answer as an array of multipliers. Fails the check if they break a constraint of the dual."""
     alpha = array(answer, y.shape, "alpha")
@@ -48,3 +82,31 @@ def feasible(answer: object, y: Array, C: float) -> Array:
     message = f"The sum of alpha_i y_i is {balance:.6g}, but must be 0."
     require(abs(balance) <= 1e-6 * len(y) * C, message, got="unbalanced")
     return alpha
+
+
+def read_proofs(answer: Any) -> dict[str, tuple[Array, Array] | None]:
+    """The answer to `impostors`, with the largest entry of each v scaled to a size of 1."""
+    named = isinstance(answer, dict) and set(answer) == set(CANDIDATES)
+    require(named, f"Expected a dict with the keys {list(CANDIDATES)}.")
+    proofs: dict[str, tuple[Array, Array] | None] = dict.fromkeys(CANDIDATES)
+    for name in CANDIDATES:
+        if answer[name] is not None:
+            points, v = parts(answer[name], "points", "v")
+            points = array(points, (None,), f"the points for '{name}'")
+            v = array(v, points.shape, f"v for '{name}'")
+            require(
+                1 <= len(points) <= 6 and v.any(), f"'{name}' needs from 1 to 6 points, and a non-zero v."
+            )
+            require(points.min() >= 0.1 and points.max() <= 10, "Every point must be from 0.1 to 10.")
+            proofs[name] = points, v / np.abs(v).max()
+    return proofs
+
+
+def read_data(answer: Any) -> tuple[Array, Array]:
+    """The (X, y) of an answer to `sacrifice`."""
+    X, y = parts(answer, "X", "y")
+    X = array(X, (None, 2), "X")
+    y = array(y, (len(X),), "y")
+    require(set(y) == {-1, 1}, "The labels must be -1 and +1, with both present.")
+    require(len(X) <= 12 and np.abs(X).max() <= 10, "X may have up to 12 rows, with entries from -10 to 10.")
+    return X, y

@@ -8,7 +8,15 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from svm_tools import feasible, five_folds, load_cancer
+from svm_tools import (
+    CANDIDATES,
+    challenge_accuracy,
+    feasible,
+    five_folds,
+    load_cancer,
+    read_data,
+    read_proofs,
+)
 
 from autograder.checkkit import array, close, equal, keeps_arguments, number, parts, require
 
@@ -289,11 +297,15 @@ def test_smo__singular(student, reference, rng):
 
 
 def test_smo__extremes(student, reference, rng):
-    """closes the gap when no multiplier reaches C, and when none is free"""
+    """closes the gap when no multiplier reaches C, when none is free, and when SMO needs hundreds of steps"""
     X, y, _, _, _ = planted(rng, 12, 3, 4.0, bound=0)
     solves(student, reference, X @ X.T, y, 6.0)
     X, y, _, _, _ = planted(rng, 14, 2, 0.05, bound=3, free=False)
     solves(student, reference, X @ X.T, y, 0.05)
+    # Four multipliers must climb to a large C, in short steps.
+    order = rng.permutation(8)
+    x, y = np.array([0, 0.45, 1.05, 1.5, 1.9, 2.55, 3, 3.6]), np.array([-1.0, -1, 1, -1, 1, -1, 1, 1])
+    solves(student, reference, np.outer(x[order], x[order]), y[order], 50.0)
 
 
 def test_smo__rbf(student, reference, rng):
@@ -337,3 +349,88 @@ def test_cancer__linear(student, reference, rng):
 def test_cancer__rbf(student, reference, rng):
     """fits and scores five folds of real tumours with an RBF kernel"""
     cross_validates(student, reference, rng, 1.5, rng.uniform(0.02, 0.04))
+
+
+def expect_verdicts(student, impostor, kernel):
+    proofs = read_proofs(student.refute_kernels())
+    require(proofs[kernel] is None, f"'{kernel}' is a kernel, so nothing can refute it.", got="accused")
+    require(proofs[impostor] is not None, f"'{impostor}' is not a kernel.", got="missed")
+    points, v = proofs[impostor]
+    ratio = v @ CANDIDATES[impostor](points[:, None], points) @ v / (v @ v)
+    require(ratio <= -0.01, f"For '{impostor}', v K v is {ratio:.3g} times v v.", got="no proof")
+
+
+def test_impostors__min_and_max(student):
+    """is right about both min and max"""
+    expect_verdicts(student, "max", "min")
+
+
+def test_impostors__reciprocal_and_window(student):
+    """is right about both the reciprocal and the window"""
+    expect_verdicts(student, "window", "reciprocal")
+
+
+def test_impostors__cosine_and_quartic(student):
+    """is right about both the cosine and the quartic"""
+    expect_verdicts(student, "quartic", "cosine")
+
+
+def expect_transfer(student, reference, rng, scale, shift):
+    C = rng.uniform(0.5, 2)
+    X, y, alpha, w, b = planted(rng, 10, 3, C)
+    answer = student.transfer(X, y, alpha, b, C, scale, shift)
+    new_alpha, new_b, new_C = parts(answer, "new_alpha", "new_b", "new_C")
+    new_b, new_C = number(new_b, "new_b"), number(new_C, "new_C")
+    require(new_C > 0, "new_C must be positive.", got="negative")
+    moved, labels = np.tile(scale * X + shift, (2, 1)), np.tile(y, 2)
+    K, new_alpha = moved @ moved.T, feasible(new_alpha, labels, new_C)
+    changes = K @ (labels * new_alpha) + new_b - np.tile(X @ w + b, 2)
+    message = f"A point's score changes by {np.abs(changes).max():.3g}."
+    require(np.abs(changes).max() <= 1e-4, message, got="offset" if np.ptp(changes) <= 1e-4 else "stretched")
+    gap = reference.duality_gap(K, labels, new_alpha, new_b, new_C)
+    require(gap <= 1e-3 * new_C, f"The scores agree, but the duality gap is {gap:.3g}.", got="gap")
+
+
+def test_transfer__rescaled(student, reference, rng):
+    """carries the optimum to rescaled and doubled data"""
+    for scale in (3.0, 0.2, -2.0):
+        expect_transfer(student, reference, rng, scale, np.zeros(3))
+
+
+def test_transfer__moved(student, reference, rng):
+    """carries the optimum to data that is moved as well"""
+    for scale in (4.0, -0.5):
+        expect_transfer(student, reference, rng, scale, rng.normal(2, 1, 3))
+
+
+def margins_of_row_0(X, y, C):
+    """At both ends of the interval of optimal b. The primal is solved directly, as SMO may crawl here."""
+    from scipy.optimize import minimize
+
+    n = len(y)
+    margins_and_slacks = np.column_stack([y[:, None] * X, y, np.eye(n)])
+    prices, is_weight = np.r_[0, 0, 0, np.full(n, C)], np.arange(n + 3) < 2
+    w = minimize(
+        lambda v: (v[:2] @ v[:2] / 2 + prices @ v, prices + is_weight * v),
+        np.r_[0, 0, 0, np.ones(n)],
+        jac=True,
+        method="SLSQP",
+        bounds=[(None, None)] * 3 + [(0, None)] * n,
+        constraints={"type": "ineq", "fun": lambda v: margins_and_slacks @ v - 1},
+        options={"ftol": 1e-12, "maxiter": 500},
+    ).x[:2]
+    positives = np.sum(y > 0)
+    return y[0] * (X[0] @ w + np.sort(y - X @ w)[positives - 1 : positives + 1])
+
+
+def test_sacrifice__safe_and_then_wrong(student):
+    """has row 0 beyond the margin at C = 0.1, and misclassified at C = 10"""
+    X, y = read_data(student.sacrificed_point())
+    before, after = margins_of_row_0(X, y, 0.1).min(), margins_of_row_0(X, y, 10).max()
+    require(before >= 1.1 - 1e-3, f"At C = 0.1, row 0 can have the margin {before:.3f}.", got="small C")
+    require(after <= -0.1 + 1e-3, f"At C = 10, row 0 can have the margin {after:.3f}.", got="large C")
+
+
+def test_challenge__fresh_patterns(student, rng):
+    """classifies well on 12 fresh problems"""
+    return challenge_accuracy(student.classify_signals, rng)

@@ -1,7 +1,7 @@
-"""Checks that you can work by hand."""
+"""Checks that you can work by hand. Those of the reasoning questions and the challenge test only the form."""
 
 import numpy as np
-from svm_tools import feasible
+from svm_tools import challenge_accuracy, feasible, read_data, read_proofs
 
 from autograder.checkkit import array, close, equal, keeps_arguments, number, parts, require
 
@@ -235,3 +235,28 @@ def test_cancer__linear(student):
 def test_cancer__rbf(student):
     """does the same with an RBF kernel"""
     two_tumours(student, 2.0, 0.25, 1 / (1 - np.exp(-2)), np.exp([-0.5, -0.25]) - np.exp([-4.5, -1.25]))
+
+
+def test_impostors__form(student):
+    """gives None, or points and a vector, for each of the six candidates"""
+    read_proofs(student.refute_kernels())
+
+
+def test_transfer__form(student):
+    """returns twice as many multipliers, an intercept and a price"""
+    X, y = np.array([[1.0], [3.0]]), np.array([-1.0, 1.0])
+    answer = student.transfer(X, y, np.array([0.25, 0.25]), -1.0, 0.25, 2.0, np.array([5.0]))
+    alpha, b, C = parts(answer, "new_alpha", "new_b", "new_C")
+    array(alpha, (4,), "new_alpha")
+    number(b, "new_b")
+    number(C, "new_C")
+
+
+def test_sacrifice__form(student):
+    """returns up to twelve labelled points in the plane"""
+    read_data(student.sacrificed_point())
+
+
+def test_challenge__form(student, rng):
+    """returns a score for each test signal"""
+    challenge_accuracy(student.classify_signals, rng, problems=1)

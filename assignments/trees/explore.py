@@ -158,3 +158,35 @@ for name, n_features in [("a forest of 25", 7), ("25 bagged", 57)]:
     results[name], _ = trees.cross_validate(X, y, folds, 25, None, n_features, rng)
 for name, accuracies in results.items():
     print(f"{name}: accuracy {np.mean(accuracies):.3f}, from {min(accuracies):.3f} to {max(accuracies):.3f}")
+
+# %% [markdown]
+# ## The challenge
+#
+# Grading uses the same measure on other draws.
+
+# %%
+accuracy = trees_tools.challenge_accuracy(trees.small_tree, trees.predict_tree, np.random.default_rng(0))
+print(f"Accuracy: {accuracy:.3f}")
+
+# %% [markdown]
+# ## Your own noisy emails
+#
+# Set `MY_SEED` to six digits of your own choosing. It picks 400 training emails, and the share of their
+# labels to flip. All the other emails are held out. This cell saves `my_plot.png` for `reading_spam`.
+
+# %%
+MY_SEED = 0
+
+rng, depths = np.random.default_rng(MY_SEED), [0, 1, 2, 3, 4, 6, 8, 12, 16, 24]
+seen, unseen = np.split(rng.permutation(len(all_y)), [400])
+share = rng.integers(10, 31) / 100
+noisy = all_y[seen] ^ (rng.permutation(400) < 400 * share)
+grown = [trees.grow_tree(all_X[seen], noisy, depth) for depth in depths]
+training = [error(trees.predict_tree(tree, all_X[seen]), noisy) for tree in grown]
+held_out = [error(trees.predict_tree(tree, all_X[unseen]), all_y[unseen]) for tree in grown]
+for depth, on_seen, on_unseen in zip(depths, training, held_out):
+    print(f"{share:.0%} flipped, depth {depth}: training {on_seen:.3f}, held out {on_unseen:.3f}")
+trees_plots.depth_curves(depths, {f"{share:.0%} flipped": (training, held_out)}, "my depths")
+plt.title(f"Seed {MY_SEED}")
+plt.savefig("my_plot.png")
+plt.show()

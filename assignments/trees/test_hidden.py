@@ -15,21 +15,25 @@ from functools import cache
 
 import numpy as np
 from trees_tools import (
+    challenge_accuracy,
     expect_fresh_samples,
     features_used,
     is_leaf,
     load_spambase,
     make_folds,
     nodes,
+    read_binary,
     read_ensemble,
     read_sample,
     read_split,
     read_tree,
+    read_votes,
 )
 
 from autograder.checkkit import array, close, equal, frequencies, integers, keeps_arguments, parts, require
 
 TIE = 1e-5  # bits; closer gains count as tied
+GUARDED = 1e-5  # bits; room for a guard such as + 1e-8 in the logarithm of each class
 
 
 def labels(rng, n, classes):
@@ -134,21 +138,21 @@ def test_entropy__two_classes(student, reference, rng):
     """matches on labels of 0 and 1"""
     for n in (7, 41, 301):
         y = (rng.permutation(n) < rng.integers(1, n)).astype(int)
-        close(keeps_arguments(student.entropy, y), reference.entropy(y))
+        close(keeps_arguments(student.entropy, y), reference.entropy(y), atol=GUARDED)
 
 
 def test_entropy__many_classes(student, reference, rng):
     """matches on many classes, with gaps between their numbers"""
     for n, classes in [(23, 3), (60, 7), (9, 9)]:
         y = labels(rng, n, classes)
-        close(student.entropy(y), reference.entropy(y))
+        close(student.entropy(y), reference.entropy(y), atol=GUARDED)
 
 
 def test_entropy__extremes(student, reference, rng):
     """handles a rare class, one class, one label and none"""
     rare = np.repeat([0, 2], [rng.integers(500, 900), 1])
     for y in (rare, np.full(5, 4), np.array([0]), np.array([], dtype=int)):
-        close(student.entropy(y), reference.entropy(y))
+        close(student.entropy(y), reference.entropy(y), atol=GUARDED)
 
 
 def attributes(rng):
@@ -162,13 +166,17 @@ def attributes(rng):
 def test_gain__conditional_entropy(student, reference, rng):
     """finds the entropy left by any attribute"""
     for x, y in attributes(rng):
-        close(keeps_arguments(student.conditional_entropy, x, y), reference.conditional_entropy(x, y))
+        close(
+            keeps_arguments(student.conditional_entropy, x, y),
+            reference.conditional_entropy(x, y),
+            atol=GUARDED,
+        )
 
 
 def test_gain__information_gain(student, reference, rng):
     """finds the gain of any attribute"""
     for x, y in attributes(rng):
-        close(keeps_arguments(student.information_gain, x, y), reference.information_gain(x, y))
+        close(keeps_arguments(student.information_gain, x, y), reference.information_gain(x, y), atol=GUARDED)
 
 
 def expect_best(student, X, y, features):
@@ -409,7 +417,8 @@ def test_forest__valid_trees(student, rng):
 def test_forest__uniform_draws(student, rng):
     """draws n_features features uniformly, without replacement, and only once"""
     # With a label for each row, the more even a cut, the more it gains. Rank 0 is the best feature.
-    ranks = rng.permutation(4)
+    # The best two are never neighbours, even round the ends, so that drawing a run of features shows.
+    ranks = np.roll([0, 2, 1, 3], rng.integers(4))[:: rng.choice([-1, 1])]
     X, y = (np.arange(8)[:, None] < 4 - ranks).astype(float), np.arange(8)
     trees = [read_tree(tree, 4) for tree in student.grow_random_tree.repeat(170, X, y, 1, 2, rng)]
     require(not any(map(is_leaf, trees)), "The root is a leaf, but should be split.", "stops early")
@@ -522,3 +531,52 @@ def test_spam__unequal_folds(student, rng):
         return [read_ensemble(forest, 1, 50, 1)[1] for forest in parts(forests, "a forest", "a forest")]
 
     expect_rng_alone(samples_from, rng)
+
+
+def fewest_errors(X, y, depth, greedy):
+    """Over all trees of that depth on binary features, or over all that greedy growth could give."""
+    if depth == 0 or y.min() == y.max() or not np.ptp(X, axis=0).any():
+        return len(y) - np.bincount(y).max()
+    scores = left_over(X.T == 0, y)
+    allowed = scores <= scores.min() + TIE if greedy else np.isfinite(scores)
+    return min(
+        sum(fewest_errors(X[column == v], y[column == v], depth - 1, greedy) for v in (0, 1))
+        for column in X.T[allowed]
+    )
+
+
+def test_trap__greedy_fails(student):
+    """has a perfect tree of depth 2, which every greedy one misses by 30%"""
+    X, y = read_binary(student.greedy_trap(), 40, range(1, 5))
+    best, greedy = fewest_errors(X, y, 2, greedy=False), fewest_errors(X, y, 2, greedy=True)
+    require(best == 0, f"Even the best tree of depth 2 gets {best} rows wrong.", got="no perfect tree")
+    message = f"A greedy tree can get as few as {greedy} of the {len(y)} rows wrong."
+    require(10 * greedy >= 3 * len(y), message, got="too few" if greedy else "none")
+
+
+def test_disagree__more_gain_and_more_errors(student):
+    """has column 0 gain 0.02 bits more, and err on a tenth more of the rows"""
+    X, y = read_binary(student.gain_against_error(), 100, range(2, 3))
+    require(np.ptp(X, axis=0).all(), "A constant column has no split.", got="constant")
+    first, second = left_over(X.T == 0, y)
+    require(second - first >= 0.02, f"Column 0 leads by {second - first:.4f} bits.", got="gain")
+    first, second = (fewest_errors(X[:, [j]], y, 1, greedy=True) for j in (0, 1))
+    message = f"The two stumps get {first} and {second} of the {len(y)} rows wrong."
+    require(10 * (first - second) >= len(y), message, got="errors")
+
+
+def test_outvoted__as_few_as_possible(student, rng):
+    """wins the fewest rows, for good and poor classifiers and for ensembles of any size"""
+    M = int(rng.integers(20, 30))
+    for B, k in [(5, 2 * M // 3), (3, M // 2 + 2), (11, M - 3), (7, M // 3), (1, 4), (3, M), (9, M // 2)]:
+        right = read_votes(student.worst_vote(B, M, k), B, M, k)
+        won = int(np.sum(2 * right.sum(axis=0) > B))
+        # A row that is won holds at most B right answers, and one that is lost at most B // 2.
+        fewest = max(0, math.ceil((B * k - M * (B // 2)) / (B - B // 2)))
+        message = f"With B = {B}, M = {M} and k = {k}, your vote wins {won} rows, and {fewest} is possible."
+        require(won == fewest, message, got="as a member" if won == k else "more" if won > k else "fewer")
+
+
+def test_challenge__fresh_trees(student, rng):
+    """finds good trees on 20 fresh problems"""
+    return challenge_accuracy(student.small_tree, predictions, rng)

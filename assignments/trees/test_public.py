@@ -1,4 +1,4 @@
-"""Checks that you can work by hand.
+"""Checks that you can work by hand. Those of the reasoning questions and the challenge test only the form.
 
 Features are whole numbers, so a threshold is shown rounded down: 3 stands for anything from 3 to below 4.
 The checks of random functions fail a right answer less than once in a million runs.
@@ -10,17 +10,23 @@ import numpy as np
 from trees_tools import (
     expect_fresh_samples,
     features_used,
+    hidden_tree,
     is_leaf,
     nodes,
     outline,
+    read_binary,
     read_ensemble,
     read_sample,
+    read_small_tree,
     read_split,
     read_tree,
+    read_votes,
     restaurant,
 )
 
 from autograder.checkkit import close, equal, keeps_arguments, parts, require
+
+GUARDED = 1e-5  # bits; room for a guard such as + 1e-8 in the logarithm of each class
 
 
 def columns(*features):
@@ -37,39 +43,39 @@ def node(feature, threshold, left, right):
 
 def test_entropy__halves_and_quarters(student):
     """gives 1.5 bits for shares of 1/2, 1/4 and 1/4"""
-    close(keeps_arguments(student.entropy, np.array([2, 1, 0, 2])), 1.5)
+    close(keeps_arguments(student.entropy, np.array([2, 1, 0, 2])), 1.5, atol=GUARDED)
 
 
 def test_entropy__two_coins(student):
     """gives 0.503 bits for 8/9 and 1/9, and 0.991 for 4/9 and 5/9"""
-    close(student.entropy(np.array([0] * 8 + [1])), 0.5032583348)
-    close(student.entropy(np.array([0] * 4 + [1] * 5)), 0.9910760598)
+    close(student.entropy(np.array([0] * 8 + [1])), 0.5032583348, atol=GUARDED)
+    close(student.entropy(np.array([0] * 4 + [1] * 5)), 0.9910760598, atol=GUARDED)
 
 
 def test_entropy__absent_labels(student):
     """ignores labels that do not occur, and gives 0 for one class or none"""
-    close(student.entropy(np.array([3, 0, 0, 3])), 1.0)
-    close(student.entropy(np.array([1, 1, 1])), 0.0)
-    close(student.entropy(np.array([], dtype=int)), 0.0)
+    close(student.entropy(np.array([3, 0, 0, 3])), 1.0, atol=GUARDED)
+    close(student.entropy(np.array([1, 1, 1])), 0.0, atol=GUARDED)
+    close(student.entropy(np.array([], dtype=int)), 0.0, atol=GUARDED)
 
 
 def test_gain__unequal_groups(student):
     """weights each group's entropy by its size"""
     x, y = np.array([0, 0, 0, 0, 1, 1, 2, 2]), np.array([0, 0, 1, 2, 0, 1, 1, 1])
-    close(student.conditional_entropy(x, y), 4 / 8 * 1.5 + 2 / 8 * 1 + 2 / 8 * 0)
+    close(student.conditional_entropy(x, y), 4 / 8 * 1.5 + 2 / 8 * 1 + 2 / 8 * 0, atol=GUARDED)
 
 
 def test_gain__restaurant(student):
     """finds that Patrons tells 0.541 bits and Type tells none"""
     attributes, waited = restaurant()
-    close(student.information_gain(attributes["Patrons"], waited), 0.5408520830)
-    close(student.information_gain(attributes["Type"], waited), 0.0)
+    close(student.information_gain(attributes["Patrons"], waited), 0.5408520830, atol=GUARDED)
+    close(student.information_gain(attributes["Type"], waited), 0.0, atol=GUARDED)
 
 
 def test_gain__yes_or_no(student):
     """takes the answers to a test as its attribute"""
     x, y = np.array([1, 2, 3, 4]) <= 3, np.array([0, 1, 1, 2])
-    close(student.information_gain(x, y), 0.8112781245)
+    close(student.information_gain(x, y), 0.8112781245, atol=GUARDED)
 
 
 def expect_split(answer, X, expected):
@@ -277,3 +283,24 @@ def test_spam__unseen_labels(student, rng):
     close(accuracies, np.array([36 / 48, 40 / 50, 30 / 30]), "the accuracies")
     for forest, n_train in zip(parts(forests, "the forest of fold 0", "fold 1", "fold 2"), (80, 78, 98)):
         read_ensemble(forest, 3, n_train, 1)
+
+
+def test_trap__form(student):
+    """returns a small table of zeros and ones, and its labels"""
+    read_binary(student.greedy_trap(), 40, range(1, 5))
+
+
+def test_disagree__form(student):
+    """returns two columns of zeros and ones, and their labels"""
+    read_binary(student.gain_against_error(), 100, range(2, 3))
+
+
+def test_outvoted__form(student):
+    """makes each of three classifiers right on six rows of ten"""
+    read_votes(student.worst_vote(3, 10, 6), 3, 10, 6)
+
+
+def test_challenge__form(student, rng):
+    """returns a tree of depth at most 2"""
+    X, y, _, _ = hidden_tree(rng)
+    read_small_tree(student.small_tree(X, y))

@@ -205,3 +205,52 @@ def cross_validate(
     (array([0., 0.]), [(5, 2), (5, 1)])
     """
     raise NotImplementedError("question spam")
+
+
+def greedy_trap() -> tuple[Array, Ints]:
+    """Data that some tree of depth 2 fits perfectly, but on which grow_tree errs on at least 30% of the rows.
+
+    Returns (X, y), of shapes (N, D) and (N,), all 0 or 1, with N <= 40 and D <= 4. The greedy tree has
+    max_depth = 2, and must be that bad however its ties are broken.
+
+    >>> X, y = greedy_trap()
+    >>> len(X) == len(y)
+    True
+    """
+    raise NotImplementedError("question trap")
+
+
+def gain_against_error() -> tuple[Array, Ints]:
+    """Data on which column 0 gains at least 0.02 bits more than column 1, but gives the worse stump.
+
+    Returns (X, y), of shapes (N, 2) and (N,), all 0 or 1, with N <= 100. Column 0's stump must get at least
+    N / 10 more rows wrong than column 1's. Each leaf predicts the commonest label of its rows.
+
+    >>> X, y = gain_against_error()
+    >>> np.shape(X) == (len(y), 2)
+    True
+    """
+    raise NotImplementedError("question disagree")
+
+
+def worst_vote(B: int, M: int, k: int) -> Ints:
+    """B classifiers, each right on exactly k of M rows, whose majority vote is right on as few as possible.
+
+    B is odd; 0 <= k <= M. Returns (B, M): entry (b, i) is 1 if classifier b is right on row i, and else 0.
+
+    >>> np.sum(worst_vote(3, 10, 6), axis=1)
+    array([6, 6, 6])
+    """
+    raise NotImplementedError("question outvoted")
+
+
+def small_tree(X: Array, y: Ints) -> Tree:
+    """Your best tree of depth at most 2 for a problem drawn by trees_tools.hidden_tree. The method is yours.
+
+    X: (200, 12), from 0 to 1; y: (200,), each 0 or 1.
+
+    >>> X = np.random.default_rng(0).random((200, 12))
+    >>> np.shape(predict_tree(small_tree(X, 1 * (X[:, 0] > 0.5)), X))
+    (200,)
+    """
+    raise NotImplementedError("question challenge")

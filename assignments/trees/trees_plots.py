@@ -47,9 +47,11 @@ def regions(
         ax.set(title=title, xlim=(-1, 1), ylim=(-1, 1), xticks=[], yticks=[])
 
 
-def depth_curves(depths: Sequence[int], curves: dict[str, tuple[ArrayLike, ArrayLike]]) -> None:
+def depth_curves(
+    depths: Sequence[int], curves: dict[str, tuple[ArrayLike, ArrayLike]], figure: str = "depth"
+) -> None:
     """Training and held-out error against the depth limit, for each set of training labels."""
-    _, ax = plt.subplots(num="depth", figsize=(7, 3.6), layout="constrained")
+    _, ax = plt.subplots(num=figure, figsize=(7, 3.6), layout="constrained")
     for colour, (name, (training, held_out)) in enumerate(curves.items()):
         ax.plot(depths, training, ".--", color=f"C{colour}", label=f"{name}, training")
         ax.plot(depths, held_out, ".-", color=f"C{colour}", label=f"{name}, held out")

@@ -1,7 +1,7 @@
 """Given code: the data sets, folds, and ways to look at a tree."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,25 @@ def disc(N: int, noise: float, rng: np.random.Generator) -> tuple[Array, Ints]:
     X = rng.uniform(-1, 1, size=(N, 2))
     inside = np.linalg.norm(X - CENTRE, axis=1) <= RADIUS
     return X, (inside ^ (rng.random(N) < noise)).astype(np.int64)
+
+
+def hidden_tree(rng: np.random.Generator) -> tuple[Array, Ints, Array, Ints]:
+    """A synthetic (X, y, X_test, y_test), labelled by a new tree of depth 2. Only y has noise."""
+    X = rng.random((700, 12))
+    root, left, right = (X[:, rng.permutation(12)[:3]] <= rng.uniform(0.35, 0.65, 3)).T
+    y = np.where(root, left ^ rng.integers(2), right ^ rng.integers(2))
+    return X[:200], y[:200] ^ (rng.random(200) < 0.15), X[200:], y[200:]
+
+
+def challenge_accuracy(
+    learn: Callable[..., Any], predict: Callable[..., Any], rng: np.random.Generator, problems: int = 20
+) -> float:
+    """The challenge's measure: the mean test accuracy of learn's trees. `predict` is your predict_tree."""
+    accuracies = []
+    for _ in range(problems):
+        X, y, X_test, y_test = hidden_tree(rng)
+        accuracies.append(np.mean(np.equal(predict(read_small_tree(learn(X, y)), X_test), y_test)))
+    return float(np.mean(accuracies))
 
 
 def make_folds(N: int, K: int, rng: np.random.Generator) -> Ints:
@@ -136,3 +155,30 @@ def expect_fresh_samples(samples: Ints) -> None:
     different = len(np.unique(np.sort(samples), axis=0))
     message = f"Each tree needs a sample of its own, but the {len(samples)} trees share {different}."
     require(different == len(samples), message, different)
+
+
+def _depth(tree: Tree) -> int:
+    return 0 if is_leaf(tree) else 1 + max(_depth(tree["left"]), _depth(tree["right"]))
+
+
+def read_small_tree(answer: Any) -> Tree:
+    """An answer to the challenge."""
+    tree = read_tree(answer, 12)
+    require(_depth(tree) <= 2, f"The depth may be at most 2, and is {_depth(tree)}.")
+    return tree
+
+
+def read_binary(answer: Any, most_rows: int, columns: range) -> tuple[Ints, Ints]:
+    """The (X, y) of an answer to `trap` or `disagree`."""
+    X, y = parts(answer, "X", "y")
+    X = integers(X, (None, None), "X", below=2)
+    require(1 <= len(X) <= most_rows, f"X needs from 1 to {most_rows} rows, and has {len(X)}.")
+    require(X.shape[1] in columns, f"X has {X.shape[1]} columns. The numbers allowed are {list(columns)}.")
+    return X, integers(y, (len(X),), "y", below=2)
+
+
+def read_votes(answer: Any, B: int, M: int, k: int) -> Ints:
+    """An answer to `outvoted`."""
+    right = integers(answer, (B, M), "the table", below=2)
+    require(np.all(right.sum(axis=1) == k), f"Each classifier must be right on exactly {k} rows.")
+    return right

@@ -7,6 +7,7 @@ from solutions import pac
 
 
 def rows() -> list[tuple[str, str, str]]:
+    """Gives the data, the measure and the result of each experiment."""
     X, y, _ = pac_tools.load_spambase()
     rng = np.random.default_rng(0)
     errors, gaps = [], []

@@ -7,6 +7,7 @@ from solutions import pca
 
 
 def rows() -> list[tuple[str, str, str]]:
+    """Gives the data, the measure and the result of each experiment."""
     X, _ = pca_tools.load_digits()
     _, _, variances = pca.fit_pca(X, 64)
     train, test = pca_tools.split(X, 1000, np.random.default_rng(0))

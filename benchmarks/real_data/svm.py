@@ -17,6 +17,7 @@ def held_out_accuracy(C: float, gamma: float | None) -> float:
 
 
 def rows() -> list[tuple[str, str, str]]:
+    """Gives the data, the measure and the result of each experiment."""
     measures = {
         "five-fold accuracy, linear kernel (C = 1)": held_out_accuracy(1, None),
         "five-fold accuracy, linear kernel (C = 0.1, the best on these folds)": held_out_accuracy(0.1, None),

@@ -7,6 +7,7 @@ from solutions import trees
 
 
 def rows() -> list[tuple[str, str, str]]:
+    """Gives the data, the measure and the result of each experiment."""
     X, y, _ = load_spambase()
     rng = np.random.default_rng(0)
     folds = make_folds(len(y), 5, rng)

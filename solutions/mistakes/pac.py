@@ -1,10 +1,10 @@
-"""Known mistakes in the pac assignment, and answers that learn nothing."""
+"""Known mistakes in the pac assignment, answers that learn nothing, and other right answers."""
 
 import math
 
 import numpy as np
 
-from autograder.course import fake, mistake
+from autograder.course import alternative, fake, mistake
 from solutions.pac import (
     agnostic_sample_size,
     bayes_error,
@@ -15,10 +15,12 @@ from solutions.pac import (
     failure_rate,
     fit_rectangle,
     gap_and_bound,
+    more_data_hurts,
     predict_rectangle,
     realisable_epsilon,
     realisable_sample_size,
     rectangle_error,
+    shattered_points,
     true_risk,
     uniform_deviation,
 )
@@ -331,3 +333,75 @@ def bound_for_simulation(H, f, p_x, m, epsilon, trials, rng):
 @fake("best_stump")
 def first_feature(X, y, thresholds):
     return 0, thresholds[0], 1
+
+
+@mistake("memorise", "You compare rows by their bytes or their text, where -0.0 is not 0.0. Compare values.")
+def matches_bytes(X_train, y_train, X):
+    seen = {x.tobytes(): label for x, label in zip(X_train, y_train)}
+    return [seen.get(x.tobytes(), 0) for x in X]
+
+
+def separate_errors(k, error):
+    return np.eye(k, k + 1), np.zeros(k + 1), np.r_[np.full(k, error), 1 - k * error]
+
+
+@mistake("hardest_problem", "None of your hypotheses is bad. Its true error must be strictly above epsilon.")
+def errors_of_exactly_epsilon(k, epsilon, m):
+    return separate_errors(k, epsilon)
+
+
+@mistake("hardest_problem", "Your hypotheses fail no more often than one would. When is a union bound tight?")
+def one_hypothesis_repeated(k, epsilon, m):
+    return np.tile([1, 0], (k, 1)), [0, 0], [epsilon + 1e-6, 1 - epsilon - 1e-6]
+
+
+@fake("hardest_problem")
+def errors_well_above_epsilon(k, epsilon, m):
+    return separate_errors(k, 1.05 * epsilon)
+
+
+@alternative("hardest_problem")
+def two_points_for_each(k, epsilon, m):
+    p_x = np.r_[1 - k * epsilon * 1.0001, np.tile([0.3, 0.7001], k) * epsilon]
+    f = np.arange(2 * k + 1) % 2
+    return [f ^ ((np.arange(2 * k + 1) + 1) // 2 == j + 1) for j in range(k)], f, p_x
+
+
+@mistake("more_data_hurts", "Your labels can tie, and then ERM's choice is open. Choose costs that never do.")
+def the_plain_loss(m):
+    return 0.6, 1 - np.eye(2)
+
+
+@mistake("more_data_hurts", "The extra example helps here. Check which label has the lower true risk.")
+def the_other_label_is_best(m):
+    return 1 / (m + 1), more_data_hurts(m)[1]
+
+
+@mistake("more_data_hurts", "The extra example hurts, but too seldom. Make the sample that flips likelier.")
+def hurts_too_seldom(m):
+    return 0.8, more_data_hurts(m)[1]
+
+
+@alternative("more_data_hurts")
+def rare_zeros(m):
+    return 1 - 1 / (m + 0.1), [[3, 3 + 2 * (m - 0.25)], [3, 1]]
+
+
+@mistake("shattered_points", "A stump can pick out one of your points, but not every pair of them.")
+def one_feature_for_each_point(n, d):
+    return np.eye(n, d)
+
+
+@fake("shattered_points")
+def shifted_orders(n, d):
+    return (np.arange(n)[:, None] + np.arange(d)) % n
+
+
+@alternative("shattered_points")
+def reflected_and_spread(n, d):
+    return (-(2 ** shattered_points(n, d)))[::-1].tolist()
+
+
+@fake("guess_rectangle")
+def the_smallest_rectangle(X, y):
+    return fit_rectangle(X, y)

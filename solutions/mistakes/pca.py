@@ -1,10 +1,11 @@
-"""Known mistakes in the pca assignment, and answers that learn nothing."""
+"""Known mistakes in the pca assignment, answers that learn nothing, and other right answers."""
 
 import numpy as np
 
-from autograder.course import fake, mistake
+from autograder.course import alternative, fake, mistake
 from solutions.pca import (
     best_factorisation,
+    best_for_denoising,
     choose_k,
     covariance,
     decode,
@@ -259,3 +260,74 @@ def copies_columns(X, K):
 @fake("held_out_errors")
 def always_the_mean(X_train, X_test, ks):
     return held_out_errors(X_train, X_test, [0] * len(ks))
+
+
+@mistake("distortion", "You round the distortion, which loses it when the data is small. Return it as it is.")
+def distortion_rounded(X, w):
+    return round(distortion(X, w), 6)
+
+
+@mistake("held_out_errors", "You round the errors, which loses them when the data is small. Do not round.")
+def errors_rounded(X_train, X_test, ks):
+    return held_out_errors(X_train, X_test, ks).round(6)
+
+
+@mistake("turning_point", "Your point is further than it need be. What variance is already in its direction?")
+def outweighs_the_first_alone(X):
+    mean, U, variances = fit_pca(X, 2)
+    return mean + 1.01 * np.sqrt((len(X) + 1) * variances[0]) * U[:, 1]
+
+
+@mistake("turning_point", "Your point does not turn the axis. Allow for the way that it moves the mean.")
+def mean_held_still(X):
+    mean, U, variances = fit_pca(X, 2)
+    return mean + 1.01 * np.sqrt(len(X) * (variances[0] - variances[1])) * U[:, 1]
+
+
+@alternative("turning_point")
+def on_the_other_side(X):
+    mean, U, variances = fit_pca(X, 2)
+    return list(
+        mean - np.sqrt(1.03 * (len(X) + 1) * (variances[0] - variances[1])) * (U[:, 1] + U[:, 0] / 1e3)
+    )
+
+
+@mistake("expose_shortcut", "The shortcut finds your component. From which start could it never get there?")
+def slightly_correlated():
+    return [[1.3, 1, 1, 1], [-1.2, 1, 1, 1], [1.2, -1, -1, -1], [-1.3, -1, -1, -1]]
+
+
+@mistake("expose_shortcut", "Your first component is not clear enough. Widen the gap after its eigenvalue.")
+def gap_too_narrow():
+    return [[1.2, 1, 1], [-1.2, 1, 1], [1.2, -1, -1], [-1.2, -1, -1]]
+
+
+@alternative("expose_shortcut")
+def two_opposed_features():
+    return np.array([[10, -10, 0], [-10, 10, 0], [0, 0, 11], [0, 0, -11], [0, 0, 0]]) + 7
+
+
+@mistake("best_for_denoising", "You keep every component with any signal. A kept one brings its noise along.")
+def keeps_any_signal(eigenvalues, noise_variance):
+    K = np.sum(eigenvalues > noise_variance)
+    return K, K * noise_variance
+
+
+@mistake(
+    "best_for_denoising", "Your error is the distance from the noisy points. Measure from the clean ones."
+)
+def error_against_the_noisy_points(eigenvalues, noise_variance):
+    K, _ = best_for_denoising(eigenvalues, noise_variance)
+    return K, np.sort(eigenvalues)[::-1][K:].sum()
+
+
+@alternative("best_for_denoising")
+def the_largest_tied_count(eigenvalues, noise_variance):
+    kept = eigenvalues >= 2 * noise_variance
+    return [kept.sum(), np.where(kept, noise_variance, eigenvalues - noise_variance).sum()]
+
+
+@fake("denoise")
+def two_plain_components(X):
+    mean, U, _ = fit_pca(X, 2)
+    return decode(encode(X, mean, U), mean, U)

@@ -1,8 +1,8 @@
-"""Known mistakes in the svm assignment, and answers that learn nothing."""
+"""Known mistakes in the svm assignment, answers that learn nothing, and other right answers."""
 
 import numpy as np
 
-from autograder.course import fake, mistake
+from autograder.course import alternative, fake, mistake
 from solutions.svm import (
     algebraic_margin,
     canonical,
@@ -17,9 +17,11 @@ from solutions.svm import (
     polynomial_kernel,
     primal_objective,
     rbf_kernel,
+    refute_kernels,
     smo_step,
     solve_dual,
     subgradient,
+    transfer,
 )
 
 
@@ -429,3 +431,103 @@ def majority_class(X_train, y_train, X_test, C, gamma):
 def right_model_constant_scores(X_train, y_train, X_test, C, gamma):
     alpha, b, _ = fit_and_score(X_train, y_train, X_test, C, gamma)
     return alpha, b, np.full(len(X_test), b)
+
+
+@mistake("solve_dual", "You stop after a fixed number of steps, which is too few. Stop by the test on r.")
+def capped_at_100_steps(K, y, C):
+    alpha, low, high = np.zeros_like(y), np.minimum(0, C * y), np.maximum(0, C * y)
+    for _ in range(100):
+        r = y - K @ (y * alpha)
+        i = np.where(y * alpha < high, r, -np.inf).argmax()
+        j = np.where(y * alpha > low, r, np.inf).argmin()
+        if r[i] - r[j] > 1e-3:
+            alpha = smo_step(K, y, alpha, i, j, C)
+    return alpha
+
+
+@alternative("intercept")
+def a_wide_tolerance(K, y, alpha, C):
+    above_zero, below_c = alpha > 1e-3 * C, alpha < C - 1e-3 * C
+    r, free = _wishes(K, y, alpha), above_zero & below_c
+    rises, falls = np.where(y > 0, below_c, above_zero), np.where(y > 0, above_zero, below_c)
+    return r[free].mean() if free.any() else (r[rises].max() + r[falls].min()) / 2
+
+
+@alternative("weights")
+def negligible_multipliers_dropped(X, y, alpha):
+    return (y * alpha * (alpha > 1e-5)) @ X
+
+
+@mistake("refute_kernels", "A kernel may take negative values. It is v K v that is never negative.")
+def negative_values_taken_for_proof():
+    return refute_kernels() | {"cosine": ([1, 4], [1, 1])}
+
+
+@mistake("refute_kernels", "Looking like the RBF kernel is not enough. Try three points close together.")
+def bumps_taken_for_kernels():
+    return refute_kernels() | {"window": None, "quartic": None}
+
+
+@fake("refute_kernels")
+def one_proof_for_all():
+    return dict.fromkeys(refute_kernels(), ([1, 2], [1, -1]))
+
+
+@alternative("refute_kernels")
+def longer_proofs():
+    zigzag = [1, -1.7, 1.7, -1]
+    return refute_kernels() | {
+        "max": [[10, 0.1], [-1, 50]],
+        "window": [[5, 6, 7, 8], zigzag],
+        "quartic": [[3, 3.6, 4.2, 4.8], zigzag],
+    }
+
+
+@mistake("transfer", "Your scores are right, but not optimal at your C. Where must a bound multiplier be?")
+def price_unchanged(X, y, alpha, b, C, scale, shift):
+    return *transfer(X, y, alpha, b, C, scale, shift)[:2], C
+
+
+@mistake("transfer", "Your scores all change by one amount. Moving the points changes the intercept.")
+def intercept_unchanged(X, y, alpha, b, C, scale, shift):
+    new_alpha, _, new_C = transfer(X, y, alpha, b, C, scale, shift)
+    return new_alpha, b, new_C
+
+
+@mistake("transfer", "Your w has the wrong length. Work out what the new multipliers and points give for it.")
+def copies_forgotten(X, y, alpha, b, C, scale, shift):
+    new_alpha, new_b, new_C = transfer(X, y, alpha, b, C, scale, shift)
+    return 2 * new_alpha, new_b, 2 * new_C
+
+
+@alternative("transfer")
+def first_copy_filled_first(X, y, alpha, b, C, scale, shift):
+    _, new_b, new_C = transfer(X, y, alpha, b, C, scale, shift)
+    first = np.minimum(alpha / scale**2, new_C)
+    return [*first, *(alpha / scale**2 - first)], new_b, new_C
+
+
+def _two_scales(first, small, misleading):
+    others = np.array([[2, small]] * 3 + [[misleading, small]] * 2)
+    return np.vstack([first, others, -others]), np.repeat([1, -1], [6, 5])
+
+
+@mistake("sacrificed_point", "The large C can still afford row 0. Make it cost other rows more to keep.")
+def kept_by_the_large_c():
+    return _two_scales([4, -1], 0.25, -1)
+
+
+@mistake("sacrificed_point", "Row 0 is not clear of the margin at the small C, for at least one optimal b.")
+def a_support_vector_all_along():
+    return _two_scales([3, -0.5], 0.25, -2)
+
+
+@alternative("sacrificed_point")
+def a_negative_point_off_centre():
+    X, y = _two_scales([5, -1.25], 0.3, -2)
+    return (X[:, ::-1] + [3, -2]).tolist(), -y
+
+
+@fake("classify_signals")
+def rbf_on_the_raw_values(X_train, y_train, X_test):
+    return fit_and_score(X_train, y_train, X_test, 3.0, 1 / 16)[2]

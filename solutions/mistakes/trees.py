@@ -1,8 +1,8 @@
-"""Known mistakes in the trees assignment, and answers that learn nothing."""
+"""Known mistakes in the trees assignment, answers that learn nothing, and other right answers."""
 
 import numpy as np
 
-from autograder.course import fake, mistake
+from autograder.course import alternative, fake, mistake
 from solutions.trees import (
     bag_trees,
     best_split,
@@ -18,6 +18,7 @@ from solutions.trees import (
     predict_ensemble,
     predict_tree,
     random_forest,
+    worst_vote,
 )
 
 
@@ -484,3 +485,80 @@ def random_majority_class(X, y, max_depth, n_features, rng):
 def claims_a_good_accuracy(X, y, folds, n_trees, max_depth, n_features, rng):
     accuracies, forests = cross_validate(X, y, folds, n_trees, 0, n_features, rng)
     return np.full_like(accuracies, 0.95), forests
+
+
+@mistake("grow_random_tree", "You draw a run of neighbouring features. Every subset must be equally likely.")
+def run_of_neighbours(X, y, max_depth, n_features, rng):
+    def choose(X, y, path):
+        return best_split(X, y, np.roll(every_feature(X), rng.integers(X.shape[1]))[:n_features].tolist())
+
+    return build(X, y, max_depth, choose)
+
+
+def with_a_decoy(lies):
+    rows = np.array([[a ^ b ^ lie, a, b] for a in (0, 1) for b in (0, 1) for lie in lies])
+    return rows, rows[:, 1] ^ rows[:, 2]
+
+
+@mistake("greedy_trap", "Some way of breaking ties fits your data. Make a useless split strictly the best.")
+def only_a_tie():
+    return with_a_decoy([0, 1])
+
+
+@mistake("greedy_trap", "Greedy growth goes wrong, but on too few rows. What tempts it is too good a guide.")
+def decoy_too_good():
+    return with_a_decoy([0, 0, 0, 1])
+
+
+@alternative("greedy_trap")
+def two_decoys():
+    X, y = with_a_decoy([0, 0, 0, 1, 1])
+    return np.column_stack([X, 1 - X[:, 0]]).astype(bool).tolist(), 1 - y
+
+
+def prefixes(N, positives, first, second):
+    rows = np.arange(N)
+    return np.column_stack([rows < first, rows < second]), rows < positives
+
+
+@mistake("gain_against_error", "Column 0 has too little gain. Entropy rewards a pure side, and errors don't.")
+def gain_agrees_with_error():
+    return prefixes(20, 5, 10, 4)
+
+
+@mistake("gain_against_error", "Column 0 leads in gain, but its stump is not yet worse by a tenth of N.")
+def errors_too_close():
+    return prefixes(20, 5, 10, 1)
+
+
+@alternative("gain_against_error")
+def mostly_positive():
+    X, y = prefixes(100, 25, 50, 11)
+    return ~X, ~y
+
+
+@mistake("worst_vote", "Your vote does as well as one member. Members who differ can do worse together.")
+def identical_members(B, M, k):
+    return np.tile(np.arange(M) < k, (B, 1))
+
+
+@mistake("worst_vote", "Your vote beats its members. Spreading right answers evenly is the best case.")
+def spread_evenly(B, M, k):
+    return [np.roll(np.arange(M) < k, b * k) for b in range(B)]
+
+
+@alternative("worst_vote")
+def filled_row_by_row(B, M, k):
+    """The members with the most right answers left to place take each row."""
+    left, columns = np.full(B, k), []
+    won = int(np.sum(worst_vote(B, M, k).sum(axis=0) == B))
+    for size in [B] * won + [B // 2] * (M - won):
+        column = np.isin(np.arange(B), np.argsort(-left)[:size]) & (left > 0)
+        left -= column
+        columns.insert(0, column)
+    return np.column_stack(columns)
+
+
+@fake("small_tree")
+def grown_greedily(X, y):
+    return grow_tree(X, y, 2)
