@@ -88,13 +88,17 @@ def test_checking__relative_error(student):
 
 def test_initialisation__spreads(student, rng):
     """gives a W with 50 rows a variance near 2/50 for ReLU and 1/50 for tanh, and zeros for b"""
+    ratios = []
     for activation, gain in [("relu", 2), ("tanh", 1)]:
         ((W, b),) = valid_weights(student.initial_weights([50, 400], activation, rng), [50, 400])
         require(not b.any(), "Every b must start at zero.", got="b is not zero")
         require(abs(W.mean()) < 0.02, f"The entries of W have a mean of {W.mean():.3g}.", got="off centre")
-        ratio = W.var() * 50 / gain
-        message = f"For {activation}, the variance of W is {ratio:.3g} times what it should be."
-        require(0.85 < ratio < 1.15, message, got=np.round(np.log2(ratio + 1e-9)))
+        ratios.append(W.var() * 50 / gain)
+    require(
+        min(ratios) > 0.85 and max(ratios) < 1.15,
+        f"The variance of W is {ratios[0]:.3g} times the right one for ReLU, and {ratios[1]:.3g} for tanh.",
+        got=np.round(np.log2(np.add(ratios, 1e-9))),
+    )
 
 
 def test_descent__batches(student, rng):

@@ -2,6 +2,7 @@
 
 import doctest
 import hashlib
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
@@ -19,7 +20,7 @@ each_assignment = pytest.mark.parametrize("assignment", COURSE.assignments(), id
 
 def test_the_course_is_whole():
     calendar = ["pac", "linear", "svm", "trees", "em", "mlp", "pca", "als", "qlearning", "lfr"]
-    assert [name for name in calendar if name in COURSE.config.assignments] == list(COURSE.config.assignments)
+    assert list(COURSE.config.assignments) == calendar
     dates = [assignment.due for assignment in COURSE.assignments()]
     assert dates == sorted(set(dates))
 
@@ -40,7 +41,7 @@ def test_an_assignment_has_all_its_parts(assignment):
 @each_assignment
 def test_every_docstring_has_an_example_that_holds(assignment):
     module = run_file(assignment.solution_path)
-    assert [name for name in assignment.functions if ">>>" not in getattr(module, name).__doc__] == []
+    assert [name for name in assignment.functions if ">>>" not in attrgetter(name)(module).__doc__] == []
     assert doctest.testmod(module, optionflags=doctest.NORMALIZE_WHITESPACE).failed == 0
 
 
