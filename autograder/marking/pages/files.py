@@ -35,6 +35,7 @@ class ShownAnswer:
 
     html: Markup
     documents: list[str]  # the addresses of other files that may hold it
+    unlinked: list[str]  # and of pictures that the student may have meant to link
     whole: str  # the address of the text that it is part of, if there is one
     fault: str = ""  # why some of the student's files cannot be shown
 
@@ -72,10 +73,27 @@ class HandedIn:
         """Draws the answer to one question, and lists the documents that may hold more of it."""
         text = self._written()
         html = self.draw(excerpts(desk().assignment, text.text)[question].text, self._work.written_from)
-        documents = [other for other in self._work.documents if other in self.files][:MOST_DOCUMENTS]
-        loose = [other for other in documents if f'"{self.address("picture", other)}"' not in html]
+        unlinked = [
+            path
+            for path in self.files
+            if shown_as(path) == "picture"
+            and path not in self._work.documents
+            and "figures" not in path.split("/")  # the handout's own
+            and names.base(path) not in text.text
+        ]
         whole = url_for("files.all_written", key=key_of(self._student)) if text.text.strip() else ""
-        return ShownAnswer(html, [self.address("document", other) for other in loose], whole, self.fault)
+        return ShownAnswer(
+            html=html,
+            documents=self.documents(apart_from=html),
+            unlinked=[self.address("document", path) for path in unlinked[:MOST_DOCUMENTS]],
+            whole=whole,
+            fault=self.fault,
+        )
+
+    def documents(self, apart_from: str = "") -> list[str]:
+        """Returns the addresses of the documents, without the pictures that some HTML shows already."""
+        paths = [path for path in self._work.documents if path in self.files][:MOST_DOCUMENTS]
+        return [self.address("document", p) for p in paths if f'"{self.address("picture", p)}"' not in apart_from]
 
     def all_written(self) -> Markup:
         """Draws the whole of the text that the answers are taken from."""

@@ -58,12 +58,14 @@ def answer(question: str, key: str) -> str:
     answer = pile.find(key) or abort(404)
     desk().presence.arrive(marker(), (question, key))
     position = next(place for place, other in enumerate(pile.answers) if other is answer)
+    coming = pile.next_unmarked(marker(), key)
     return render_template(
         "answer.html",
         pile=pile,
         answer=answer,
         position=position,
         shown=HandedIn.of(answer.grade).answer(question),
+        coming=HandedIn.of(coming.grade).documents() if coming and not answer.is_marked else [],
         guide=desk().guides[question],
         rubric=pile.rubric,
         used=Counter(item.id for other in pile.answers for item in other.result.items),

@@ -3,7 +3,7 @@
 //   data-key="n Enter"    those keys press this link or button, or go to this field
 //   data-region           with an id: replaced only when the server draws it differently
 //   data-load="/url"      filled from that address once it is shown
-//   data-opens="#id"      a button that opens that dialog, and data-closes one that shuts it
+//   data-opens="#id"      a button that opens that dialog, at its field data-first; data-closes shuts it
 //   data-busy="Words…"    on a button: what to say while its form takes a while
 //   data-remember         on <details id>: stays open or shut from page to page
 //   data-filter="#id"     on a search box: hides that element's children that do not match
@@ -76,10 +76,10 @@ async function decide(address, body) {
 
 // Showing pages
 
-let served = new Map();
+let served, shown;
 const regions = (root) => new Map($$("[data-region]", root).map((region) => [region.id, region.outerHTML]));
 
-async function show(address) {
+async function show(address, isReturn = false) {
   const response = await ask(address);
   const text = await response.text();
   const next = new DOMParser().parseFromString(text, "text/html");
@@ -87,7 +87,7 @@ async function show(address) {
   const moved = response.url !== location.href.split("#")[0];
   const fresh = regions(next);
   const focused = document.activeElement.id;
-  if (moved || !fresh.size || [...fresh.keys()].join() !== [...served.keys()].join()) {
+  if (moved || isReturn || !fresh.size || [...fresh.keys()].join() !== [...served.keys()].join()) {
     $("#page").replaceWith($("#page", next));
   } else {
     for (const [id, html] of fresh) {
@@ -100,9 +100,10 @@ async function show(address) {
   }
   $("#top").replaceWith($("#top", next));
   served = fresh;
+  shown = response.url;
   document.title = next.title;
   if (moved) {
-    history.pushState(null, "", response.url);
+    history.pushState({ from: location.href }, "", response.url);
     scrollTo(0, 0);
   }
   settle(moved ? null : document.getElementById(focused));
@@ -113,6 +114,7 @@ function settle(focus) {
     if (details.id in localStorage) details.open = localStorage[details.id] === "true";
   }
   load();
+  prepare();
   if (!$("dialog[open]")) (focus ?? $("[data-home]"))?.focus({ preventScroll: true });
 }
 
@@ -123,6 +125,20 @@ function load() {
     ask(address)
       .then(async (response) => (response.ok ? (place.innerHTML = await response.text()) : Promise.reject()))
       .catch(() => (place.textContent = "This could not be loaded. Reload the page."));
+  }
+}
+
+// Has the server draw the next answer's documents while this one is read, as a PDF takes it a moment.
+async function prepare() {
+  const place = $("[data-prepare]");
+  if (!place) return;
+  const addresses = place.dataset.prepare.split(" ");
+  delete place.dataset.prepare;
+  for (const address of addresses) {
+    const text = await fetch(address).then((response) => response.text(), () => "");
+    for (const picture of $$("img", new DOMParser().parseFromString(text, "text/html")).slice(0, 2)) {
+      await fetch(picture.getAttribute("src")).catch(() => null);
+    }
   }
 }
 
@@ -160,12 +176,30 @@ async function undo() {
   if (status < 500) undoable.keep(actions);
   await show(last.page);
   if (status >= 400) throw halt(reply.notice);
-  say(`Undone: ${last.what.replace(/^Saved[.:] /, "")}`, "good");
+  say(`Undone. That was: ${last.what.replace(/^Saved[.:] /, "")}`, "good");
+}
+
+// Goes to the answer that was open before, which after "next unmarked" is seldom the one beside it in the list.
+async function back() {
+  if (!history.state?.from) return;
+  await saveDrafts();
+  const address = history.state.from;
+  shown = address;
+  await new Promise((arrived) => {
+    addEventListener("popstate", arrived, { once: true });
+    history.back();
+  });
+  await show(address, true);
 }
 
 async function press(control) {
   if (control.id === "undo") return undo();
-  if (control.dataset.opens) return $(control.dataset.opens).showModal();
+  if (control.id === "back") return back();
+  if (control.id === "widen") return document.body.classList.toggle("widened");
+  if (control.dataset.opens) {
+    $(control.dataset.opens).showModal();
+    return $(`${control.dataset.opens} [data-first]`)?.focus();
+  }
   if (control.matches(TYPING)) {
     control.focus();
     return control.matches("input") && control.select();
@@ -194,7 +228,7 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("click", (event) => {
-  const control = event.target.closest("a[data-key], [data-opens], #undo");
+  const control = event.target.closest("a[data-key], [data-opens], #undo, #back, #widen");
   if (event.target.closest("[data-closes]")) event.target.closest("dialog").close();
   if (!control || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
@@ -285,6 +319,15 @@ document.addEventListener(
 );
 
 document.addEventListener(
+  "close",
+  ({ target }) => {
+    $("form", target)?.reset();
+    $(".note.bad", target)?.remove();
+  },
+  true,
+);
+
+document.addEventListener(
   "error",
   ({ target }) => {
     if (!target.matches?.("img")) return;
@@ -302,14 +345,15 @@ setInterval(async () => {
   if (response?.ok) banner.textContent = (await response.json()).notice;
 }, HEARTBEAT_MS);
 
-addEventListener("popstate", () => location.hash || location.reload());
+addEventListener("popstate", () => location.href.split("#")[0] === shown || enqueue(() => show(location.href, true)));
 addEventListener("beforeunload", (event) => {
   if ($("#notice").className === "busy" || $$("[data-draft]").some(isDraft)) event.preventDefault();
 });
 
 const here = new URL(location);
 here.searchParams.delete("token"); // the cookie has it now, and the address bar is seen by others
-history.replaceState(null, "", here);
+history.replaceState(history.state, "", here);
 served = regions(document);
+shown = location.href.split("#")[0];
 if ($("#who").dataset.needed) $("#who").showModal();
 settle();
