@@ -8,10 +8,10 @@ from flask import Response, abort, render_template, request, url_for
 
 from ...batch.keeping import work_that_counts
 from ...checkkit.protocol.rules import Code
+from ...checkkit.source.text import CODE_BYTES, TOO_MUCH_CODE
 from ...errors import CourseError
 from ...gradebook import Proposal
 from ...gradebook.case import Case
-from ...intake.files import limits
 from ...integrity.fingerprints import files_of
 from ...store.decisions import Correction
 from ...store.ledger import Slots
@@ -85,8 +85,8 @@ def _edited(original: dict[str, str]) -> dict[str, str]:
     edited = {}
     for position, name in enumerate(original):
         edited[name] = request.form[f"source-{position}"].replace("\r\n", "\n")
-        if len(edited[name]) > limits.CODE_BYTES:
-            raise CourseError(f"{name} is larger than the limit of {limits.CODE_BYTES // limits.MB} MB.")
+        if len(edited[name]) > CODE_BYTES:
+            raise CourseError(f"The copy {TOO_MUCH_CODE}.")
     return edited
 
 

@@ -63,7 +63,7 @@ def settled(decisions: list[Decision], student: str, **more: str) -> Response:
     grade = desk().book.grade(student)
     done = describe(decisions[0], desk())
     outcome = trouble or f"{grade.name or grade.student}: {score_in_words(grade)}."
-    return reply(f"Saved. {done} {outcome}", decisions, **more)
+    return reply(f"Saved. {done} {outcome}", decisions, warns=bool(trouble), **more)
 
 
 def follow_up(decisions: list[Decision]) -> str:

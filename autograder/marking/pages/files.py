@@ -93,7 +93,9 @@ class HandedIn:
     def documents(self, apart_from: str = "") -> list[str]:
         """Returns the addresses of the documents, without the pictures that some HTML shows already."""
         paths = [path for path in self._work.documents if path in self.files][:MOST_DOCUMENTS]
-        return [self.address("document", p) for p in paths if f'"{self.address("picture", p)}"' not in apart_from]
+        return [
+            self.address("document", p) for p in paths if f'"{self.address("picture", p)}"' not in apart_from
+        ]
 
     def all_written(self) -> Markup:
         """Draws the whole of the text that the answers are taken from."""

@@ -7,6 +7,7 @@ from flask import Response, abort, render_template, request, url_for
 
 from ...errors import CourseError
 from ...gradebook import Proposal, export, pack_feedback
+from ...gradebook.late import count_of
 from ...store.decisions import CLASS, Release
 from ..web import Tab, assignment_page, attachment, desk, record, reply, term, typed
 from .decisions import follow_up
@@ -59,8 +60,10 @@ def grades() -> Response:
 def feedback() -> Response:
     """Hands over the students' pages in one zip."""
     _bring_up_to_date()
-    pages = pack_feedback(desk().out, desk().out / "feedback.zip", typed("lms") or None)
-    return reply(f"Packed {pages} pages.", download=url_for(".download", name="feedback.zip"))
+    warnings: list[str] = []
+    pages = pack_feedback(desk().out, desk().out / "feedback.zip", typed("lms") or None, warnings)
+    notice = "\n".join([f"Packed {count_of(pages, 'page')}.", *warnings])
+    return reply(notice, warns=bool(warnings), download=url_for(".download", name="feedback.zip"))
 
 
 @page.post("/export/sheet")
@@ -87,7 +90,7 @@ def sheet() -> Response:
     ):
         if names:
             lines.append(f"Only in {where} ({len(names)}): {'; '.join(names[:10])}.")
-    return reply("\n".join(lines), download=url_for(".download", name=target.name))
+    return reply("\n".join(lines), warns=len(lines) > 1, download=url_for(".download", name=target.name))
 
 
 @page.get("/export/<name>")

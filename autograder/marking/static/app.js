@@ -36,10 +36,10 @@ const undoable = {
   keep: (actions) => (sessionStorage.undo = JSON.stringify(actions.slice(-100))),
 };
 
-function say(text, mood) {
+function say(text, mood, offersUndo = false) {
   $("#notice").className = mood;
   $("#notice-text").textContent = text;
-  $("#undo").hidden = mood !== "good" || !undoable.all().length;
+  $("#undo").hidden = !offersUndo || !undoable.all().length;
   const form = $("dialog[open] form");
   if (form && mood === "bad") {
     $(".note.bad", form)?.remove();
@@ -49,7 +49,7 @@ function say(text, mood) {
 
 // For a failure that a marker who is typing fast must not miss: no key acts until they have seen it.
 function halt(text) {
-  $("#stopped-text").textContent = text;
+  $("#stopped-text").textContent = text.replace(/^Not done. /, "");
   $("#stopped").showModal();
   return new Error(text);
 }
@@ -154,7 +154,7 @@ async function submit(form, button) {
   for (const box of $$("[data-draft]", form)) box.value = box.defaultValue;
   form.closest("dialog")?.close();
   if (form.contains(document.activeElement) && document.activeElement.matches(TYPING)) document.activeElement.blur();
-  say(reply.notice, "good");
+  say(reply.notice, reply.warns ? "warn" : "good", Boolean(reply.undo));
   if (reply.download) Object.assign(document.createElement("a"), { href: reply.download, download: "" }).click();
   await show(reply.go ?? location.href);
 }
@@ -176,7 +176,7 @@ async function undo() {
   if (status < 500) undoable.keep(actions);
   await show(last.page);
   if (status >= 400) throw halt(reply.notice);
-  say(`Undone. That was: ${last.what.replace(/^Saved[.:] /, "")}`, "good");
+  say(`Undone. That was: ${last.what.replace(/^Saved[.:] /, "")}`, "good", true);
 }
 
 // Goes to the answer that was open before, which after "next unmarked" is seldom the one beside it in the list.
