@@ -20,6 +20,7 @@ from . import stand_ins
 from .deprecations import Deprecations
 from .environment import limit_resources, reseed, settle
 from .instruments import Instruments
+from .libraries import load_libraries
 from .loader import Submission
 
 
@@ -149,5 +150,6 @@ def main() -> None:
     for descriptor in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
     threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
+    load_libraries(rules.libraries)
     limit_resources(rules)
     serve(reader, writer, rules)

@@ -23,6 +23,7 @@ import numpy as np
 from ...checkkit.protocol.rules import Rules
 from ...checkkit.untrusted import server
 from ...checkkit.untrusted.environment import limit_resources
+from ...checkkit.untrusted.libraries import load_libraries
 from . import confine
 from .readable import readable_paths
 
@@ -35,6 +36,7 @@ class Zygote:
         for name in (*_WARM, *rules.libraries, *preload):
             with contextlib.suppress(ImportError):
                 importlib.import_module(name)
+        load_libraries(rules.libraries)
         np.linalg.solve(np.eye(2) @ np.eye(2), np.ones(2))  # BLAS maps its buffers on first use
         self._readable = readable_paths(secret) | {stage / "given"}
         self._filter = confine.compile_filter()

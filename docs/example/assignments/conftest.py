@@ -1,0 +1,1 @@
+from autograder.course.fixtures import *  # noqa: F403
