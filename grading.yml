@@ -258,7 +258,7 @@ assignments:
         points: 1
         functions: [classify_signals]
         depends_on: [losses, kernels, recovery, smo]
-        measure: {name: accuracy, baseline: 0.58, target: 0.96}
+        measure: {name: accuracy, baseline: 0.62, target: 0.96}
     written:
       hard_margin: {title: When the soft margin is hard}
       support_vectors: {title: What the support vectors know}
