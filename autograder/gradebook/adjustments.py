@@ -21,6 +21,7 @@ REMARK = "remark"  # the topic of a memo that holds a reason given on a row of i
 _COLUMNS = ("student", "extension", "submitted", "days_late", "excused", "question", "score", "reason")
 _OPTIONAL = ("attempt", "decided_by")
 _IGNORED = ("name", "note", "notes", "comment", "comments", "remarks")
+_THOUSANDS = re.compile(r"\d{1,3}([,.\s]\d{3})+")  # an id that a spreadsheet took for an amount
 _MOST_DAYS = 365
 _MOST_FAULTS = 10
 
@@ -48,7 +49,7 @@ def blank_sheet(assignment: Assignment) -> str:
 
 def read_adjustments(path: Path, assignment: Assignment, seats: Iterable[Enrolment]) -> list[SheetEntry]:
     """Returns the sheet's entries, or raises one error that lists every faulty line."""
-    names = [*_COLUMNS, *_OPTIONAL, *(f"written_{name}" for name in assignment.written), *_IGNORED]
+    names = [*_COLUMNS, *_OPTIONAL, *(f"written_{name}" for name in assignment.written)]
     reader = _AdjustmentReader(assignment, seats)
     read_rows(path, names, blank_sheet(assignment).strip(), reader.add)
     return list(reader.found.values())
@@ -56,7 +57,7 @@ def read_adjustments(path: Path, assignment: Assignment, seats: Iterable[Enrolme
 
 def read_rows(path: Path, names: list[str], wanted: str, add: Callable[[dict[str, str]], None]) -> None:
     """Gives `add` each row's filled cells by column. Its ValueErrors become one error, with their lines."""
-    columns = {heading(name): name for name in names}
+    columns = {heading(name): name for name in [*names, *_IGNORED]}
     sheet = read_sheet(path, lambda title: heading(title) in columns, wanted)
     titles = _titles(sheet, columns)
     faults = []
@@ -113,7 +114,8 @@ class Directory:
         """Returns the id in grades.csv, or None for a stranger. Raises ValueError if two people fit."""
         if not text:
             raise ValueError("the student is missing. Give the id from grades.csv.")
-        keys = (("id", id_key(text)), ("any", id_key(text)), ("number", without_zeros(text)))
+        number = re.sub(r"\D", "", text) if _THOUSANDS.fullmatch(text) else text
+        keys = (("id", id_key(text)), ("any", id_key(text)), ("number", without_zeros(number)))
         owners = next((self._owners[key] for key in keys if key in self._owners), set())
         if len(owners) > 1:
             raise ValueError(f"'{text}' could be {' or '.join(sorted(owners))}. Give the id from grades.csv.")

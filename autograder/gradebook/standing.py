@@ -30,7 +30,7 @@ def read_standing(
         else:
             found[student] = SheetEntry(student, standing, row.get("reason", ""), row.get("decided_by", ""))
 
-    read_rows(path, [*STANDING_COLUMNS, "decided_by", "name", "notes"], ",".join(STANDING_COLUMNS), add)
+    read_rows(path, [*STANDING_COLUMNS, "decided_by"], ",".join(STANDING_COLUMNS), add)
     return list(found.values())
 
 

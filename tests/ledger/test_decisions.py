@@ -201,3 +201,9 @@ def test_a_decision_follows_a_student_whose_id_changes_when_they_hand_in(school)
     school.book().decide("4", Extension(days=2))
     grades = school.grade(school.timed(cy=(100, 30)))
     assert "4" not in grades and grades["cy"].score == 100
+
+
+def test_the_terms_sheet_is_read_as_a_spreadsheet_saves_it(school):
+    sheet = "Arrangements\n\nStudent;Extension;Remarks\n4.411;1,5 days;Ask Sam\n;;\n"
+    school.file("term/standing.csv", sheet.encode("utf-16"))
+    assert school.scores(school.timed(**{"4411": (100, 30), "4412": (100, 30)})) == {"4411": 100, "4412": 80}
