@@ -21,14 +21,14 @@ def bring_up_to_date(folder: Path, root: Path | None = None) -> None:
         write_term(remembered_course(folder, root) if saved else course_of_term(folder, root), folder)
     elif not ledger_path(folder).exists():
         return  # a folder of the first release has no decisions but those in its sheet
-    elif saved is None or state.is_behind(folder, saved) or _lacks_pages(folder, saved):
+    elif saved is None or state.is_behind(folder, saved) or _lacks_files(folder, saved):
         write_outputs(open_folder(folder, root))
 
 
-def _lacks_pages(folder: Path, saved: state.Book) -> bool:
+def _lacks_files(folder: Path, saved: state.Book) -> bool:
     """Pages are made from the records, so with those gone too the rows stand as they are."""
     store = Store(folder)
-    return any(
+    return not store.has_run() or any(
         store.record_path(row.shares or row.student).exists()
         and not (store.student_folder(row.student) / "feedback.html").exists()
         for row in saved.rows

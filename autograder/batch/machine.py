@@ -13,6 +13,7 @@ _LEVELS = ("unconfined", "unprivileged", "confined")
 # A student's own limits raise other errors than these: EFBIG, EMFILE and MemoryError.
 _FAULTS = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ENFILE)]
 _NO_TEMPORARY = "No usable temporary directory"
+_KILLED = "crashed the Python process (Killed"  # by no limit of ours, as when the machine is short of memory
 _LEAST_FREE_BYTES = 2**20
 
 
@@ -28,6 +29,8 @@ def machine_fault(result: Result, temporary: Path) -> str:
     text = "\n".join([*result.notes, *(outcome.message for outcome in failed)])
     if fault := next((fault for fault in [*_FAULTS, _NO_TEMPORARY] if fault in text), ""):
         return fault
+    if _KILLED in text:
+        return "the system killed the process"
     return f"{temporary.parent} is full" if shutil.disk_usage(temporary).free < _LEAST_FREE_BYTES else ""
 
 

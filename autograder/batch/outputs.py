@@ -18,7 +18,7 @@ from ..reports.feedback import feedback_page
 from ..reports.gradescope import results_json
 from ..sandbox.launcher import UNCONFINED_WARNING
 from ..store.briefs import Brief
-from ..store.folder import Damaged, Run
+from ..store.folder import Run
 from ..store.ledger import ledger_path, ledger_setting
 
 _PAGES = ("results.json", "feedback.html")
@@ -45,7 +45,7 @@ def write_outputs(book: Gradebook, warnings: list[str] | None = None, everyone: 
             _remove_pages(book, student)
         if any((brief := _brief(book, g)) and brief.result.confinement == "unconfined" for g in grades):
             warnings.append(UNCONFINED_WARNING)
-        if pages != before or not (out / "report.html").exists() or not _has_run(book):
+        if pages != before or not (out / "report.html").exists() or not book.store.has_run():
             book.store.save_run(_run(book, grades, warnings))
             write_report(book.assignment, book.store, list(grades))
         warnings += write_grades(book, grades, pages, positions)
@@ -76,21 +76,25 @@ def _brief(book: Gradebook, grade: Grade) -> Brief | None:
 
 
 def _digest(book: Gradebook, grade: Grade, released: bool) -> str:
+    """Covers the last entry about the student too, so that pages for one since undone are replaced."""
     brief = _brief(book, grade)
-    shown = (grade, released, brief and brief.graded_at, book.assignment.config.title)
+    with book.ledger.lock:
+        entries = [
+            d.id for id in (grade.student, grade.shares) if id for d in book.ledger.slots.get(id, {}).values()
+        ]
+    shown = (
+        grade,
+        max(entries, default=0),
+        released,
+        brief and brief.graded_at,
+        book.assignment.config.title,
+    )
     return hashlib.sha256(repr(shown).encode("utf-8", "replace")).hexdigest()[:16]
 
 
 def _lacks_pages(book: Gradebook, grade: Grade) -> bool:
     folder = book.store.student_folder(grade.student)
     return _brief(book, grade) is not None and not all((folder / name).exists() for name in _PAGES)
-
-
-def _has_run(book: Gradebook) -> bool:
-    try:
-        return book.store.run() is not None
-    except Damaged:
-        return False
 
 
 def _run(book: Gradebook, grades: list[Grade], warnings: list[str]) -> Run:

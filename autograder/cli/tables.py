@@ -46,6 +46,7 @@ def progress_bar(label: str) -> Iterator[run.Progress]:
 
 
 def print_summary(summary: run.Summary, out: Path) -> None:
+    """Prints a run's grades, or for a large class the unusual ones, then what to do next."""
     rows = summary.rows
     shown = rows if len(rows) <= _MOST_ROWS else [row for row in rows if row.status != "graded"][:_MOST_ROWS]
     table = Table("student", "name", "raw", "penalty", "score", "status", box=box.SIMPLE_HEAD)
@@ -68,16 +69,25 @@ def print_summary(summary: run.Summary, out: Path) -> None:
     click.echo(f"{summary.graded} graded now, {summary.unchanged} unchanged. In all: {statuses}.")
     if flagged := sum(bool(row.attention) for row in rows):
         click.echo(f"Students who need a human, listed first in the report: {flagged}")
+    if held := sum(row.held for row in rows):
+        click.echo(f"Grades that are held back from export until then: {held}")
+    if unmarked := sum(len(row.unmarked) for row in rows if not row.shares):
+        click.echo(f"Written answers to mark: {unmarked}")
     if summary.set_aside:
         click.echo(f"Files set aside, with the reasons in the report: {summary.set_aside}")
     click.echo(f"Grades: {out / 'grades.csv'}\nReport: {out / 'report.html'}")
     if not summary.released:
         click.echo("Feedback shows public checks only. Run again with --release to show the rest.")
+    if flagged or unmarked:
+        click.echo(f"Next: mlcourse serve {out}")
+    else:
+        click.echo(f"Next: mlcourse export LMS {out} SHEET")
     for warning in summary.warnings:
         warn(warning)
 
 
 def print_export(exported: "Exported", target: Path) -> None:
+    """Prints what an export filled in, and who did not match."""
     column = f"'{tidy(exported.column)}', out of {points(exported.maximum)}"
     click.echo(f"Filled in {exported.filled} grades under {column}. Import {target}")
     for names, problem in [
@@ -91,6 +101,7 @@ def print_export(exported: "Exported", target: Path) -> None:
 
 
 def print_tour(stops: list["Stop"]) -> None:
+    """Prints the demo's scores on the other assignments."""
     kinds = ("reference", "stub", "mistake")
     table = Table("assignment", *kinds, "diagnosed as", box=box.SIMPLE_HEAD)
     for column in table.columns[1:4]:

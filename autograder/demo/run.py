@@ -32,6 +32,8 @@ class Stop:
 
 
 class Demo:
+    """The large sample class and the tour, written below one folder."""
+
     def __init__(self, assignment: Assignment, out: Path, jobs: int) -> None:
         if out.is_dir() and any(out.iterdir()) and not (out / _MARKER).exists():
             raise CourseError(f"{out} holds other files. Give --out a new folder.")
@@ -42,10 +44,12 @@ class Demo:
         self._download, self._sheet = self._folder / "submissions.zip", self._folder / "canvas-gradebook.csv"
 
     def handout(self) -> Path:
+        """Builds the handout, and returns its folder."""
         build_handout(self.assignment, self._out / "handouts")
         return self._out / "handouts" / self.assignment.id
 
     def grade(self, progress: Progress) -> Summary:
+        """Writes the class's Canvas download and grade sheet, and grades them."""
         files: dict[str, str | bytes] = {}
         sheet = io.StringIO()
         write = csv.writer(sheet).writerow
@@ -62,10 +66,11 @@ class Demo:
         return grade_class(self.assignment, self._download, self.graded, options, progress)
 
     def export(self) -> Exported:
+        """Fills in the grade sheet."""
         return export("canvas", self.graded, self._sheet, self.gradebook)
 
     def best_feedback(self) -> Path:
-        """A page with a named mistake, carried credit, and little else wrong."""
+        """Finds a page with a named mistake, carried credit, and little else wrong."""
 
         def interest(record: Record) -> tuple[bool, bool, float]:
             attempts = [question.attempt for question in record.result.questions.values()]
@@ -75,6 +80,7 @@ class Demo:
         return store.student_folder(max(store.records(), key=interest).student.id) / "feedback.html"
 
     def tour(self) -> Iterator[Stop]:
+        """Grades a reference, a stub and a mistake for each of the other assignments."""
         others = [other for other in self.assignment.course.assignments() if other.id != self.assignment.id]
         with ProcessPoolExecutor(self._jobs) as pool:
             yield from pool.map(partial(_visit, self._out / "tour"), others)

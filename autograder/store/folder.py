@@ -129,6 +129,13 @@ class Store:
         """Returns what the folder was last graded from, if it has been."""
         return read_json(self.root / "staff" / "run.json", Run)
 
+    def has_run(self) -> bool:
+        """Says whether `run` has something to return."""
+        try:
+            return self.run() is not None
+        except Damaged:
+            return False
+
     def save_run(self, run: Run) -> None:
         """Writes what the folder was graded from."""
         write_json(self.root / "staff" / "run.json", run, indent=1)

@@ -160,11 +160,13 @@ def test_an_entry_that_cannot_be_read_holds_its_student(school):
     assert f"decision {entry.id + 1} (curve) is damaged or from a later" in school.table()["ann"]["notes"]
 
 
-@pytest.mark.parametrize("sign", ["an error", "no free space"])
+@pytest.mark.parametrize(
+    "sign", [os.strerror(errno.ENOSPC), "mean crashed the Python process (Killed)", "no free space"]
+)
 def test_a_fault_of_the_machine_is_held_and_graded_again(school, monkeypatch, sign):
     with monkeypatch.context() as patch:
-        if sign == "an error":
-            patch.setattr(school, "message", f"OSError: {os.strerror(errno.ENOSPC)}")
+        if sign != "no free space":
+            patch.setattr(school, "message", sign)
         else:
             patch.setattr(machine.shutil, "disk_usage", lambda path: SimpleNamespace(free=0))
         grades = school.grade(school.plain(ann=90, bob=100, cy=50))
