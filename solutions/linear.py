@@ -36,7 +36,7 @@ def least_squares(Phi: Array, y: Array) -> Array:
     array([1., 2.])
     """
     # BEGIN SOLUTION
-    return np.linalg.lstsq(Phi, y, rcond=None)[0]
+    return np.asarray(np.linalg.lstsq(Phi, y, rcond=None)[0], dtype=float)
     # END SOLUTION
 
 
@@ -420,7 +420,7 @@ def predict_sparse(X_train: Array, y_train: Array, X_test: Array) -> Array:
             w = np.linalg.solve(chosen.T @ (trust[:, None] * chosen), chosen.T @ (trust * y_train))
             residuals = y_train - chosen @ w
             trust = 1 / (4 * np.sort(residuals**2)[len(residuals) // 2] + residuals**2)
-        return w, residuals, trust
+        return w.astype(float), residuals, trust
 
     # Add the feature that best explains the residuals, take twice as many as needed, and keep five.
     columns = [0]

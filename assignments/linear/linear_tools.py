@@ -26,7 +26,7 @@ def load_words() -> tuple[Array, Labels]:
     """For 4,601 emails, whether each of 48 words and 6 characters appears, and the labels: 1 is spam."""
     table = read_table("spambase", __file__)
     y = table.pop("spam").astype(np.int64)
-    return 1.0 * (np.column_stack(list(table.values()))[:, :54] > 0), y
+    return (np.column_stack(list(table.values()))[:, :54] > 0).astype(float), y
 
 
 def load_digits() -> tuple[Array, Labels]:
@@ -111,7 +111,7 @@ def read_fooled(answer: Any) -> tuple[Array, Labels]:
     require(len(X) <= 30 and 1 <= X.shape[1] <= 12, "X may have up to 30 rows, and from 1 to 12 columns.")
     require(len(set(y)) == 2, "Both labels must be present.")
     require(np.array_equal(X[:, 0], y), "Column 0 of X must equal y.")
-    return 1.0 * X, y
+    return X.astype(float), y
 
 
 def read_leak(answer: Any) -> tuple[Array, Labels, Array]:

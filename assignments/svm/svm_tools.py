@@ -15,7 +15,7 @@ CANDIDATES: dict[str, Callable[[Array, Array], Array]] = {
     "min": np.minimum,
     "max": np.maximum,
     "reciprocal": lambda x, z: 1 / (x + z),
-    "window": lambda x, z: 1.0 * (np.abs(x - z) <= 1),
+    "window": lambda x, z: (np.abs(x - z) <= 1).astype(float),
     "cosine": lambda x, z: np.cos(x - z),
     "quartic": lambda x, z: np.exp(-((x - z) ** 4)),
 }
