@@ -127,9 +127,12 @@ def replay(folder: Path, student: str, check: str | None, root: Path | None) -> 
 @jobs_option
 @course_option
 def demo(out: Path, id: str | None, jobs: int, root: Path | None) -> None:
-    """Build a handout, grade a synthetic class from a Canvas zip to the gradebook, and tour the course."""
+    """Build a handout, grade a synthetic class from a Canvas zip to the gradebook, and total a small term."""
+    from ..batch.term import write_term
     from ..demo.run import Demo
+    from ..demo.term import DemoTerm
     from .tables import print_export, print_summary, print_tour, progress_bar
+    from .term import print_term
 
     course = open_course(root)
     show = Demo(course.assignment(id or next(iter(course.config.assignments), "")), out, jobs)
@@ -143,10 +146,17 @@ def demo(out: Path, id: str | None, jobs: int, root: Path | None) -> None:
     print_export(show.export(), show.gradebook)
     click.echo("\nThe rest of the course, each on its reference, its stub and one known mistake...")
     print_tour(list(show.tour()))
-    click.echo("Open these:")
+    click.echo("A small term, in which code, reasoning, a challenge and written answers all count...")
+    term = DemoTerm(show.assignment, out, jobs)
+    for event in term.play():
+        click.echo(event)
+    print_term(*write_term(term.course, term.folder))
+    click.echo("\nOpen these:")
     click.echo(f"  a student's feedback  {show.best_feedback()}")
     click.echo(f"  the class report      {show.graded / 'report.html'}")
     click.echo(f"  the handout           {handout / 'handout.html'}")
+    click.echo(f"  the term              {term.folder / 'term.html'}")
+    click.echo(f"Written answers are left to mark. Open the app with: mlcourse serve {term.folder}")
 
 
 COMMANDS = (demo, grade, export, pack, replay)

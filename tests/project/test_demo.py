@@ -6,6 +6,32 @@ from autograder.course import Course
 
 ROOT = Path(__file__).parents[2]
 
+# Worked out from the policy alone. All of the work earns 75 and the code alone 50, plus a share of 25 for
+# written answers. The weights are 1, 2 and 1. There are 3 slip days, 2 at most each time, then 10% a day.
+TERM = {
+    # Six minutes late once, within the grace period.
+    "ada": ([100, 100, 100], 0, 100, "A"),
+    # 95 each time, and 1, 3 and 1 days late: 1, 2 and 0 slip days. (95 + 2 * 85.5 + 85.5) / 4
+    "ben": ([95, 85.5, 85.5], 3, 87.875, "B"),
+    # Replaces a stub two days late. The last is unmarked, so 75 of 75. (90 + 2 * 90 + 100) / 4
+    "cy": ([90, 90, 75], 2, 92.5, ""),
+    # The second is regraded. The last is code alone and unmarked, 50 of 75. (95 + 2 * 95 + 200 / 3) / 4
+    "dee": ([95, 95, 50], 0, 87.9167, ""),
+    # Excused, code alone, and nothing handed in. (2 * 60 + 0) / 3
+    "eve": ([None, 60, 0], 0, 40, "F"),
+    # 0, 2 and 2 days late, with one slip day left for the last: 67.5 of 75. (65 + 2 * 90 + 90) / 4
+    "fay": ([65, 90, 67.5], 3, 83.75, ""),
+}
+
+
+def read_term(path):
+    with path.open(encoding="utf-8-sig") as file:
+        _, *rows = csv.reader(file)
+    return {
+        student: ([float(score) if score else None for score in scores], int(days), float(total), letter)
+        for student, _, *scores, days, total, letter, _ in rows
+    }
+
 
 def test_the_demo_goes_from_a_canvas_zip_to_the_gradebook_and_tours_the_course(mlcourse, grades, tmp_path):
     said = mlcourse("--course", ROOT, "demo", "--out", tmp_path).stdout
@@ -26,3 +52,10 @@ def test_the_demo_goes_from_a_canvas_zip_to_the_gradebook_and_tours_the_course(m
     assert toured == list(Course.open(ROOT).config.assignments)[1:]
     feedback = Path(re.search(r"feedback +(\S+)", said)[1]).read_text()
     assert 'class="hint"' in feedback and "Credit carried forward" in feedback
+
+    assert read_term(tmp_path / "term" / "term.csv") == TERM
+    before, after = re.search(r"regraded: ([\d.]+) -> ([\d.]+)\.", said).groups()
+    assert float(before) < float(after) == 75
+    assert said.endswith(f"mlcourse serve {tmp_path / 'term'}\n")
+    mlcourse("term", tmp_path / "term", cwd=ROOT)  # the demo's own course, not the nearest
+    assert read_term(tmp_path / "term" / "term.csv") == TERM
