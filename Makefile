@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-all lint verify benchmark
+.PHONY: demo test test-all test-libraries lint verify benchmark
 
 demo: .venv/.installed
 	$(BIN)/mlcourse demo --out demo
@@ -12,6 +12,12 @@ test: .venv/.installed-dev
 
 test-all: .venv/.installed-dev
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal $(ARGS)
+
+# PyTorch gets an environment of its own. Point pip at a CPU build first, or it fetches several GB.
+test-libraries:
+	$(PYTHON) -m venv build/libraries
+	build/libraries/bin/python -m pip install --quiet --editable '.[dev]' torch==2.13.0
+	OPENBLAS_NUM_THREADS=1 build/libraries/bin/pytest tests/authoring/test_libraries.py $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

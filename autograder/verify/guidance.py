@@ -18,10 +18,12 @@ class Guidance:
         self._plausible: dict[str, dict[int, Mutant]] = defaultdict(dict)
 
     def note(self, question: str, mutant: Mutant, outcomes: list[Outcome]) -> None:
-        """Keeps one mutant for each line, if a check refused its answer and nothing crashed."""
+        """Keeps the shortest change to each line, if a check refused its answer and nothing crashed."""
         words = {word for outcome in outcomes if outcome.evidence for word in outcome.evidence.form.split()}
-        if words and words.isdisjoint({"error", "missing", "None"}) and question not in self._with_mistakes:
-            self._plausible[question].setdefault(mutant.line, mutant)
+        is_plausible = words and words.isdisjoint({"error", "missing", "None"})
+        if is_plausible and question not in self._with_mistakes and not mutant.change.endswith("dropped"):
+            kept = self._plausible[question].setdefault(mutant.line, mutant)
+            self._plausible[question][mutant.line] = min(kept, mutant, key=lambda one: len(one.change))
 
     def advice(self) -> list[str]:
         """Gives, for each such question, slips to start from and the lines that would list one."""

@@ -65,7 +65,9 @@ def show_call(name: str, parameters: list[str], args: tuple[Any, ...], kwargs: d
             corner = value[(slice(3),) * value.ndim]
             below.append(f"{label} of shape {value.shape}, starting {show(corner)}")
         elif is_frame(value) or is_series(value):
-            table = (value if is_frame(value) else value.to_frame()).to_string(max_rows=8, max_cols=8)
+            table = (
+                value.to_string(max_rows=8, max_cols=8) if is_frame(value) else value.to_string(max_rows=8)
+            )
             below.append(tidy(f"{label} = {type(value).__name__}:\n{indent(table, '    ')}", 1200))
         elif isinstance(value, np.ndarray | list | tuple | dict) or is_sparse(value):
             below.append(f"{label} = {show(value)}")
