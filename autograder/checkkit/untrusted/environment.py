@@ -3,9 +3,12 @@
 import builtins
 import contextlib
 import io
+import linecache
 import os
 import random
 import sys
+import threading
+import time
 import warnings
 from typing import Any
 
@@ -18,7 +21,10 @@ from .house_rules import apply_house_rules
 from .pools import keep_to_one_process
 from .silent import silence_libraries
 
-_print, _default_rng = print, np.random.default_rng
+_LONGEST_PAUSE = 1
+_print = print
+_sleep = time.sleep
+_default_rng = np.random.default_rng
 
 
 class Output(io.TextIOBase):
@@ -80,7 +86,19 @@ class ByteOutput(io.RawIOBase):
 
 
 def _no_input(prompt: object = "") -> str:
+    """Lets a pause such as `input("Press Enter")` go by, and refuses a question whose answer is used."""
+    caller = sys._getframe(1)
+    if linecache.getline(caller.f_code.co_filename, caller.f_lineno).lstrip().startswith("input("):
+        return ""
     raise EOFError("nobody is there to answer input() during checks. Remove the call")
+
+
+def _skip_pauses(seconds: float) -> None:
+    """Skips a student's short sleep, which was there to slow a display, unless it may await their threads."""
+    by_student = sys._getframe(1).f_builtins is not vars(builtins)
+    alone = all(thread.daemon or thread is threading.main_thread() for thread in threading.enumerate())
+    if not (by_student and alone and seconds <= _LONGEST_PAUSE):
+        _sleep(seconds)
 
 
 def settle() -> Output:
@@ -88,6 +106,7 @@ def settle() -> Output:
     output = Output()
     sys.stdout = sys.stderr = output
     vars(builtins).update(print=output.print, input=_no_input, display=output.print)
+    vars(time)["sleep"] = _skip_pauses
     sys.breakpointhook = do_nothing
     when_imported("pdb", lambda pdb: vars(pdb).update(set_trace=do_nothing))
     apply_house_rules(sys.path[-1])

@@ -11,6 +11,7 @@ import io
 import os
 import sys
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -178,6 +179,8 @@ def apply_house_rules(given: str) -> None:
         if hasattr(os, name):
             setattr(os, name, functools.partial(_pretend, getattr(os, name), answer))
     when_imported("tempfile", _keep_temporary_files_in_scratch)
+    when_imported("socket", _refuse_socket_pairs)
+    when_imported("sqlite3", _open_databases_without_locks)
     vars(importlib)["invalidate_caches"] = do_nothing  # the sandbox could not list the libraries again
 
 
@@ -185,6 +188,29 @@ def _keep_temporary_files_in_scratch(tempfile: Any) -> None:
     """Ignores the folder that is asked for, as such a file is removed by a road that `locate` misses."""
     named = tempfile.NamedTemporaryFile
     tempfile.NamedTemporaryFile = lambda *args, dir=None, **options: named(*args, **options)
+
+
+def _refuse_socket_pairs(socket: Any) -> None:
+    make_pair = socket.socketpair
+
+    def socketpair(*args: Any, **kwargs: Any) -> Any:
+        _refuse("socket.__new__", ())
+        return make_pair(*args, **kwargs)
+
+    socket.socketpair = socketpair
+
+
+def _open_databases_without_locks(sqlite3: Any) -> None:
+    connect = sqlite3.connect
+
+    def connect_unlocked(database: Any, *args: Any, uri: bool = False, **options: Any) -> Any:
+        if uri:
+            database += "&nolock=1" if "?" in database else "?nolock=1"
+        elif scratch and database not in ("", ":memory:"):
+            database = Path(scratch.locate(database, writing=True)).absolute().as_uri() + "?nolock=1"
+        return connect(database, *args, uri=True, **options)
+
+    sqlite3.connect = connect_unlocked
 
 
 def _pretend(function: Callable[..., Any], answer: Any, *args: Any, **kwargs: Any) -> Any:

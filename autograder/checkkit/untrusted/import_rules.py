@@ -1,10 +1,11 @@
 """The course's rules on libraries and calls, applied when code is used and not when it is imported."""
 
 import importlib.util
+import io
 import sys
 from collections.abc import Callable, Collection
 from functools import partial
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -56,6 +57,16 @@ class _Guard:
         return getattr(self._target, name)
 
 
+def _is_unreadable(name: str, path: Any) -> bool:
+    spec = PathFinder.find_spec(name, path)
+    try:
+        if spec and spec.origin:
+            io.FileIO(spec.origin).close()
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return False
+
+
 class Guards:
     """Refuses libraries and calls. `files` are the student's own, and `modules` the names of those."""
 
@@ -85,8 +96,11 @@ class Guards:
         )
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
-        """Refuses a library that the student asks `importlib` for."""
-        if (reason := self.refusal(name)) and self._student_is_importing():
+        """Refuses a library that the student asks `importlib` for, or that the sandbox cannot read.
+
+        An allowed library may try an optional one, and is ready for an ImportError but for no other error.
+        """
+        if (reason := self.refusal(name)) and (self._student_is_importing() or _is_unreadable(name, path)):
             raise ModuleNotFoundError(reason, name=name)
 
     def _probe(self, name: str, package: str | None = None) -> ModuleSpec | None:
