@@ -60,7 +60,11 @@ def test_valid_code_is_never_changed(source):
 @pytest.mark.parametrize(
     ("old", "new", "flag"),
     [
-        ("    return mean(", "<<<<<<< a\n    X = X * 1\n=======\n>>>>>>> b\n    return mean(", "merge conflict"),
+        (
+            "    return mean(",
+            "<<<<<<< a\n    X = X * 1\n=======\n>>>>>>> b\n    return mean(",
+            "merge conflict",
+        ),
         ("    return mean(", "    X = X * 1\n=======\n    return mean(", "merge conflict"),
         ("    return mean(", "\xa0return mean(", "variance is still damaged"),
         ("\n    ", "\n", "hardly parses"),
@@ -78,8 +82,14 @@ def test_one_plain_syntax_error_or_a_stub_is_no_flag(read, right, toy):
     assert read(right.replace("len(X)", "len(X")).flags == read(make_stub(toy)).flags == []
 
 
+def test_lines_at_the_margin_may_lie_inside_brackets_or_a_string():
+    source = "A = [\n" + "[1, 2],\n" * 50 + "]\nB = '''\n" + "text (\n" * 50 + "'''\nprint 1\nC = 3"
+    assert [isinstance(s, BrokenStatement) for s in split_statements(source)] == [False, False, True, False]
+
+
 def test_a_syntax_error_in_a_method_costs_only_that_method():
-    source = "class A:\n    def bad(self):\n        x = 1\n        return (x +\n\n    def good(self):\n        return 2\n"
+    source = "class A:\n    def bad(self):\n        x = 1\n        return (x +\n\n"
+    source += "    def good(self):\n        return 2\n"
     definition, broken = split_statements(source)
     assert isinstance(broken, BrokenStatement) and (broken.defines, broken.error_line) == ("A.bad", 4)
     exec(compile(ast.Module([definition], []), "a.py", "exec"), namespace := {})
@@ -90,7 +100,12 @@ def test_a_syntax_error_in_a_method_costs_only_that_method():
 
 @pytest.mark.parametrize(
     ("form", "score", "flagged"),
-    [("{}", 100, False), ("# {}", 100, False), ("Mine:\n```python\n{}\n```", 100, True), ("See {}", 80, True)],
+    [
+        ("{}", 100, False),
+        ("# {}", 100, False),
+        ("Mine:\n```python\n{}\n```", 100, True),
+        ("See {}", 80, True),
+    ],
 )
 def test_a_function_in_a_text_cell(read, right, graders, form, score, flagged):
     start = right.index("def walk")
@@ -101,7 +116,9 @@ def test_a_function_in_a_text_cell(read, right, graders, form, score, flagged):
 
 def test_a_text_cell_is_run_only_for_what_the_code_lacks(read, right):
     source = right.replace("import numpy as np", "")
-    work = read(notebook("TEXT import numpy as np", source, "TEXT def mean(X): return 0", "TEXT X = 1"), "a.ipynb")
+    work = read(
+        notebook("TEXT import numpy as np", source, "TEXT def mean(X): return 0", "TEXT X = 1"), "a.ipynb"
+    )
     assert [line for line in work.code.source.split("\n") if "%%" in line] == ["# %% cell 1", "# %% cell 2"]
 
 

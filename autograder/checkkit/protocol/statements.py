@@ -16,6 +16,7 @@ _DEFINITION = re.compile(r"^(?:async\s+)?(?:def|class)\s+(\w+)", re.MULTILINE)
 _METHOD = re.compile(r"([ \t]+)def\s+(\w+)")
 _UNFINISHED = re.compile("unterminated triple|never closed|unexpected EOF")
 _LOOK_AHEAD = 200
+_MOST_TRIES = 10
 _RUNNING = (sys.version_info.major, sys.version_info.minor)
 
 
@@ -71,22 +72,31 @@ def _next_statements(
 ) -> tuple[list[ast.stmt | BrokenStatement], int]:
     """A line at the margin may lie inside a string or brackets, so an unfinished piece is extended."""
     top = starts[first]
-    errors = []
-    effort = 0
+    errors: list[SyntaxError] = []
+    unclosed = 0
     for last in range(first + 1, min(first + _LOOK_AHEAD, len(starts))):
-        text = "\n".join(lines[top : starts[last]])
+        added = "\n".join(lines[starts[last - 1] : starts[last]])
+        unclosed += sum(map(added.count, "([{")) - sum(map(added.count, ")]}"))
+        if errors and not _may_finish(errors[-1], added, unclosed):
+            continue
         try:
-            return list(_parse(text, top, python)), last
+            return list(_parse("\n".join(lines[top : starts[last]]), top, python)), last
         except SyntaxError as error:
             errors.append(error)
-            effort += len(text)
-            if not _UNFINISHED.search(error.msg) or effort > 1_000_000:
+            if not _UNFINISHED.search(error.msg) or len(errors) > _MOST_TRIES:
                 break
     piece = lines[top : starts[first + 1]]
     name = _DEFINITION.search("\n".join(piece))
     if name and name[0].startswith("class") and (parts := _spare_methods(name[1], piece, top, python)):
         return parts, first + 1
     return [BrokenStatement(top + 1, errors[0], name[1] if name else "")], first + 1
+
+
+def _may_finish(error: SyntaxError, added: str, unclosed: int) -> bool:
+    """Tells whether `added` could end what `error` found unfinished. Brackets in strings count too."""
+    if "triple" in error.msg:
+        return '"""' in added or "'''" in added
+    return "never closed" not in error.msg or unclosed <= 0
 
 
 def _spare_methods(

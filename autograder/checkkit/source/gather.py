@@ -80,7 +80,7 @@ def _named_files(
     sources: Mapping[str, str], prefix: str, files: Readers, taken: set[str]
 ) -> dict[str, tuple[str, str]]:
     """Gives the path and text of each file below `prefix` whose name ends a string in the code."""
-    strings = re.findall(r"""[\w.-]++(?=["'])""", "\n".join(sources.values()))
+    strings = re.findall(r"""(?<![\w.-])[\w.-]++(?=["'])""", "\n".join(sources.values()))
     names = {string for string in strings if _TEXT_FILE.search(string)}
     wanted = [p for p in sorted(files) if p.startswith(prefix) and basename(p) in names and p not in taken]
     found = {}

@@ -53,7 +53,7 @@ class HelperSearch:
             importer = waiting.pop()
             text = self._texts[importer]
             if _CHANGES_PATH.search(text):
-                on_path |= set(re.findall(r"""[\w.-]++(?=[/\\]{0,2}["'])""", text))
+                on_path |= set(re.findall(r"""(?<![\w.-])[\w.-]++(?=[/\\]{0,2}["'])""", text))
             for name in sorted(imported(text) - settled):
                 options = self._options(name, module, importer, on_path)
                 if not options:

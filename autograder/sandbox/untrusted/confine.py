@@ -22,7 +22,7 @@ _SYSCALLS = """
     mmap mprotect mremap munmap nanosleep newfstatat pause poll ppoll pread64 pselect6 pwrite64 read
     readlink readlinkat readv rename renameat renameat2 restart_syscall rseq rt_sigaction rt_sigprocmask
     rt_sigreturn sched_getaffinity sched_yield select set_robust_list setitimer alarm sigaltstack stat
-    statx sysinfo time times uname unlink unlinkat write writev chdir fchdir rmdir
+    statx sysinfo time times uname unlink unlinkat write writev chdir fchdir rmdir msync
 """.split()  # noqa: SIM905
 _CLONE_THREAD = 0x10000
 _OWN_PID = 0x7ABCDEF1  # a placeholder in the compiled filter
