@@ -12,7 +12,7 @@ from ..course import Assignment, Course
 from ..course.model import CONFIG_NAME
 from ..course.stubs import make_stub, solution_source
 from ..files import write_whole
-from ..gradebook import Gradebook, open_gradebook
+from ..gradebook import Gradebook, lateness_notes, open_gradebook
 from ..store.decisions import Correction, Excuse, Mark, Ruling
 from .answers import sample_answers
 from .submissions import zipped
@@ -58,9 +58,11 @@ class DemoTerm:
             download = self._download(assignment, assignment.id, plan)
             self._grade(assignment, download)
             book = open_gradebook(assignment, self.folder / assignment.id)
-            late = [grade for grade in book.grades() if grade.lateness.days]
-            spent = ", ".join(f"{g.student} spends {g.lateness.slip_days} of {g.lateness.days}" for g in late)
-            yield f"{assignment.id}: graded. Slip days, of the days late: {spent}."
+            yield f"{assignment.id} is graded."
+            for grade in book.grades():
+                yield from (
+                    f"  {grade.student}: {note}" for note in lateness_notes(grade.lateness, assignment)
+                )
             if number == 0:
                 yield from self._resubmit(book, download)
             if number == 1:

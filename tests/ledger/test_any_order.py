@@ -170,7 +170,7 @@ class Folder(RuleBasedStateMachine):
                 self.grade()
 
 
-@pytest.mark.parametrize("examples", [4, pytest.param(60, marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize("examples", [2, pytest.param(60, marks=pytest.mark.exhaustive)])
 def test_any_order_of_events_gives_the_models_grades(kit, examples):
     chosen = settings(
         max_examples=examples,

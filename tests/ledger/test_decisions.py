@@ -207,3 +207,13 @@ def test_the_terms_sheet_is_read_as_a_spreadsheet_saves_it(school):
     sheet = "Arrangements\n\nStudent;Extension;Remarks\n4.411;1,5 days;Ask Sam\n;;\n"
     school.file("term/standing.csv", sheet.encode("utf-16"))
     assert school.scores(school.timed(**{"4411": (100, 30), "4412": (100, 30)})) == {"4411": 100, "4412": 80}
+
+
+def test_every_view_shows_an_override_and_keeps_its_reason_for_staff(school):
+    school.grade(school.plain(ann=100, bob=50), release=True)
+    school.book().decide("ann", Override(22, "mean"), why="Copied from the board")
+    assert school.export("ann", "bob")["ann"] == school.total()["ann"]["hw1"] == "82"
+    results, page = school.results("ann"), school.page("ann")
+    assert results["score"] == sum(test.get("score", 0) for test in results["tests"]) == 82
+    assert "22 / 40" in page and "staff" in page.lower()
+    assert "Copied" in school.table()["ann"]["notes"] and "Copied" not in page + str(results)

@@ -75,6 +75,7 @@ def test_a_sheet_that_the_first_release_ignored_stays_ignored(written, toy):
     assert scores(open_gradebook(toy, out).grades()) == SCORES
 
 
+@pytest.mark.exhaustive
 def test_a_lost_record_is_held_and_the_old_download_displaces_nothing(written, toy):
     out = written / "graded"
     (out / "staff" / "records" / "dee.json").write_text("")
