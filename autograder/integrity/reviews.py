@@ -16,9 +16,9 @@ from ..store.decisions import Decision, Memo
 from ..store.folder import Store
 from .leads import ClassLeads, Lead, current_leads, digest
 from .search import Match
+from .sources import KNOWN_SETTING
 
 TOPIC = "lead"
-KNOWN_SETTING = "known sources"  # in the ledger: the folders added with `mlcourse similar --known`
 COLUMNS = ("student", "name", "matches", "kind", "strength", "evidence", "set", "also", "status", "note")
 _SMALL_SET = 6  # every two members of a set up to this size count as a pair
 

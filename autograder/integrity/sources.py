@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..checkkit.protocol.rules import Code
 from ..course import Assignment
 from ..errors import CourseError
+from ..gradebook import Gradebook
 from ..intake.code.work import read_work
 from ..intake.files import limits, names
 from ..intake.records import Work
@@ -17,6 +18,7 @@ from ..store.migration import assignment_of
 from ..store.results import Record
 from .profiles import fenced_code
 
+KNOWN_SETTING = "known sources"  # in the ledger: those added with `mlcourse similar --known`
 MOST_FILES = 20_000  # in one added folder
 _PROSE = (".md", ".markdown", ".txt")
 _READ = (".py", ".ipynb", ".zip", *_PROSE)
@@ -108,3 +110,22 @@ def read_source(file: SourceFile, assignment: Assignment) -> KnownSource:
     if path == assignment.written_path:
         return KnownSource(title, Work(None, written=re.sub(r"(?m)^\|.*", "", text)))  # without the rubrics
     return KnownSource(title, Work(code if re.search(r"(?m)^def ", code.source) else None, written=text))
+
+
+def remember(book: Gradebook, known: Sequence[Path], forget: Sequence[Path]) -> list[str]:
+    """Changes the sources that were added to one output folder, and returns those that now are."""
+    places: list[str] = list(book.ledger.settings.get(KNOWN_SETTING, []))
+    for place in forget:
+        if str(place.resolve()) not in places:
+            raise CourseError(f"{place} was not added with --known. These were: {', '.join(places) or 'none'}.")
+        places.remove(str(place.resolve()))
+    for place in known:
+        if not files_in(place, book.assignment, book.store.root):
+            raise CourseError(
+                f"{place} holds no other output folder for {book.assignment.id}, and no file that ends in "
+                f"{', '.join(_READ)}."
+            )
+        places.append(str(place.resolve()))
+    if known or forget:
+        book.ledger.set({KNOWN_SETTING: list(dict.fromkeys(places))})
+    return list(dict.fromkeys(places))

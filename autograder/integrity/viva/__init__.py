@@ -1,0 +1,1 @@
+"""Questions on a student's own code, with answers found by running it."""
