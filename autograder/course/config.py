@@ -126,6 +126,7 @@ class AssignmentConfig(Section):
     limits: Limits | None = None
     late: LatePolicy | None = None
     carry_forward: bool | None = None
+    known_sources: list[str] = []
     questions: dict[Name, Question] = Field(min_length=1)
     written: dict[Name, WrittenQuestion] = {}
 
@@ -146,4 +147,5 @@ class CourseConfig(Section):
     limits: Limits = Limits()
     late: LatePolicy = LatePolicy()
     term: TermPolicy = TermPolicy()
+    known_sources: list[str] = []
     assignments: dict[Name, AssignmentConfig] = {}

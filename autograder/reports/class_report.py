@@ -8,13 +8,13 @@ from importlib.resources import files
 from statistics import fmean, quantiles
 
 from ..course import Assignment
-from ..course.stubs import make_stub
 from ..files import write_whole
 from ..gradebook import Row
-from ..integrity.fingerprints import GivenCode
-from ..integrity.similarity import MOST_LEADS, SimilaritySearch
+from ..integrity.leads import current_leads
+from ..integrity.reviews import ReviewedLeads, evidence
 from ..store.folder import Store
 from .item_analysis import FEWEST, ItemAnalysis
+from .lead_pages import write_lead_pages
 from .staff_pages import StaffPages, address, render
 
 _BINS = 10
@@ -30,13 +30,11 @@ class Distribution:
     quartiles: list[float]
 
 
-def write_report(assignment: Assignment, store: Store, rows: list[Row]) -> None:
+def write_report(assignment: Assignment, store: Store, rows: list[Row], leads: ReviewedLeads | None = None) -> None:
     """Writes report.html and the staff pages that it links to, in one pass over the records."""
-    given = [path.read_text(encoding="utf-8-sig") for path in assignment.given_paths]
-    handout = GivenCode([make_stub(assignment), *given])
-    analysis, search = ItemAnalysis(), SimilaritySearch(handout)
+    analysis = ItemAnalysis()
     by_id = {row.student: row for row in rows}
-    pages = StaffPages(assignment, store, handout, by_id)
+    pages = StaffPages(assignment, store, by_id)
     groups: dict[str, str] = {}  # of everyone who has a page
     sharing: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
@@ -46,13 +44,7 @@ def write_report(assignment: Assignment, store: Store, rows: list[Row]) -> None:
         for row in sharing[record.student.id]:
             pages.student(record, row)
         analysis.add(record)
-        if record.work.code:
-            search.add(record.student, record.work.code)
-    similar = search.findings()
-    for number, lead in enumerate(similar.leads, 1):
-        pages.pair(f"similar-{number}", list(lead.students), lead.shared, lead=lead, typical=similar.typical)
-    for number, students in enumerate(similar.same_code[:MOST_LEADS], 1):
-        pages.pair(f"same-{number}", students[:2], None, lead=None, others=len(students) - 2)
+    leads = leads or ReviewedLeads(current_leads(assignment, store, groups))
     columns = [*assignment.questions, *(name for name, w in assignment.written.items() if w.points)]
     people = [row for row in rows if not row.is_group]
     scores = [
@@ -75,8 +67,9 @@ def write_report(assignment: Assignment, store: Store, rows: list[Row]) -> None:
         scores=distribution(scores, assignment.max_score),
         analysis=analysis,
         fewest=FEWEST,
-        similar=similar,
-        most_leads=MOST_LEADS,
+        leads=leads,
+        evidence=evidence,
+        comparisons=write_lead_pages(assignment, store, leads, by_id),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         written=assignment.config.written,

@@ -1,4 +1,4 @@
-"""The pages behind the class report: one for each student, and one for each similar pair."""
+"""The pages behind the class report: one for each student."""
 
 from functools import cache
 from typing import Any
@@ -10,7 +10,7 @@ from ..checkkit.trusted.wording import points
 from ..course import Assignment
 from ..files import write_whole
 from ..gradebook import Row
-from ..integrity.fingerprints import GivenCode, Hashes, files_of
+from ..integrity.fingerprints import files_of
 from ..store.folder import Store, folder_name
 from ..store.results import Record
 from .disclosure import disclose, remarks
@@ -51,9 +51,9 @@ class StaffPages:
     """Writes the pages under `staff/`, and removes those of an earlier run."""
 
     def __init__(
-        self, assignment: Assignment, store: Store, handout: GivenCode, rows: dict[str, Row]
+        self, assignment: Assignment, store: Store, rows: dict[str, Row]
     ) -> None:
-        self._assignment, self._store, self._handout = assignment, store, handout
+        self._assignment, self._store = assignment, store
         self._rows, self._folder = rows, store.root / "staff"
         self._written: set[str] = set()
 
@@ -73,23 +73,11 @@ class StaffPages:
             files=files_of(record.work.code) if record.work.code else [],
         )
 
-    def pair(self, name: str, students: list[str], shared: Hashes | None, **values: Any) -> None:
-        """Marks the lines in the `shared` fingerprints or, without any, all that are the students' own."""
-        sides = []
-        for student in students:
-            record = self._store.record(student)
-            assert record and record.work.code
-            own = self._handout.own_code(record.work.code)
-            marked = set(own.lines) if shared is None else own.lines_with(shared)
-            sides.append((self._rows[student], files_of(record.work.code), marked))
-        self._write(f"pairs/{name}.html", "staff_pair.html", sides=sides, **values)
-
     def remove_stale(self) -> None:
-        """A lead that no longer holds must not stay on disk under two students' names."""
-        for folder in ("pages", "pairs"):
-            for path in (self._folder / folder).glob("*.html"):
-                if f"{folder}/{path.name}" not in self._written:
-                    path.unlink()
+        """Removes the pages of those who no longer have a result."""
+        for path in (self._folder / "pages").glob("*.html"):
+            if f"pages/{path.name}" not in self._written:
+                path.unlink()
 
     def _write(self, path: str, template: str, **values: Any) -> None:
         write_whole(self._folder / path, render(template, self._assignment, **values))

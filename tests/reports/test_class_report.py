@@ -20,7 +20,8 @@ from autograder.store.results import Attempt, EarlierScore, QuestionResult, Reco
 
 HOSTILE = "</script></pre></title><img src=x onerror=alert(1)>\"'&amp;{{ 7 * 7 }}<!--"
 HOSTILE_ID = "../a#b?c%41 <i>"
-LONG = "".join(f"y = {n} * x[{n}:] - len(x) / {n + 1} + max(x, {3 * n})\n" for n in range(30))
+CALLS = ["abs", "sum", "min", "max", "len", "round", "sorted", "int", "list", "set"]
+LONG = "def f(x):\n" + "".join(f"    x = {CALLS[n % 10]}(x[{n}:]) / {n + 2}\n" for n in range(30)) + "    return x\n"
 NOW = datetime(2030, 1, 2, 3, 4, tzinfo=UTC)
 
 
@@ -60,7 +61,7 @@ def report(toy, tmp_path_factory):
         ),
         person("10", "adam Sample", 100, LONG + "print(x)\n"),
         person("9", "Broken Sample", 0, "pass", error, [], "grader error", attention=["Error."], held=True),
-        person(HOSTILE_ID, HOSTILE, 80, f"# {HOSTILE}\n{LONG}", failed, written=HOSTILE, notes=[HOSTILE]),
+        person(HOSTILE_ID, HOSTILE, 80, f"{LONG[:-1]}  # {HOSTILE}\n", failed, written=HOSTILE, notes=[HOSTILE]),
     ]
     absent = [
         Row("m", "Missing Sample", {}, 0, 0, 0, 100, "missing"),
@@ -152,8 +153,8 @@ def test_hostile_text_stays_text_on_every_page(page):
 
     for selector in ("#attention .hint", "#attention li", "#similar", "#students td"):
         intact(selector)
-    page.locator("#similar").get_by_role("link", name="Compare").first.click()
-    intact(".sides section:last-child ol")
+    page.locator("#similar tr", has_text=HOSTILE).get_by_role("link", name="Compare").first.click()
+    intact("section")
     page.get_by_role("link", name=HOSTILE).click()
     for selector in ("h1", "#code", "#written", "details pre"):
         intact(selector)
@@ -164,10 +165,9 @@ def test_hostile_text_stays_text_on_every_page(page):
 def test_a_pair_is_shown_side_by_side_as_a_lead(page):
     page.locator("#similar").get_by_role("link", name="Compare").last.click()
     expect(page.get_by_text("A lead, not a verdict.")).to_be_visible()
-    left, right = (side.bounding_box() for side in page.locator("section").all())
+    left, right = (side.bounding_box() for side in page.locator("section ol").all())
     assert left["y"] == right["y"] and left["x"] < right["x"]
-    page.get_by_role("checkbox").check()
-    expect(page.locator("li:visible")).to_have_count(60)
+    expect(page.locator("li.shared")).to_have_count(62)
 
 
 def test_no_page_is_wider_than_a_phone(page, report):
