@@ -149,7 +149,9 @@ def positional_axes(tree: ast.Module, draw: random.Random, kept: Collection[str]
     """Writes `x.sum(axis=0)` as `x.sum(0)`, and `x ** 2` as `x * x`."""
     for node in list(ast.walk(tree)):
         match node:
-            case ast.Call(ast.Attribute(attr="sum" | "mean" | "max"), args, [ast.keyword("axis", axis), *rest]):
+            case ast.Call(
+                ast.Attribute(attr="sum" | "mean" | "max"), args, [ast.keyword("axis", axis), *rest]
+            ):
                 node.args, node.keywords = [*args, axis], rest
             case ast.BinOp(left, ast.Pow(), ast.Constant(2)):
                 node.op, node.right = ast.Mult(), left

@@ -29,7 +29,7 @@ def search(given: GivenWork, known: dict[str, str], students: dict[str, str]) ->
     """Returns the matches in a class, each source and student given as the text of a module."""
     found = Search("code")
     for title, source in known.items():
-        found.add_source(title, given.profile(Work(Code("a.py", source)), "code"))
+        found.add_source(title, given.profile(Work(Code("a.py", source)), "code", is_source=True))
     for id, source in students.items():
         found.add(Author(id), given.profile(Work(Code("a.py", source)), "code"))
     return found.matches()
@@ -80,7 +80,9 @@ def mixed_class(assignment: Assignment, size: int) -> dict[str, str]:
                 forms[node.name].append(ast.unparse(node))
     draw = random.Random(assignment.id)
     return {
-        f"sample{n}": "import numpy as np\n" + "\n".join(map(draw.choice, forms.values())) + f"\n    own({n})\n"
+        f"sample{n}": "import numpy as np\n"
+        + "\n".join(map(draw.choice, forms.values()))
+        + f"\n    own({n})\n"
         for n in range(size)
     }
 
@@ -88,7 +90,9 @@ def mixed_class(assignment: Assignment, size: int) -> dict[str, str]:
 def main() -> None:
     """Prints the tables."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=int, default=3000, help="of the larger class that is timed; 0 for none")
+    parser.add_argument(
+        "--size", type=int, default=3000, help="of the larger class that is timed; 0 for none"
+    )
     parser.add_argument("--programs", type=Path, action="append", default=[], help="a folder of one exercise")
     options, course = parser.parse_args(), Course.find()
     tally: dict[str, Counter[bool]] = defaultdict(Counter)

@@ -12,6 +12,7 @@ from ..errors import CourseError
 from ..files import write_whole
 from ..gradebook import Grade, Gradebook, open_gradebook, state, write_grades
 from ..gradebook.slip_days import by_due_date, only_folder, output_folders
+from ..integrity.reviews import update_leads
 from ..reports.class_report import write_report
 from ..reports.explanation import with_decisions
 from ..reports.feedback import feedback_page
@@ -45,9 +46,11 @@ def write_outputs(book: Gradebook, warnings: list[str] | None = None, everyone: 
             _remove_pages(book, student)
         if any((brief := _brief(book, g)) and brief.result.confinement == "unconfined" for g in grades):
             warnings.append(UNCONFINED_WARNING)
-        if pages != before or not (out / "report.html").exists() or not book.store.has_run():
+        leads, news = update_leads(book, _graded(book, grades))
+        warnings += leads.found.warnings
+        if news or pages != before or not (out / "report.html").exists() or not book.store.has_run():
             book.store.save_run(_run(book, grades, warnings))
-            write_report(book.assignment, book.store, list(grades))
+            write_report(book.assignment, book.store, list(grades), leads)
         warnings += write_grades(book, grades, pages, positions)
     return grades
 
@@ -97,12 +100,16 @@ def _lacks_pages(book: Gradebook, grade: Grade) -> bool:
     return _brief(book, grade) is not None and not all((folder / name).exists() for name in _PAGES)
 
 
+def _graded(book: Gradebook, grades: list[Grade]) -> list[str]:
+    return [g.student for g in grades if g.submission == g.student and _brief(book, g)]
+
+
 def _run(book: Gradebook, grades: list[Grade], warnings: list[str]) -> Run:
     settings = book.ledger.settings
     return Run(
         assignment=book.assignment.id,
         source=settings.get("source", "folder"),
-        students=[g.student for g in grades if g.submission == g.student and _brief(book, g)],
+        students=_graded(book, grades),
         released=book.released,
         set_aside=settings.get("set aside", {}),
         warnings=warnings,

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ..errors import CourseError
-from . import canvas, grading, keeping, publishing, serving, term, verifying
+from . import canvas, grading, integrity, keeping, publishing, serving, term, verifying
 
 
 class _Commands(click.Group):
@@ -32,6 +32,7 @@ def main(context: click.Context, course: Path | None) -> None:
 for _command in (
     *grading.COMMANDS,
     *term.COMMANDS,
+    *integrity.COMMANDS,
     *publishing.COMMANDS,
     *keeping.COMMANDS,
     serving.serve,

@@ -49,11 +49,15 @@ def align(given: GivenWork, store: Store, found: ClassLeads, lead: Lead, match: 
 
     own = given.own_passages(work_of(match.student), lead.medium)[:MOST_PASSAGES]
     other = found.sources[match.other] if match.is_known else work_of(match.other)
-    theirs = [(p, _features(p)) for p in given.own_passages(other, lead.medium)[:MOST_PASSAGES]]
+    theirs = [
+        (p, _features(p)) for p in given.own_passages(other, lead.medium, match.is_known)[:MOST_PASSAGES]
+    ]
     pairs, unmatched = [], []
     for passage in own:
         mine = _features(passage)
-        closest, its = max(theirs, key=lambda p: len(mine & p[1]) / len(mine | p[1]), default=(passage, set()))
+        closest, its = max(
+            theirs, key=lambda p: len(mine & p[1]) / len(mine | p[1]), default=(passage, set())
+        )
         shared = mine & its
         if len(shared) < _LEAST_SHARE * len(mine | its):
             unmatched.append(passage.name)

@@ -97,7 +97,7 @@ class WeighedProfile:
     weights: NDArray[np.float64]  # of each passage
 
     def inside(self, other: Profile) -> Overlap:
-        """Measures how much of this profile is anywhere in the other, so that adding to that hides nothing."""
+        """Measures how much of this profile is anywhere in the other, so that padding hides nothing."""
         if not (whole := self.weights.sum()):
             return Overlap()
         profile = self.profile

@@ -120,7 +120,7 @@ def find_leads(
         title = source.title if source.title not in readable else f"{source.title} ({len(readable)})"
         readable[title] = file
         for medium, search in searches.items():
-            search.add_source(title, given.profile(source.work, medium))
+            search.add_source(title, given.profile(source.work, medium, is_source=True))
     works = {}
     for record in records:
         student, work = record.student, record.work

@@ -3,7 +3,8 @@
 import ast
 import hashlib
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 from zlib import crc32
@@ -39,6 +40,7 @@ class Passage:
     first: int  # the number of its first line
     lines: list[str]
     features: list[tuple[int, int]]
+    uses: frozenset[str] = frozenset()  # the names outside it that a function uses
     docstring: range = range(0)  # its line numbers
 
 
@@ -71,15 +73,20 @@ class Profile:
         return np.asarray(other.features.take(places, mode="clip") == self.features)
 
     def without(self, other: "Profile") -> "Profile":
-        """Returns what is left when the other profile's features are taken out."""
-        own = ~self.found_in(other)
+        """Returns what is left without the other's features, or the passages that are mostly those."""
+        shared = self.found_in(other)
+        balance = np.bincount(self.passages, shared - 0.5, len(self.names))
+        own = ~shared & (balance[self.passages] < 0)
         return Profile(self.names, self.features[own], self.passages[own])
 
 
 class GivenWork:
     """What every student was given, which is no evidence of anything."""
 
-    def __init__(self, stub: str = "", modules: tuple[str, ...] = (), prose: str = "") -> None:
+    def __init__(
+        self, stub: str = "", modules: tuple[str, ...] = (), prose: str = "", graded: Iterable[str] = ()
+    ) -> None:
+        self._graded = frozenset(graded)
         self._stub = _all_features(_functions(Code("", stub)))
         self._modules = self._stub.union(*(_all_features(_functions(Code("", text))) for text in modules))
         self._prose = _all_features(_paragraphs(prose))
@@ -92,18 +99,25 @@ class GivenWork:
         readme = assignment.folder / "README.md"
         prose = readme.read_text("utf-8-sig") if readme.is_file() else ""
         printed = tuple(fenced_code(prose))
-        return cls(make_stub(assignment), modules + printed, "\n\n".join([prose, _form(assignment)]))
+        return cls(
+            make_stub(assignment),
+            modules + printed,
+            "\n\n".join([prose, _form(assignment)]),
+            assignment.functions,
+        )
 
-    def own_passages(self, work: Work, medium: Medium) -> list[Passage]:
-        """Returns the student's own functions or paragraphs."""
+    def own_passages(self, work: Work, medium: Medium, is_source: bool = False) -> list[Passage]:
+        """Returns the student's own functions or paragraphs. A known source keeps its unused functions."""
         if medium == "written":
             return _limited(_paragraphs(work.written), self._prose)
-        functions = _functions(work.code) if work.code else iter([])
+        functions = (
+            _functions(work.code, frozenset() if is_source else self._graded) if work.code else iter([])
+        )
         return _limited((function for function in functions if not self._is_given(function)), self._stub)
 
-    def profile(self, work: Work, medium: Medium) -> Profile:
+    def profile(self, work: Work, medium: Medium, is_source: bool = False) -> Profile:
         """Returns the profile of the student's own code or prose."""
-        return Profile.of(self.own_passages(work, medium))
+        return Profile.of(self.own_passages(work, medium, is_source))
 
     def _is_given(self, function: Passage) -> bool:
         given = sum(feature in self._modules for feature, _ in function.features)
@@ -137,16 +151,37 @@ def _limited(passages: Iterator[Passage], given: set[int]) -> list[Passage]:
     return kept
 
 
-def _functions(code: Code) -> Iterator[Passage]:
-    """Yields every function and method that parses. Code at the top level is scratch work."""
+def _functions(code: Code, graded: frozenset[str] = frozenset()) -> Iterator[Passage]:
+    """Yields the functions and methods that parse, without any that those in `graded` never reach.
+
+    Code at the top level is scratch work.
+    """
     listing = Listing(_shortened(code))
     names, found = ModuleNames(), []
     for file, statements in listing.statements.items():
         for statement in statements:
             found += [(file, name, node) for name, node in _definitions(statement, names)]
+    functions = []
     for file, name, node in found:
         lines = listing.lines[file][node.lineno - 1 : node.end_lineno]
-        yield Passage(name, file, node.lineno, lines, features(node, names), _docstring(node))
+        own, uses = features(node, names)
+        functions.append(Passage(name, file, node.lineno, lines, own, frozenset(uses), _docstring(node)))
+    if graded.isdisjoint(function.name for function in functions):
+        return iter(functions)
+    return _reached(functions, graded | names.aliased | set(names.imported.values()))
+
+
+def _reached(functions: list[Passage], entries: frozenset[str]) -> Iterator[Passage]:
+    """A class is reached with all of its methods."""
+    uses: dict[str, list[str]] = defaultdict(list)
+    for function in functions:
+        uses[function.name.partition(".")[0]] += function.uses
+    reached, waiting = set(), [name.partition(".")[0] for name in entries]
+    while waiting:
+        if (name := waiting.pop()) not in reached:
+            reached.add(name)
+            waiting += uses[name]
+    return (function for function in functions if function.name.partition(".")[0] in reached)
 
 
 def _docstring(node: ast.FunctionDef | ast.Lambda) -> range:
@@ -182,6 +217,8 @@ def _definitions(
             named.add(name)
             if isinstance(value, ast.Lambda):
                 yield owner + name, value
+            elif value:
+                names.aliased.update(node.id for node in ast.walk(value) if isinstance(node, ast.Name))
         case ast.ClassDef(name):
             named.add(name)
             for member in statement.body:

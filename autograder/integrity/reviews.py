@@ -1,4 +1,4 @@
-"""Leads with what staff have said of them: the log's notes, `staff/similar.csv`, and what recurs in a term."""
+"""Leads with what staff said of them: the log's notes, `staff/similar.csv`, and what recurs in a term."""
 
 import csv
 import io
@@ -147,7 +147,7 @@ class Recurrence:
 
 
 def recurring(term: list[tuple[Gradebook, ReviewedLeads]]) -> list[Recurrence]:
-    """Returns what recurs in a term's assignments, leaving out what was dismissed. The most frequent is first."""
+    """Returns what recurs in a term and was not dismissed, the most frequent first."""
     found: dict[tuple[str, ...], dict[str, Lead]] = defaultdict(dict)
     names: dict[str, str] = {}
     earlier: list[tuple[SamePeople, dict[str, str]]] = []
@@ -174,7 +174,9 @@ def _involved(
     leads: ReviewedLeads, lead: Lead, book: Gradebook, people: dict[str, list[str]]
 ) -> Iterator[tuple[str, ...]]:
     """Yields each student who matches a known source, or else each pair of the set who are not partners."""
-    standing = {m.student for m, review in leads.members(lead) if review.status != "dismissed"} & people.keys()
+    standing = {
+        m.student for m, review in leads.members(lead) if review.status != "dismissed"
+    } & people.keys()
     if lead.source:
         yield from ((id,) for submission in standing for id in people[submission])
         return

@@ -96,7 +96,11 @@ class Search:
             self._sources.setdefault(profile.digest, (title, profile))
 
     def add(
-        self, author: Author, profile: Profile, wrong: frozenset[WrongAnswer] = frozenset(), marked: bool = False
+        self,
+        author: Author,
+        profile: Profile,
+        wrong: frozenset[WrongAnswer] = frozenset(),
+        marked: bool = False,
     ) -> None:
         """Adds a submission. `marked` says that it has the comments that mark the reference's solutions."""
         if profile.features.size:
@@ -116,7 +120,9 @@ class Search:
             number, likeness = self._closest_source(text.profile, known)
             authors = text.authors
             if likeness.strength(self._bars) < self._bars.share:
-                authors = [a for a in authors if a.id in text.marked and likeness.share(0) >= self._bars.share]
+                authors = [
+                    a for a in authors if a.id in text.marked and likeness.share(0) >= self._bars.share
+                ]
             found += [self._match(author, titles[number], True, likeness) for author in authors]
             is_explained = len(authors) == len(text.authors)
             rest.append(text.profile.without(known.profiles[number]) if is_explained else text.profile)
@@ -126,7 +132,7 @@ class Search:
         return list({(match.student, match.other, match.is_known): match for match in found}.values())
 
     def _closest_source(self, profile: Profile, known: Corpus) -> tuple[int, _Likeness]:
-        """Only the known sources weigh this, so it is the same for a class of one and for a class of copies."""
+        """Only the known sources weigh this, so a class of copies is judged as a class of one."""
         weighed, best = known.weighed(profile), (0, _Likeness(Overlap(), Overlap()))
         for number in sorted(known.closest(profile, _CANDIDATES, is_member=False)):
             likeness = _Likeness(weighed.inside(known.profiles[number]), known.member(number).inside(profile))
@@ -137,7 +143,9 @@ class Search:
     def _rank(self, likeness: _Likeness) -> float:
         return 2 * likeness.strength(self._bars) + likeness.own.share + likeness.theirs.share
 
-    def _in_class(self, texts: list[_Text], corpus: Corpus, titles: list[str], done: set[str]) -> Iterator[Match]:
+    def _in_class(
+        self, texts: list[_Text], corpus: Corpus, titles: list[str], done: set[str]
+    ) -> Iterator[Match]:
         """Weighs by the whole class, which also shows up a source of which only rare parts were taken."""
         first = len(titles)
         rare = RareAnswers({first + i: (text.wrong, len(text.authors)) for i, text in enumerate(texts)})

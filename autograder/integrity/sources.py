@@ -41,7 +41,9 @@ class KnownSource:
     work: Work
 
 
-def source_files(assignment: Assignment, added: list[Path], out: Path, warnings: list[str]) -> list[SourceFile]:
+def source_files(
+    assignment: Assignment, added: list[Path], out: Path, warnings: list[str]
+) -> list[SourceFile]:
     """Lists the course's sources, then those in its `known_sources` and in `added`. It adds to `warnings`."""
     root = assignment.course.root
     own = [assignment.solution_path, *assignment.alternative_paths, assignment.written_path]
@@ -117,7 +119,9 @@ def remember(book: Gradebook, known: Sequence[Path], forget: Sequence[Path]) -> 
     places: list[str] = list(book.ledger.settings.get(KNOWN_SETTING, []))
     for place in forget:
         if str(place.resolve()) not in places:
-            raise CourseError(f"{place} was not added with --known. These were: {', '.join(places) or 'none'}.")
+            raise CourseError(
+                f"{place} was not added with --known. These were: {', '.join(places) or 'none'}."
+            )
         places.remove(str(place.resolve()))
     for place in known:
         if not files_in(place, book.assignment, book.store.root):

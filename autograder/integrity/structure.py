@@ -16,9 +16,12 @@ import numpy as np
 
 _WIDEST = 12  # inputs of one operation, and operations behind one variable
 _MOST_VARIABLES = 200
+_MOST_FEATURES = 5_000  # of one function
 _EITHER = ""  # the label of a value that is one of its inputs
 _OWN = "own"  # the label of anything that the file itself names
-_COMMUTATIVE = {"Add", "Mult", "BitAnd", "BitOr", "BitXor", "Eq", "NotEq", "And", "Or"}
+_SLOTS = tuple(map(str, range(_WIDEST)))
+_NO_SLOTS = ("",) * _WIDEST
+_COMMUTATIVE = {_EITHER, "Add", "Mult", "BitAnd", "BitOr", "BitXor", "Eq", "NotEq", "And", "Or"}
 _MIRRORED = {"Gt": "Lt", "GtE": "LtE"}
 _SYNONYMS = {"dot": "MatMult", "matmul": "MatMult", "transpose": "T", "power": "Pow", "absolute": "abs"}
 _CONVERSIONS = {"asarray", "asanyarray", "astype", "copy", "float"}
@@ -34,6 +37,7 @@ class ModuleNames:
     imported: dict[str, str] = field(default_factory=dict)  # each alias, with the library's own name for it
     own: set[str] = field(default_factory=set)  # functions, classes and module-level values
     members: set[str] = field(default_factory=set)  # methods and attributes of their classes
+    aliased: set[str] = field(default_factory=set)  # what their module-level values are made from
 
     def note_import(self, statement: ast.Import | ast.ImportFrom) -> None:
         """Learns the aliases that one import makes."""
@@ -50,26 +54,33 @@ class _Value:
         self.label, self.inputs, self.line, self.guard = label, inputs, line, guard
 
 
-def features(function: ast.FunctionDef | ast.Lambda, names: ModuleNames) -> list[tuple[int, int]]:
-    """Returns each feature of a function with its line. One that is nested too deeply has none."""
+def features(
+    function: ast.FunctionDef | ast.Lambda, names: ModuleNames
+) -> tuple[list[tuple[int, int]], set[str]]:
+    """Returns each feature of a function with its line, and the names outside it that it uses.
+
+    A function that is nested too deeply has no features.
+    """
     flow = _Flow(names)
     try:
         flow.function(function)
     except RecursionError:
-        return []
-    live = _live(flow.effects)
-    inputs = {value: _real_inputs(value) for value in live if value.label != _EITHER}
+        return [], flow.uses
+    inputs = {value: _real_inputs(value) for value in _live(flow.effects) if value.label != _EITHER}
     steps = {
         value: [_number(value.label, slot, source.label) for slot, source in sources]
         for value, sources in inputs.items()
+        if sources
     }
-    found = []
-    for value, sources in inputs.items():
+    found: list[tuple[int, int]] = []
+    for value, own in steps.items():
         line = value.line
-        for step, (_, source) in zip(steps[value], sources):
-            for earlier in steps[source] or (0,):
+        for step, (_, source) in zip(own, inputs[value]):
+            for earlier in steps.get(source, (0,)):
                 found.append(((step * 0x9E3779B1 + earlier) & 0xFFFFFFFF, line))
-    return found
+        if len(found) > _MOST_FEATURES:
+            break
+    return found, flow.uses
 
 
 @lru_cache(maxsize=2**16)
@@ -77,12 +88,14 @@ def _number(label: str, slot: str, source: str) -> int:
     return crc32(f"{label} {slot} {source}".encode("utf-8", "replace"))
 
 
-def _live(effects: list[_Value]) -> set[_Value]:
-    live, waiting = set(), list(effects)
+def _live(effects: list[_Value]) -> dict[_Value, None]:
+    """Returns what the effects depend on, in an order that is the same in every process."""
+    live: dict[_Value, None] = {}
+    waiting = list(effects)
     while waiting:
         value = waiting.pop()
         if value not in live:
-            live.add(value)
+            live[value] = None
             for _, source in value.inputs:
                 waiting.append(source)
             if value.guard:
@@ -121,6 +134,7 @@ class _Flow:
 
     def __init__(self, names: ModuleNames) -> None:
         self.effects: list[_Value] = []
+        self.uses: set[str] = set()
         self._names = names
         self._variables: dict[str, _Value] = {}
         self._guard: _Value | None = None
@@ -140,9 +154,10 @@ class _Flow:
         self._variables = outer
 
     def _make(self, label: str, *inputs: _Value) -> _Value:
-        if label in _COMMUTATIVE or label == _EITHER:
-            return _Value(label, [("", value) for value in inputs], self._line, self._guard)
-        return _Value(label, list(zip("0123456789ab", inputs)), self._line, self._guard)
+        if not inputs:
+            return _Value(label, [], self._line, self._guard)
+        slots = _NO_SLOTS if label in _COMMUTATIVE else _SLOTS
+        return _Value(label, list(zip(slots, inputs)), self._line, self._guard)
 
     def _name(self, name: str, value: _Value) -> None:
         if name in self._variables or len(self._variables) < _MOST_VARIABLES:
@@ -386,18 +401,22 @@ class _Flow:
         return value
 
     def _global(self, name: str) -> str:
+        self.uses.add(name)
         if name in self._names.imported:
             return self._library_member(self._names.imported[name])
         return name if name in _BUILTINS and name not in self._names.own else _OWN
 
     def _library_member(self, name: str) -> str:
         """The library may be one of the student's own files."""
+        self.uses.add(name)
         return _OWN if name in self._names.own and name not in _NUMPY else name
 
     def _is_library(self, node: ast.expr) -> bool:
         while isinstance(node, ast.Attribute):
             node = node.value
-        return isinstance(node, ast.Name) and node.id in self._names.imported and node.id not in self._variables
+        return (
+            isinstance(node, ast.Name) and node.id in self._names.imported and node.id not in self._variables
+        )
 
 
 def _constant(value: object) -> str:

@@ -22,11 +22,13 @@ from .pages import (
     files,
     flags,
     home,
+    leads,
     mark,
     plots,
     progress,
     release,
     students,
+    viva,
 )
 from .pictures import Painter
 from .web import Stale
@@ -43,9 +45,11 @@ PAGES = (
     failures,
     files,
     plots,
+    leads,
+    viva,
     release,
 )
-TABS = (progress.TAB, flags.TAB, students.TAB, failures.TAB, plots.TAB, release.TAB)
+TABS = (progress.TAB, flags.TAB, students.TAB, failures.TAB, plots.TAB, leads.TAB, viva.TAB, release.TAB)
 LARGEST_REQUEST = 20 * 2**20
 
 
@@ -59,6 +63,7 @@ def create_app(term: OpenTerm, access: Access) -> Flask:
     _prepare_templates(app, term, access)
     for module in PAGES:
         app.register_blueprint(module.page)
+    app.register_blueprint(leads.term_page)
     for kind in (CourseError, OSError, HTTPException):
         app.register_error_handler(kind, _explain)
     return app

@@ -74,6 +74,10 @@ def describe(decision: Decision, desk: Desk) -> str:
             return f"Matched to the submission {ruling.submission}."
         case rulings.Dismiss():
             return "Dismissed a flag."
+        case rulings.Memo(topic="lead"):
+            return f"Lead on {ruling.id}: {ruling.data['status']}. {ruling.data['note']}".strip()
+        case rulings.Memo(topic="viva"):
+            return f"Viva: {ruling.data['outcome']}. {ruling.data['note']}".strip()
         case rulings.Memo():
             return f"Noted: {ruling.topic}."
     return f"Recorded the {_NOUNS.get(decision.kind, decision.kind)}."

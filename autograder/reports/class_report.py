@@ -30,7 +30,9 @@ class Distribution:
     quartiles: list[float]
 
 
-def write_report(assignment: Assignment, store: Store, rows: list[Row], leads: ReviewedLeads | None = None) -> None:
+def write_report(
+    assignment: Assignment, store: Store, rows: list[Row], leads: ReviewedLeads | None = None
+) -> None:
     """Writes report.html and the staff pages that it links to, in one pass over the records."""
     analysis = ItemAnalysis()
     by_id = {row.student: row for row in rows}

@@ -21,7 +21,11 @@ from autograder.store.results import Attempt, EarlierScore, QuestionResult, Reco
 HOSTILE = "</script></pre></title><img src=x onerror=alert(1)>\"'&amp;{{ 7 * 7 }}<!--"
 HOSTILE_ID = "../a#b?c%41 <i>"
 CALLS = ["abs", "sum", "min", "max", "len", "round", "sorted", "int", "list", "set"]
-LONG = "def f(x):\n" + "".join(f"    x = {CALLS[n % 10]}(x[{n}:]) / {n + 2}\n" for n in range(30)) + "    return x\n"
+LONG = (
+    "def f(x):\n"
+    + "".join(f"    x = {CALLS[n % 10]}(x[{n}:]) / {n + 2}\n" for n in range(30))
+    + "    return x\n"
+)
 NOW = datetime(2030, 1, 2, 3, 4, tzinfo=UTC)
 
 
@@ -61,7 +65,9 @@ def report(toy, tmp_path_factory):
         ),
         person("10", "adam Sample", 100, LONG + "print(x)\n"),
         person("9", "Broken Sample", 0, "pass", error, [], "grader error", attention=["Error."], held=True),
-        person(HOSTILE_ID, HOSTILE, 80, f"{LONG[:-1]}  # {HOSTILE}\n", failed, written=HOSTILE, notes=[HOSTILE]),
+        person(
+            HOSTILE_ID, HOSTILE, 80, f"{LONG[:-1]}  # {HOSTILE}\n", failed, written=HOSTILE, notes=[HOSTILE]
+        ),
     ]
     absent = [
         Row("m", "Missing Sample", {}, 0, 0, 0, 100, "missing"),

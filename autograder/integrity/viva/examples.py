@@ -128,7 +128,7 @@ def _spell(value: Any) -> str:
     if isinstance(value, dict) and len(value) <= _MOST_NUMBERS:
         return "{" + ", ".join(f"{_spell(key)}: {_spell(item)}" for key, item in value.items()) + "}"
     value = value.item() if isinstance(value, np.generic) else value
-    if value is None or isinstance(value, str) or (isinstance(value, int | float) and abs(value) < 1e4):
-        if not isinstance(value, float) or value == round(value, 3):
-            return repr(value)
+    is_round = isinstance(value, int | float) and abs(value) < 1e4 and value == round(value, 3)
+    if is_round or value is None or isinstance(value, str):
+        return repr(value)
     raise ValueError("This is not a small, round value.")

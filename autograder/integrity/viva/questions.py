@@ -100,7 +100,10 @@ class _Examiner:
         """Orders the functions by lot, with more chance for those that hold more of the student's work."""
         sizes = {name: len(passage.features) for (_, name), passage in self._passages.items()}
         lots = {name: self._draw.expovariate(min(sizes.get(name, 1), 40)) for name in examples}
-        shuffled = [self._draw.sample(examples[name], len(examples[name])) for name in sorted(lots, key=lots.__getitem__)]
+        shuffled = [
+            self._draw.sample(examples[name], len(examples[name]))
+            for name in sorted(lots, key=lots.__getitem__)
+        ]
         return [own[turn] for turn in range(3) for own in shuffled if turn < len(own)][:_CALLS]
 
     def _fill(self, run: _Run, excerpt: Excerpt, wanted: list[QuestionKind], most: int) -> None:
@@ -116,7 +119,11 @@ class _Examiner:
         self._observer.question = example.question
         self._patch(None)
         seen = self._observer.check(example.as_check(answers), _STEPS, entry=len(example.steps)).seen
-        if not answers or not seen.events or self._outcome(example, None) != f"returns {_code(show(answers[0]))}":
+        if (
+            not answers
+            or not seen.events
+            or self._outcome(example, None) != f"returns {_code(show(answers[0]))}"
+        ):
             return None
         first = seen.events[0]
         helpers = [e for e in seen.events if e.depth == 1 and e.function not in self._runner.rules.graded]
@@ -131,7 +138,9 @@ class _Examiner:
         return _Run(example, f"returns {_code(show(answers[0]))}", function, events, lines)
 
     def _function(self, event: Event) -> ListedFunction | None:
-        named = (f for f in reversed(self._listing.functions) if (f.file, f.name) == (event.file, event.function))
+        named = (
+            f for f in reversed(self._listing.functions) if (f.file, f.name) == (event.file, event.function)
+        )
         return next(named, None)
 
     def _shown(self, run: _Run) -> list[tuple[int, str]]:

@@ -25,7 +25,7 @@ def make_viva(
     progress: Callable[[int, int], None] = lambda done, total: None,
     warnings: list[str] | None = None,
 ) -> Viva:
-    """Makes and saves sheets for `students` and a `sample` of the rest or, with neither, for all who submitted."""
+    """Saves sheets for `students` and a `sample` of the rest or, with neither, for all who submitted."""
     assignment = book.assignment
 
     def lot(purpose: str, student: str) -> str:
@@ -35,7 +35,9 @@ def make_viva(
     grades = _submitters(book)
     for student in students:
         if student not in grades:
-            raise CourseError(f"No student with work has the id '{student}'. {suggest(student, grades)[:300]}")
+            raise CourseError(
+                f"No student with work has the id '{student}'. {suggest(student, grades)[:300]}"
+            )
     drawn = sorted(grades.keys() - set(students), key=lambda id: lot("sample", id))[:sample]
     wanted = {*students, *drawn} if sample or students else grades.keys()
     chosen = [grade for id, grade in grades.items() if id in wanted]
@@ -43,7 +45,7 @@ def make_viva(
         raise CourseError(f"Nobody in {book.store.root} has handed in work.")
     given, sheets = GivenWork.of(assignment), []
     with CheckRunner(assignment, seed="") as runner:  # without the seed, no hidden input can be drawn
-        if warnings is not None and runner.sandbox.confinement == "unconfined":
+        if warnings is not None and runner.sandbox.level == "unconfined":
             warnings.append(UNCONFINED_WARNING)
         examples = tiny_examples(runner)
         for grade in chosen:
