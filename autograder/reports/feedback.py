@@ -8,12 +8,12 @@ from markupsafe import Markup
 from ..checkkit.trusted.wording import detail, points
 from ..course import Assignment
 from ..gradebook import Row
-from ..integrity.fingerprints import files_of
 from ..store.decisions import Comment
 from ..store.results import Record
 from .disclosure import disclose, remarks
 from .explanation import as_grade, marks_in_words, staff_decision, standing, written_shown
 from .leaderboard import alias_remarks
+from .source_files import files_of
 
 _LINES_BEFORE = 2  # of the student's code, above the line that a comment is on
 

@@ -10,11 +10,11 @@ from ..checkkit.trusted.wording import points
 from ..course import Assignment
 from ..files import write_whole
 from ..gradebook import Row
-from ..integrity.fingerprints import files_of
 from ..store.folder import Store, folder_name
 from ..store.results import Record
 from .disclosure import disclose, remarks
 from .explanation import as_grade, staff_decision
+from .source_files import files_of
 
 
 def address(student: str) -> str:

@@ -7,7 +7,7 @@ from flask import Response, request
 
 from ...errors import CourseError
 from ...gradebook import Grade, Proposal
-from ...integrity.fingerprints import files_of
+from ...reports.source_files import files_of
 from ...store.decisions import CLASS, Comment, SavedComment
 from ..answers import saved_comments
 from ..web import Stale, assignment_page, desk, record, reply, require_attempt, student_for, typed

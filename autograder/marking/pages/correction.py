@@ -12,7 +12,7 @@ from ...checkkit.source.text import CODE_BYTES, TOO_MUCH_CODE
 from ...errors import CourseError
 from ...gradebook import Proposal
 from ...gradebook.case import Case
-from ...integrity.fingerprints import files_of
+from ...reports.source_files import files_of
 from ...store.decisions import Correction
 from ...store.ledger import Slots
 from ..listing import ChangedLine, difference, visible

@@ -3,9 +3,9 @@
 from flask import Response, abort, render_template, request
 
 from ...gradebook import Grade
-from ...integrity.fingerprints import files_of
 from ...reports.disclosure import disclose, remarks
 from ...reports.feedback import feedback_page
+from ...reports.source_files import files_of
 from ...store.decisions import Decision
 from .. import jobs
 from ..answers import piles, saved_comments
