@@ -17,6 +17,7 @@ from ..reports.class_report import write_report
 from ..reports.explanation import with_decisions
 from ..reports.feedback import feedback_page
 from ..reports.gradescope import results_json
+from ..reports.leaderboard import gradescope_leaderboard, write_leaderboard
 from ..sandbox.launcher import UNCONFINED_WARNING
 from ..store.briefs import Brief
 from ..store.folder import Run
@@ -51,6 +52,7 @@ def write_outputs(book: Gradebook, warnings: list[str] | None = None, everyone: 
         if news or pages != before or not (out / "report.html").exists() or not book.store.has_run():
             book.store.save_run(_run(book, grades, warnings))
             write_report(book.assignment, book.store, list(grades), leads)
+            warnings += write_leaderboard(book.assignment, book.store, grades)
         warnings += write_grades(book, grades, pages, positions)
     return grades
 
@@ -62,6 +64,8 @@ def write_student(book: Gradebook, grade: Grade) -> None:
     if record:
         results = results_json(record.work, record.result, grade.score, book.released, held=False)
         results = with_decisions(results, book.assignment, grade, book.released)
+        if book.released:
+            results |= gradescope_leaderboard(book.assignment, record.result)
         write_whole(folder / "results.json", json.dumps(results, indent=1) + "\n")
     else:
         _remove_pages(book, grade.student)

@@ -47,6 +47,7 @@ def drawn_from(path: Path) -> str | None:
 
 
 def draw(assignment: Assignment, names: list[str]) -> Files:
+    """Runs `explore.py` on the reference, and returns the figures of those names."""
     if not names:
         return {}
     script = explore_path(assignment)

@@ -29,6 +29,8 @@ Lines = list[tuple[int, str]]
 
 @dataclass(frozen=True)
 class Secret:
+    """A run of text that students must not get, and where it comes from."""
+
     text: str
     kind: str
     path: Path

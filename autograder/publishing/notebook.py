@@ -31,6 +31,7 @@ def make_notebook(assignment: Assignment, script: bytes, folder: str) -> bytes:
 
 
 def execute_notebook(assignment: Assignment, files: Files) -> bytes:
+    """Runs the notebook among `files`, and returns it with its outputs."""
     from jupyter_client.manager import AsyncKernelManager
     from nbclient import NotebookClient
     from nbclient.exceptions import CellExecutionError

@@ -26,6 +26,7 @@ def portable(source: str) -> bytes:
 
 
 def explore_path(assignment: Assignment) -> Path:
+    """Gives the path of the experiments, which an assignment may lack."""
     return assignment.folder / "explore.py"
 
 
@@ -56,6 +57,7 @@ def _originals(assignment: Assignment) -> bytes:
 
 
 def lay_out(files: Files, folder: Path) -> None:
+    """Writes the files under `folder`."""
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)

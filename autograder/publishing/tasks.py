@@ -8,6 +8,7 @@ from ..course import Assignment
 from .sources import explore_path
 
 _KINDS = {"answer": "a short answer", "plot": "a plot", "vectorised": "vectorised"}
+_ALIGNMENT = ["--:", "---", "---", "---", "---", "--:"]
 
 
 def plain(text: str) -> str:
@@ -18,7 +19,7 @@ def plain(text: str) -> str:
 def task_table(assignment: Assignment) -> str:
     """Lists every question with its number, part and points."""
     rules = assignment.rules
-    rows = [["No.", "Question", "Topic", "Part", "You write", "Points"], ["--:", *["---"] * 4, "--:"]]
+    rows = [["No.", "Question", "Topic", "Part", "You write", "Points"], _ALIGNMENT]
     for name, question in rules.questions.items():
         task = _listed(question.functions)
         if question.kind in _KINDS:

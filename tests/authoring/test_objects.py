@@ -143,9 +143,9 @@ HIDDEN = """
         equal(choice(student.BEST, "ridge", "lasso"), "ridge")
 """
 MISTAKES = """
-    @mistake("Centroid.fit", "Your means are doubled.")
-    def doubled(self, X, y):
-        return Centroid.fit(self, 2 * X, y)
+    @mistake("Centroid.fit", "Your means are tripled.")
+    def tripled(self, X, y):
+        return Centroid.fit(self, 3 * X, y)
 
     @mistake("scaled", "You add.")
     def adds(c):
@@ -197,12 +197,12 @@ def test_the_stub_keeps_the_classes_and_drops_the_helper_method(assignment):
 
 
 def test_a_wrong_fit_is_shown_with_its_calls_and_does_not_cost_predict(grade):
-    result = grade("self._means(X, y)", "self._means(2 * X, y)")
+    result = grade("self._means(X, y)", "self._means(3 * X, y)")
     assert lost(result) == ["fit"]
     attempt = result.questions["fit"].attempt
     assert attempt.checks[0].call.startswith("Centroid()\nthen .fit(X, y) with")
     assert attempt.checks[0].call.endswith("then .means_")
-    assert [hint.text for hint in attempt.hints] == ["Your means are doubled."]
+    assert [hint.text for hint in attempt.hints] == ["Your means are tripled."]
 
 
 @pytest.mark.parametrize(
@@ -222,12 +222,17 @@ def test_a_wrong_fit_is_shown_with_its_calls_and_does_not_cost_predict(grade):
         ("return scaled(2)(x)", "import os; os._exit(3)", "apply", "ended the Python process"),
         ("return [self.w]", "return [self.w.copy() + 1]", "scale", "expected"),
         ('"ridge"', "...", "answer", "BEST is not answered yet"),
+        ('"ridge"', "ridge", "answer", "NameError: name 'ridge' is not defined"),
     ],
 )
 def test_a_fault_is_named_and_costs_one_question(grade, old, new, question, words):
     result = grade(old, new)
     assert lost(result) == [question]
     assert words in result.questions[question].attempt.checks[0].message
+
+
+def test_a_short_answer_may_be_set_again_below_the_stubs_line(grade):
+    assert lost(grade('BEST = "ridge"', 'BEST = ...\nBEST = apply(str.lower, "RIDGE")')) == []
 
 
 def test_a_stand_in_leaves_the_students_own_attributes_in_place(grade):

@@ -39,7 +39,9 @@ def show(value: Any, digits: int = 4, depth: int = 0) -> str:
     else:
         items = [show(item, digits, depth + 1) for item in value[:most]]
     left, right = "{}" if isinstance(value, dict) else "()" if isinstance(value, tuple) else "[]"
-    return tidy(left + ", ".join(items + ["..."] * (len(value) > most)) + right, 400)
+    if len(value) > most:
+        items.append("...")
+    return tidy(left + ", ".join(items) + right, 400)
 
 
 def _show_object(value: Any, digits: int, depth: int) -> str:

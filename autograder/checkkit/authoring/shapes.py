@@ -52,7 +52,9 @@ def numeric(got: Any, shape: Shape, what: str) -> NDArray[np.float64]:
 
 
 def _wanted(shape: Shape) -> str:
-    sizes = ", ".join("any" if n is None else str(n) for n in shape) + "," * (len(shape) == 1)
+    sizes = ", ".join("any" if n is None else str(n) for n in shape)
+    if len(shape) == 1:
+        sizes += ","
     return f"an array of shape ({sizes})" if shape else "a number"
 
 

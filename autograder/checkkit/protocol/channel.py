@@ -14,10 +14,13 @@ class Closed(Exception):
 
 
 class Channel:
+    """Carries messages both ways, and raises `Closed` when it no longer can."""
+
     def __init__(self, reader: IO[bytes], writer: IO[bytes]) -> None:
         self._reader, self._writer = reader, writer
 
     def send(self, label: str, payload: bytes = b"", flush: bool = True) -> None:
+        """Writes one message. Without `flush` it waits to go with the next."""
         name = label.encode()
         try:
             self._writer.write(_SIZES.pack(len(name), len(payload)) + name + payload)
@@ -41,6 +44,7 @@ class Channel:
         return data
 
     def close(self) -> None:
+        """Closes both pipes, whether or not the other side is still there."""
         for pipe in (self._writer, self._reader):
             with contextlib.suppress(OSError):
                 pipe.close()

@@ -104,7 +104,8 @@ class Host:
     def _lend(self, value: Any, needed: bool) -> list[Any] | None:
         if isinstance(value, Handle) and value._spec[0] == CHECK:
             return value._spec
-        classes, methods = _outline(type(value))
+        kind: type = type(value)
+        classes, methods = _outline(kind)
         if not needed and not any(name in self._graded for name in classes):
             return None
         index = self._indices.setdefault(id(value), len(self._lent))

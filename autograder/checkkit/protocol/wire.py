@@ -125,7 +125,7 @@ def _pack(value: Any, buffers: list[bytes], lend: Lend | None, depth: int) -> An
 def _tagged(value: Any) -> tuple[str, list[Any]] | None:
     if record := spell_record(value):
         return "record", record
-    if isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ())):
+    if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):
         return "tensor", [value.detach().to_dense().numpy(force=True), value.requires_grad]
     if isinstance(value, date) and value == value:  # pandas spells a missing time as an unequal date
         return "datetime" if isinstance(value, datetime) else "date", [value.isoformat()]

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from ..authoring.display import show, show_call
 from ..protocol.calls import Call
 from ..protocol.rules import Rules
@@ -60,8 +62,8 @@ class Proxy:
         answer = trace.answer = self._perform(call)
         if call.mode in ("watch", "steps", "plot") and type(answer) is list and answer:
             trace.answer = answer[0]
-            if call.mode == "plot":
-                trace.picture = getattr(answer[-1], "tobytes", bytes)()
+            if call.mode == "plot" and isinstance(answer[-1], np.ndarray):
+                trace.picture = answer[-1].tobytes()
         trace.recent.append((call, trace.answer))
         return answer
 

@@ -14,4 +14,5 @@ def detail(outcome: Outcome) -> str:
 
 
 def points(value: float) -> str:
+    """Writes points with at most two decimals."""
     return f"{round(value, 2):g}"

@@ -19,6 +19,7 @@ from ..protocol.rules import Code, Rules
 from . import stand_ins
 from .deprecations import Deprecations
 from .environment import limit_resources, reseed, settle
+from .import_rules import Unusable
 from .instruments import Instruments
 from .libraries import load_libraries
 from .loader import Submission
@@ -91,6 +92,8 @@ class Server:
             self._host.owner = HELPER  # only the reference's own process is sent this
         if mode in ("stand-in", "peer"):
             return stand_ins.answer(target, request, self._host, self._rules)
+        if mode == "get" and isinstance(value := self._host.namespace.get(target), Unusable):
+            value()  # which raises the reason why its statement was skipped
         return self._host.answer(mode, target, request)
 
     def _explain(self, error: BaseException, target: str) -> list[str]:

@@ -47,7 +47,7 @@ def _spans(text: str) -> dict[str, range]:
     """Gives the lines of each assignment, without the blank lines and comments that follow it."""
     lines = text.split("\n")
     document: Any = yaml.compose(text)
-    assignments = entries(document).get("assignments")
+    assignments: Any = entries(document).get("assignments")
     keys = [key for key, _ in assignments.value] if entries(assignments) else []
     starts = sorted(key.start_mark.line for key in [*keys, *(key for key, _ in document.value)])
     spans = {}

@@ -8,6 +8,7 @@ import matplotlib.pyplot as plt
 
 
 def save() -> None:
+    """Saves and closes the open figures, in place of `plt.show`."""
     Path("figures").mkdir(exist_ok=True)
     for name in filter(None, plt.get_figlabels()):
         plt.figure(name).savefig(f"figures/{name}.png", dpi=150, metadata={"Software": None, key: value})

@@ -7,6 +7,8 @@ from typing import Any
 
 
 class Follower:
+    """Reloads the student's module before a cell runs, and explains a cell that waits for it."""
+
     def __init__(self, shell: Any, module: str) -> None:
         self._shell, self._module, self._folder = shell, module, Path.cwd()
         self._sources = self._read()
@@ -29,6 +31,7 @@ class Follower:
             self._sources = sources
 
     def explain(self, _: Any, kind: type, error: BaseException, trace: Any, tb_offset: Any = None) -> None:
+        """Names the function that a cell is waiting for, and shows any other error as usual."""
         if not _waiting(error):
             self._shell.showtraceback((kind, error, trace))
             return
