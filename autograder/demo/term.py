@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -17,7 +18,7 @@ from ..store.decisions import Correction, Excuse, Mark, Ruling
 from .answers import sample_answers
 from .submissions import zipped
 
-_POLICY = {
+_POLICY: dict[str, Any] = {
     "parts": {"code": 50, "reasoning": 15, "challenge": 10, "written": 25},
     "late": {"grace_minutes": 15, "percent_per_day": 10},
     "term": {"slip_days": 3, "slip_days_each": 2, "letters": {"A": 90, "B": 80, "C": 65, "D": 50, "F": 0}},
