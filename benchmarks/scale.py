@@ -27,6 +27,7 @@ def leftovers(temporary: Path) -> list[str]:
 
 
 def measure(assignment: Assignment, size: int, jobs: int, folder: Path) -> list[str]:
+    """Grades a class of `size`, and gives its row of the table."""
     write_class(assignment, size, folder / "class")
     (temporary := folder / "tmp").mkdir()
     out, start = folder / "out", time.perf_counter()

@@ -35,6 +35,7 @@ class Trial:
         self.temporary.mkdir()
 
     def start(self, jobs: int, resume: bool = False, **variables: str) -> psutil.Popen:
+        """Starts `mlcourse grade`, in an empty output folder unless it is to `resume`."""
         self._runs += not resume
         self._out = self._folder / f"out{self._runs}"
         return psutil.Popen(
@@ -45,6 +46,7 @@ class Trial:
         )
 
     def grades(self, jobs: int, resume: bool = False, **variables: str) -> bytes:
+        """Grades to the end, and returns grades.csv."""
         if self.start(jobs, resume, **variables).wait():
             raise click.ClickException("A run failed.")
         return (self._out / "grades.csv").read_bytes()
@@ -52,6 +54,7 @@ class Trial:
 
 @contextlib.contextmanager
 def busy_machine(load: int) -> Iterator[None]:
+    """Keeps `load` other processes busy."""
     spinners = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(load)]
     try:
         yield

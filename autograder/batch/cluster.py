@@ -23,6 +23,8 @@ _starting = threading.Lock()
 
 @dataclass(frozen=True)
 class Order:
+    """What a worker must have in common with the coordinator before it takes work."""
+
     assignment: str
     seed: str
     inputs: dict[str, str]
@@ -33,6 +35,7 @@ class Order:
 def grade_on_cluster(
     address: str, order: Order, tasks: Iterator[tuple[T, Work]]
 ) -> Generator[tuple[T, Result], None, None]:
+    """Grades on the workers of the scheduler at `address`, and yields each result with its task's tag."""
     try:
         from distributed import Client, wait
     except ImportError:

@@ -29,10 +29,12 @@ def given_root(root: Path | None) -> Path | None:
 
 
 def open_course(root: Path | None) -> "Course":
+    """Opens the course that --course names, or else the nearest."""
     from ..course import Course
 
     return Course.find(given_root(root))
 
 
 def warn(text: str) -> None:
+    """Prints a warning on standard error."""
     click.secho(f"Warning: {text}", fg="yellow", err=True)

@@ -34,6 +34,7 @@ def varied_mistakes(assignment: Assignment) -> list[Variant]:
 
 
 def zipped(files: dict[str, str | bytes]) -> bytes:
+    """Packs files into a zip whose bytes are the same on every run."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in files.items():

@@ -70,7 +70,9 @@ def _replay_check(runner: CheckRunner, check: Check, code: Code, stand_ins: list
         outcome = runner.run(check, process)
     for call, answer in calls[-1:]:
         yield f"Call {len(calls)}, the last, was of {call.function}:"
-        names = ["count"] * (call.mode == "repeat") + runner.suite.parameters.get(call.function, [])
+        names = runner.suite.parameters.get(call.function, [])
+        if call.mode == "repeat":
+            names = ["count", *names]
         yield from (
             f"{name} = {_in_full(value)}" for name, value in [*zip(names, call.args), *call.kwargs.items()]
         )

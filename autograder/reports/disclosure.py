@@ -25,6 +25,7 @@ class Shown:
 
 
 def disclose(result: Result, released: bool) -> list[Shown]:
+    """Gives each question in full after release, and before it only what the public checks showed."""
     return [
         _everything(name, question) if released else _public_part(name, question)
         for name, question in result.questions.items()

@@ -23,6 +23,7 @@ class ScoreSums:
     xy: float = 0
 
     def add(self, x: float, y: float) -> None:
+        """Counts one student."""
         self.n += 1
         self.x += x
         self.y += y
@@ -32,6 +33,7 @@ class ScoreSums:
 
     @property
     def mean(self) -> float:
+        """Gives the mean share earned."""
         return self.x / self.n
 
     @property
@@ -45,6 +47,8 @@ class ScoreSums:
 
 @dataclass
 class CheckStatistics:
+    """How the class did on one check."""
+
     name: str
     title: str
     hidden: bool
@@ -77,6 +81,8 @@ class CheckStatistics:
 
 @dataclass
 class QuestionStatistics:
+    """How the class did on one question, and on each of its checks."""
+
     title: str
     points: float
     shares: ScoreSums = field(default_factory=ScoreSums)
@@ -84,6 +90,7 @@ class QuestionStatistics:
     checks: dict[str, CheckStatistics] = field(default_factory=dict)
 
     def add(self, question: QuestionResult, rest: float) -> None:
+        """Counts one student, who scored `rest` on the other questions."""
         outcomes = question.attempt.checks
         failures = sum(not outcome.passed for outcome in outcomes)
         self.shares.add(question.score / question.max_score, rest)
@@ -105,11 +112,15 @@ class QuestionStatistics:
 
 @dataclass
 class GraderError:
+    """A check that broke, and the students whom that affects."""
+
     example: Outcome
     students: list[str] = field(default_factory=list)
 
 
 class ItemAnalysis:
+    """The class's statistics, gathered one record at a time."""
+
     def __init__(self) -> None:
         self.counted = 0
         self.questions: dict[str, QuestionStatistics] = {}
@@ -120,6 +131,7 @@ class ItemAnalysis:
         self._first_failures: dict[str, Outcome] = {}  # by the key of a failure group
 
     def add(self, record: Record) -> None:
+        """Counts one record."""
         student, result = record.student, record.result
         for mode in failure_modes(result):
             if not mode.mistakes:
@@ -158,4 +170,5 @@ class ItemAnalysis:
 
     @property
     def suspects(self) -> list[CheckStatistics]:
+        """Lists the checks that may be at fault, going by who fails them."""
         return [check for q in self.questions.values() for check in q.checks.values() if check.doubts]

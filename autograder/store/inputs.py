@@ -14,6 +14,7 @@ _GRADING_CODE = ("checking", "checkkit", "course", "diagnosis", "grading", "sand
 
 
 def course_inputs(assignment: Assignment, seed: str) -> dict[str, str]:
+    """Digests each part of the course that a result depends on, by the name that staff are told."""
     rules = assignment.rules
     questions = {name: asdict(question) for name, question in rules.questions.items()}
     return {
@@ -31,10 +32,12 @@ def course_inputs(assignment: Assignment, seed: str) -> dict[str, str]:
 
 
 def submission_input(work: Work) -> dict[str, str]:
+    """Digests the code that is graded."""
     return {"submission": _digest(work.code and asdict(work.code))}
 
 
 def differences(old: dict[str, str], new: dict[str, str]) -> list[str]:
+    """Names the inputs in `new` that are not as in `old`."""
     return [name for name in new if old.get(name) != new[name]]
 
 

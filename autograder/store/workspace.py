@@ -16,12 +16,15 @@ _PREFIX = "mlcourse-run-"
 
 @dataclass(frozen=True)
 class Workspace:
+    """Two folders that last for one run."""
+
     private: Path  # inside the output folder, for unpacked downloads and the mistakes' answers
     temporary: Path  # away from the grades, for the folders that student code runs in
 
 
 @contextlib.contextmanager
 def workspace(out: Path) -> Iterator[Workspace]:
+    """Locks the output folder, and clears what a killed run left behind."""
     private = out / "staff" / ".scratch"
     private.parent.mkdir(parents=True, exist_ok=True)
     try:

@@ -18,6 +18,7 @@ def _error(model: als.Model, part: Ratings) -> float:
 
 
 def rows() -> list[tuple[str, str, str]]:
+    """Measures the reference on MovieLens."""
     train, test = split(load_movielens(), np.random.default_rng(0))
     inner, validation = split(train, np.random.default_rng(1))
     K, lam = min(

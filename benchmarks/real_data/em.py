@@ -7,6 +7,7 @@ from solutions import em
 
 
 def rows() -> list[tuple[str, str, str]]:
+    """Measures the reference on the penguins."""
     X, species = load_penguins()
     rng = np.random.default_rng(0)
     starts = np.array([em.kmeans_plus_plus(X, 3, rng) for _ in range(30)])

@@ -58,6 +58,7 @@ def experiment(
 
 
 def adult(binarise: bool) -> list[tuple[dict[str, Array], float]]:
+    """Fits LFR on each split of Adult."""
     rng = np.random.default_rng(0)
     train, test = load_adult(binarise)
     parts = [*split(train, [20000, 10162], rng), (test.X, test.t, test.s)]
@@ -65,6 +66,7 @@ def adult(binarise: bool) -> list[tuple[dict[str, Array], float]]:
 
 
 def german(binarise: bool) -> list[tuple[dict[str, Array], float]]:
+    """Fits LFR on each split of German Credit."""
     rng = np.random.default_rng(0)
     splits = [split(load_german(binarise), [500, 200, 300], rng) for _ in range(GERMAN_SPLITS)]
     return [experiment(parts, GERMAN_GRID, GERMAN_LIMIT, rng) for parts in splits]

@@ -37,6 +37,7 @@ class Unusable:
         return self
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Raises, with the reason why the name cannot be used."""
         raise Refused(self._reason)
 
     __getitem__ = __iter__ = __len__ = __float__ = __index__ = __bool__ = __mro_entries__ = __call__

@@ -39,6 +39,7 @@ class Importer:
     def __call__(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> Any:
+        """Does the work of `__import__` for the student's code."""
         frame = sys._getframe(1)
         if level:
             package = (globals or {}).get("__package__")

@@ -79,6 +79,7 @@ class LazyObject:
         return self._plots.member(f"{self._name}.{name}")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Stands in for a call of the plotting library."""
         return self._plots.call(self, args, kwargs)
 
     def __enter__(self) -> "LazyObject":

@@ -27,6 +27,7 @@ class Inert:
         return _palette if name.endswith("_palette") and name != "set_palette" else self
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Accepts any arguments, and does nothing."""
         return self
 
     def __iter__(self) -> Iterator[Any]:
