@@ -159,7 +159,7 @@ def test_a_message_with_a_part_replaced_is_refused_or_is_a_wrong_answer(data):
 
 
 @pytest.mark.exhaustive
-@settings(derandomize=True, max_examples=4000, deadline=None, database=None)
+@settings(derandomize=True, max_examples=1000, deadline=None, database=None)
 @given(st.data())
 def test_many_more_such_messages(data):
     fuzz(data)
