@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from statistics import fmean
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 from ..course import Assignment
 from ..gradebook import Grade, QuestionGrade
@@ -77,6 +78,10 @@ class MarkerFigures:
     others_mean: float | None
 
 
+# By desk and question: the answers as they were last gathered, and the grades that they were made from.
+_GATHERED: WeakKeyDictionary[Desk, dict[str, tuple[object, list[Answer]]]] = WeakKeyDictionary()
+
+
 def excerpts(assignment: Assignment, text: str) -> dict[str, Excerpt]:
     """Cuts a student's text into an excerpt for every written question."""
     return _excerpts(text, *_headings(assignment))
@@ -110,14 +115,25 @@ class Pile:
         self.question = question
         self.title = desk.assignment.written[question].title
         self.points = desk.assignment.written[question].points
-        self.answers = sorted(self._gather(), key=lambda answer: answer.key)
+        self.answers = self._current()
         memo = desk.book.latest(CLASS, Memo, Memo(SHARES, question).key)
         shares = memo.ruling.data if memo and isinstance(memo.ruling, Memo) else {}
         self.markers: list[str] = shares.get("markers", [])
         self._dealt: dict[str, str] = shares.get("dealt", {})
 
-    def _gather(self) -> list[Answer]:
-        grades, headings = self.desk.recent_grades(), _headings(self.desk.assignment)
+    def _current(self) -> list[Answer]:
+        with self.desk.book.ledger.lock:
+            grades, gathered = self.desk.recent_grades(), _GATHERED.setdefault(self.desk, {})
+            made_from, answers = gathered.get(self.question, (None, []))
+            if made_from is not grades:
+                known = {answer.grade.student: answer for answer in answers}
+                answers = sorted(self._gather(grades, known), key=lambda answer: answer.key)
+                gathered[self.question] = grades, answers
+            return answers
+
+    def _gather(self, grades: dict[str, Grade], known: dict[str, Answer]) -> list[Answer]:
+        """Makes an answer for each submission, unless `known` has one that was made from the same grades."""
+        headings = _headings(self.desk.assignment)
         people: dict[str, list[Grade]] = defaultdict(list)
         for grade in grades.values():
             if grade.submission and not (grade.is_group or grade.excused or grade.overridden):
@@ -126,6 +142,10 @@ class Pile:
         for submission, sharers in people.items():
             grade, brief = grades[submission], self.desk.book.brief_seen(submission)
             if brief is None or brief.attempt != grade.attempt or all(g.lateness.cut_off for g in sharers):
+                continue
+            old = known.get(submission)
+            if old and old.grade is grade and old.people == sharers:
+                answers.append(old)
                 continue
             excerpt = _excerpts(brief.work.written, *headings)[self.question]
             flags = [flag for sharer in sharers for flag in sharer.flags if "mark" in flag.actions]
@@ -205,7 +225,7 @@ class Pile:
 
     def is_for(self, answer: Answer, marker: str) -> bool:
         """Says whether an answer is in the marker's share, as all are until the work is divided."""
-        return self.assigned_to(answer).casefold() in ("", marker.casefold())
+        return not self.markers or self.assigned_to(answer).casefold() == marker.casefold()
 
     def waiting_for(self, marker: str) -> int:
         """Counts the unmarked answers in a marker's share."""

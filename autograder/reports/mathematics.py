@@ -1,6 +1,7 @@
 """LaTeX formulas as MathML, which browsers draw with no script."""
 
 import re
+from functools import lru_cache
 from html import escape, unescape
 from xml.etree.ElementTree import tostring
 
@@ -22,6 +23,7 @@ _DEFINITION = re.compile(r"\\([a-z]*command|[a-z]?def|let|newenvironment|Declare
 _ALIGNED = re.compile(r"\\(begin|end)\{(aligned|gathered|gather\*?|eqnarray\*?)\}")
 
 
+@lru_cache(maxsize=2_000)  # the model answer is drawn beside every answer
 def mathml(latex: str, block: bool) -> str:
     """Returns the formula as MathML that is still to be sanitised, or its source if it cannot be drawn."""
     source = f'<code class="latex">{escape(latex.strip())}</code>'
