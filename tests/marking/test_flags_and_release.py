@@ -2,10 +2,14 @@
 
 import io
 import json
+from base64 import b64encode
+from dataclasses import replace
 
 import pytest
 from bs4 import BeautifulSoup
+from PIL import Image
 
+from autograder.batch.run import Options, grade_class
 from autograder.marking.desk import key_of
 
 
@@ -111,3 +115,28 @@ def test_a_check_is_shown_in_full_and_undoing_a_correction_grades_the_original(a
     assert "The reference returns" in ada.text("main")
     ada.undo(undo)
     assert book.grade("bob").score == 100
+
+
+def test_a_plot_questions_picture_is_shown_across_the_class_and_on_the_students_page(ada, book, folder, edit):
+    Image.new("RGB", (40, 30), "red").save(png := io.BytesIO(), "PNG")
+    record = book.store.record("ann")
+    checks = record.result.questions["walk"].attempt.checks
+    checks[-1] = replace(checks[-1], picture=b64encode(png.getvalue()).decode())
+    book.store.save(record)
+    edit(folder / "course" / "grading.yml", "functions: [walk]", "functions: [walk]\n        kind: plot")
+    (shown,) = ada.open("/a/toy/plots").select("img.plot")
+    assert ada.student("ann").select_one("img.plot")["src"] == shown["src"]
+    assert Image.open(io.BytesIO(ada.client.get(shown["src"]).data)).size == (40, 30)
+
+
+@pytest.mark.exhaustive
+def test_choosing_an_attempt_or_a_file_grades_it_and_an_extension_takes_the_penalty_off(
+    ada, book, folder, right
+):
+    (folder / "download" / "bob" / "toy.py").write_text("")
+    (folder / "download" / "cat" / "other.py").write_text(f"{right}\ndef walk(n, rng):\n    return 0\n")
+    grade_class(book.assignment, folder / "download", book.store.root, Options(search=False))
+    assert "Bob Sample: 100 of 120" in ada.decide("bob", "attempt", number="1")
+    assert "Cat Sample: 80 of 120" in ada.decide("cat", "file", path="other.py")
+    assert "Bob Sample: 80 of 120" in ada.decide("bob", "lateness", when="2027-01-13 09:00")
+    assert "Bob Sample: 100 of 120" in ada.decide("bob", "extend", when="Jan 13, 2027")
