@@ -113,6 +113,7 @@ def test_a_check_is_shown_in_full_and_undoing_a_correction_grades_the_original(a
     undo = ada.reply["undo"]
     ada.open(ada.student("bob").select_one("a[href*='/checks?']")["href"])
     assert "The reference returns" in ada.text("main")
+    ada.student("bob")
     ada.undo(undo)
     assert book.grade("bob").score == 100
 
