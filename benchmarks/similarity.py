@@ -67,6 +67,14 @@ def errors(assignment: Assignment, tally: dict[str, Counter[bool]]) -> None:
             if name in own:
                 count(f"Copy of a known source: {kind}", own, copy, {"copy": name})
             count(f"Copy of a classmate: {kind}", {}, own | fresh | copy, {"copy": name})
+    code_part = {
+        name: assignment.config.questions[q].part == "code" for name, q in assignment.functions.items()
+    }
+    taken = [
+        node for node in ast.parse(own[assignment.id]).body if code_part.get(getattr(node, "name", ""), True)
+    ]
+    copy = {"copy": disguised("\n".join(map(ast.unparse, taken)), PLAIN, 0, assignment.functions)}
+    count("Copy of a known source: the code part only", own, copy, {"copy": assignment.id})
     everyone = {f"copy{n}": disguised(own[assignment.id], PLAIN, n) for n in range(10)}
     count("The whole class copies the reference", own, everyone, dict.fromkeys(everyone, assignment.id))
 

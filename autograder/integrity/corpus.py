@@ -9,8 +9,11 @@ from numpy.typing import NDArray
 from .profiles import Features, Profile
 
 _FREE = 6  # the weight that any passage may share by chance
+_HEAVIEST = 30  # a passage's part in a share, so that one long function cannot outweigh the rest
 _CHANCE = 0.45  # independent answers share up to this much of a passage, which counts for nothing
 _CERTAIN = 0.9  # from here on, the passage counts in full
+_WHOLE = 0.95
+_LONG = 2.5
 _PROBES = 150  # of a profile's features, the rarest are looked up
 _FOLLOWED = 40  # of each one's holders, these are followed; the two limits keep the search linear
 
@@ -20,8 +23,13 @@ class Overlap:
     """How much of one profile is in another."""
 
     weight: float = 0  # of the passages that match
-    share: float = 0  # the same, out of all its passages
+    share: float = 0  # their part in the whole
+    size: float = 0  # their weight if every feature were rare
     passages: tuple[str, ...] = ()
+
+    def outweighs(self, chance: float) -> bool:
+        """Says whether it is beyond `chance`, as is a long work of common forms that all match."""
+        return self.weight >= chance or (self.share >= _WHOLE and self.size >= _LONG * chance)
 
 
 class Corpus:
@@ -67,7 +75,16 @@ class Corpus:
         rarity = self._rarity(holders)
         totals = np.bincount(profile.passages, rarity, len(profile.names))
         variety = np.array([self._variety.get(name, 1.0) for name in profile.names])
-        return WeighedProfile(profile, rarity, totals, np.maximum(totals - _FREE, 0) * variety)
+        counts = np.bincount(profile.passages, minlength=len(profile.names))
+        sizes = np.maximum(counts - _FREE, 0) * variety
+        return WeighedProfile(
+            profile=profile,
+            rarity=rarity,
+            totals=totals,
+            weights=np.maximum(totals - _FREE, 0) * variety,
+            sizes=sizes,
+            parts=np.minimum(sizes, _HEAVIEST) * totals / np.maximum(counts, 1),
+        )
 
     def closest(self, profile: Profile, most: int, is_member: bool) -> list[int]:
         """Returns the numbers of the profiles that share most of this one's rare features."""
@@ -95,14 +112,20 @@ class WeighedProfile:
     rarity: NDArray[np.float64]  # of each feature
     totals: NDArray[np.float64]  # of each passage's rarities
     weights: NDArray[np.float64]  # of each passage
+    sizes: NDArray[np.float64]  # the same, if every feature were rare
+    parts: NDArray[np.float64]  # what each passage counts for in a share
 
     def inside(self, other: Profile) -> Overlap:
         """Measures how much of this profile is anywhere in the other, so that padding hides nothing."""
-        if not (whole := self.weights.sum()):
+        if not (whole := self.parts.sum()):
             return Overlap()
         profile = self.profile
         shared = np.bincount(profile.passages, self.rarity * profile.found_in(other), len(profile.names))
         match = ((shared / np.maximum(self.totals, 1e-9) - _CHANCE) / (_CERTAIN - _CHANCE)).clip(0, 1)
-        weight = float(match @ self.weights)
-        names = tuple(profile.names[i] for i in np.flatnonzero((match > 0.5) & (self.weights > 0)))
-        return Overlap(weight, weight / float(whole), names)
+        names = tuple(profile.names[i] for i in np.flatnonzero((match > 0.5) & (self.parts > 0)))
+        return Overlap(
+            weight=float(match @ self.weights),
+            share=float(match @ self.parts / whole),
+            size=float(match @ self.sizes),
+            passages=names,
+        )

@@ -11,7 +11,7 @@ from pathlib import Path
 from ..files import write_whole
 from ..gradebook import Gradebook
 from ..gradebook.grades import inert
-from ..gradebook.slip_days import SamePeople
+from ..gradebook.people import SamePeople
 from ..store.decisions import Decision, Memo
 from ..store.folder import Store
 from .leads import ClassLeads, Lead, current_leads, digest
@@ -153,12 +153,13 @@ def recurring(term: list[tuple[Gradebook, ReviewedLeads]]) -> list[Recurrence]:
     earlier: list[tuple[SamePeople, dict[str, str]]] = []
     for book, leads in term:
         people, persons = _people(book), {}
+        here = SamePeople(book.seats, book.source)
         for id in {id for lead in leads.found.leads for s in lead.closest for id in people.get(s, [])}:
-            seat = book.seats[id]
-            same = (known.get(other.id) for lookup, known in earlier if (other := lookup.find(seat)))
+            identity = here.identities.get(id)
+            same = (known.get(lookup.find(identity) or "") for lookup, known in earlier if identity)
             persons[id] = next(filter(None, same), f"{book.assignment.id}/{id}")
-            names[persons[id]] = seat.name or id
-        earlier.append((SamePeople(book.seats), persons))
+            names[persons[id]] = book.seats[id].name or id
+        earlier.append((here, persons))
         for lead in leads.found.leads:
             for who in _involved(leads, lead, book, people):
                 found[tuple(sorted(persons[id] for id in who))].setdefault(book.assignment.id, lead)

@@ -71,7 +71,9 @@ class _Likeness:
 
     def share(self, least_weight: float) -> float:
         """Returns the larger of the two shares, leaving out one that rests on too little."""
-        return max((side.share for side in (self.own, self.theirs) if side.weight >= least_weight), default=0)
+        return max(
+            (side.share for side in (self.own, self.theirs) if side.outweighs(least_weight)), default=0
+        )
 
     def strength(self, bars: Bars) -> float:
         """Returns the share with the evidence of wrong answers, which also lets shorter code count."""

@@ -233,8 +233,8 @@ def test_the_key_holds_what_the_code_does_even_when_that_is_wrong(toy):
         ("shape", 3, ""): "`(1, 3)`",
         ("value", 3, ""): "`[[2, 4, 6]]`",
         ("value", 4, ""): "`12`",
-        ("why", 3, ""): "It makes `rows` `[[2, 4, 6]]`, which line 4 uses.",
-        ("why", 4, ""): "It makes `total` `12`, which line 5 uses.",
+        ("why", 3, ""): "It sets `rows` to `[[2, 4, 6]]`, which line 4 uses.",
+        ("why", 4, ""): "It sets `total` to `12`, which line 5 uses.",
     }
     changes = [
         (3, "rows = np.array(X) / 2", 2),

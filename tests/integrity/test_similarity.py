@@ -104,6 +104,17 @@ def test_the_same_code_is_one_set_however_many_have_it():
     assert sets(copies, others=2) == [set(copies)]
 
 
+def test_the_same_choice_of_common_forms_throughout_is_a_lead():
+    forms = [program(n, 12).split("def ")[1:] for n in range(3)]
+
+    def mixture(seed):
+        rng = random.Random(seed)
+        return "import numpy as np\n" + "".join("def " + rng.choice(forms)[n] for n in range(12))
+
+    sources = {f"mix{n}": mixture(n) for n in range(12)} | {"copy": mixture(0)}
+    assert any({"mix0", "copy"} <= members for members in sets(sources, others=0))
+
+
 def test_a_partial_copy_and_one_in_a_helper_module_are_found():
     moved = Code("a.py", "from helpers import *", {"helpers.py": program("b")})
     part = program("a", 4) + program("own", 2)

@@ -26,7 +26,7 @@ NOTHING_RUNS = "Too little of this code runs on a tiny input to make questions f
 NO_EXAMPLES = "This assignment has no tiny input in its docstrings or public checks to make questions from."
 _FEWEST_LINES = 3
 _FEWEST_QUESTIONS = 2
-_ROWS = 44  # of code and calls on one page
+_ROWS = 40  # of code and calls on one page
 _ROWS_OF_A_FUNCTION = 24
 _COLUMNS = 110
 _STEPS = 20_000  # lines that one call may run
@@ -177,7 +177,7 @@ class _Examiner:
                 if kind == "shape" and is_array:
                     shape = _code(variable.kind.removeprefix("array "))
                     found.append(VivaQuestion(kind, line, f"{when}, what is the shape of {name}?", shape))
-                elif kind == "value" and len(variable.shown) <= 50 and not _ROUND.sub("", variable.shown):
+                elif kind == "value" and _is_round(variable) and _is_filled(variable, run):
                     found.append(VivaQuestion(kind, line, f"{when}, what is {name}?", _code(variable.shown)))
         return iter(self._draw.sample(found, len(found)))
 
@@ -209,8 +209,10 @@ class _Examiner:
             is_block = hasattr(node, "body")
             what = f"the block that starts at line {node.lineno}" if is_block else f"line {node.lineno}"
             asks = f"Why is {what} there? Say what it does for the result."
-            made = [] if is_block else _set_by(node, run.events)[:2]
-            does = "".join(f"It makes {_code(v.name)} {_code(v.shown)}{_uses(v, node, run)}. " for v in made)
+            made = [] if is_block else [v for v in _set_by(node, run.events)[:2] if _is_filled(v, run)]
+            does = "".join(
+                f"It sets {_code(v.name)} to {_code(v.shown)}{_uses(v, node, run)}. " for v in made
+            )
             if "NameError" in outcome or "UnboundLocalError" in outcome:
                 plainer += [VivaQuestion("why", node.lineno, asks, does.strip())] if does else []
             else:
@@ -263,6 +265,15 @@ def _set_by(statement: ast.stmt, events: list[Event]) -> list[Variable]:
             break
         changes |= {variable.name: variable for variable in event.changes if variable.name in names}
     return list(changes.values())
+
+
+def _is_round(variable: Variable) -> bool:
+    return len(variable.shown) <= 50 and not _ROUND.sub("", variable.shown)
+
+
+def _is_filled(variable: Variable, run: _Run) -> bool:
+    """An array from `np.empty` holds whatever was in memory, which nobody can be asked for."""
+    return not re.search(rf"\b{re.escape(variable.name)}\b.* = .*\bempty", ast.unparse(run.function.node))
 
 
 def _uses(variable: Variable, statement: ast.stmt, run: _Run) -> str:
