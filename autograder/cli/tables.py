@@ -17,6 +17,8 @@ from rich.text import Text
 from ..batch import run
 from ..checkkit.authoring.display import tidy
 from ..checkkit.trusted.wording import points
+from ..integrity.leads import saved_leads
+from ..store.folder import Store
 from .options import warn
 
 if TYPE_CHECKING:
@@ -73,6 +75,8 @@ def print_summary(summary: run.Summary, out: Path) -> None:
         click.echo(f"Grades that are held back from export until then: {held}")
     if unmarked := sum(len(row.unmarked) for row in rows if not row.shares):
         click.echo(f"Written answers to mark: {unmarked}")
+    if (found := saved_leads(Store(out))) and found.leads:
+        click.echo(f"Leads on similar work, which change no score: {len(found.leads)}")
     if summary.set_aside:
         click.echo(f"Files set aside, with the reasons in the report: {summary.set_aside}")
     click.echo(f"Grades: {out / 'grades.csv'}\nReport: {out / 'report.html'}")
