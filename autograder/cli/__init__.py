@@ -9,8 +9,41 @@ import click
 from ..errors import CourseError
 from . import canvas, grading, integrity, keeping, publishing, serving, term, verifying
 
+_BY_ROLE = {
+    "For anyone": {"demo": "Take a synthetic class from a download to a term's totals."},
+    "For instructors, before an assignment": {
+        "init": "Start a course of your own, with a secret seed.",
+        "reschedule": "Move every due date to a new term.",
+        "new": "Start an assignment.",
+        "verify": "Prove that the checks are right.",
+        "handout": "Build what students get.",
+        "bundle": "Build autograders for Gradescope and otter.",
+        "updates": "Show what a later release changed in the assignments.",
+    },
+    "For TAs": {
+        "grade": "Grade a download, or regrade what is kept.",
+        "serve": "Open the marking app.",
+        "replay": "Show a student's failed checks in full.",
+        "log": "List attempts and decisions.",
+        "export": "Fill in the LMS's grade sheet.",
+        "pack": "Zip the feedback pages.",
+        "canvas": "Pull submissions and push grades through Canvas's API.",
+    },
+    "For instructors, afterwards": {
+        "similar": "List the leads on similar work.",
+        "viva": "Write questions on each student's own code.",
+        "term": "Total the term.",
+    },
+}
+
 
 class _Commands(click.Group):
+    def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for role, commands in _BY_ROLE.items():
+            with formatter.section(role):
+                formatter.write_dl([(name.ljust(width), text) for name, text in commands.items()])
+
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)

@@ -27,6 +27,7 @@ def handout(ids: tuple[str, ...], out: Path, check: bool, solutions: bool, root:
         for path in refresh(assignment):
             click.echo(f"Regenerated {path}")
         click.echo(f"Built {build_handout(assignment, out, solutions)}")
+    click.echo("Next: give students the zip. When their work is in: mlcourse grade ID DOWNLOAD --out DIR")
 
 
 @click.command()
@@ -42,6 +43,7 @@ def bundle(ids: tuple[str, ...], out: Path, root: Path | None) -> None:
         warn(warning)
     for assignment in course.assignments(ids):
         click.echo(f"Built {build_bundle(assignment, out)}")
+    click.echo("Next: upload the zip as a Gradescope assignment's autograder, and test it on the reference.")
 
 
 @click.command()

@@ -25,7 +25,7 @@ _BIRDS = "avocet crane curlew egret finch heron ibis kestrel lark merlin osprey 
 
 
 @dataclass(frozen=True)
-class Standing:
+class Placing:
     """One submission's place on one board. Equal values share a rank."""
 
     rank: int
@@ -76,13 +76,13 @@ def gradescope_leaderboard(assignment: Assignment, result: Result) -> dict[str, 
     return {"leaderboard": entries} if entries else {}
 
 
-def rank(values: dict[str, float], measure: Measure) -> list[Standing]:
+def rank(values: dict[str, float], measure: Measure) -> list[Placing]:
     """Orders submissions from best to worst."""
-    standings: list[Standing] = []
+    standings: list[Placing] = []
     ordered = sorted(values.items(), key=lambda item: item[1], reverse=measure.target > measure.baseline)
     for position, (submission, value) in enumerate(ordered, 1):
         is_tied = bool(standings) and standings[-1].value == value
-        standings.append(Standing(standings[-1].rank if is_tied else position, submission, value))
+        standings.append(Placing(standings[-1].rank if is_tied else position, submission, value))
     return standings
 
 
@@ -115,7 +115,7 @@ def write_leaderboard(assignment: Assignment, store: Store, grades: Iterable[Gra
 
 
 def _write_key(
-    path: Path, standings: dict[str, list[Standing]], aliases: dict[str, str], names: dict[str, str]
+    path: Path, standings: dict[str, list[Placing]], aliases: dict[str, str], names: dict[str, str]
 ) -> None:
     writer = csv.writer(text := io.StringIO())
     writer.writerow(["question", "rank", "value", "alias", "student", "name"])

@@ -5,10 +5,12 @@ import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+from click.testing import CliRunner
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from autograder.bundle.build import build_bundle
+from autograder.cli import main
 from autograder.course import Course
 
 ROOT = Path(__file__).parents[2]
@@ -47,3 +49,14 @@ def test_every_library_that_a_bundle_imports_is_pinned(toy, tmp_path):
     shutil.unpack_archive(build_bundle(toy, tmp_path), tmp_path)
     pinned = set(re.findall(r"^(.+)==", (tmp_path / "requirements.txt").read_text(), re.MULTILINE))
     assert {"otter-grader", "numpy"} <= imported_distributions(tmp_path.rglob("*.py")) <= pinned
+
+
+def test_no_two_classes_share_a_name():
+    tops = [node for path in MODULES for node in ast.parse(path.read_bytes()).body]
+    names = [node.name for node in tops if isinstance(node, ast.ClassDef)]
+    assert sorted({name for name in names if names.count(name) > 1}) == []
+
+
+def test_help_lists_every_command_once_under_a_role():
+    listed = re.findall(r"^  (\w+)  ", CliRunner().invoke(main, ["--help"]).output, re.MULTILINE)
+    assert sorted(listed) == sorted(main.commands)

@@ -17,7 +17,7 @@ _LISTS = ("xticks", "yticks", "legend")
 
 
 @dataclass(frozen=True)
-class Mark:
+class PlotSeries:
     """A line, a set of points or a set of bars. A bar's `x` is its middle, and its `y` is its length."""
 
     kind: str  # "line", "points" or "bars"
@@ -40,22 +40,22 @@ class Panel:
     xticks: list[str]
     yticks: list[str]
     legend: list[str]
-    marks: list[Mark]
+    marks: list[PlotSeries]
     images: list[NDArray[np.float64]]
 
-    def lines(self, count: int | None = None) -> list[Mark]:
+    def lines(self, count: int | None = None) -> list[PlotSeries]:
         """Gives the lines in the order drawn, and fails unless there are `count`, if that is given."""
         return self._of_kind("line", "line(s)", count)
 
-    def points(self, count: int | None = None) -> list[Mark]:
+    def points(self, count: int | None = None) -> list[PlotSeries]:
         """Gives the sets of points, from `scatter` or from `plot` with no line, as `lines` does."""
         return self._of_kind("points", "set(s) of points", count)
 
-    def bars(self, count: int | None = None) -> list[Mark]:
+    def bars(self, count: int | None = None) -> list[PlotSeries]:
         """Gives the sets of bars, from `bar`, `barh` or `hist`, as `lines` does."""
         return self._of_kind("bars", "set(s) of bars", count)
 
-    def labelled(self, label: str) -> Mark:
+    def labelled(self, label: str) -> PlotSeries:
         """Gives the one mark whose label holds these words, in any letter case, or fails."""
         labels = [mark.label for mark in self.marks]
         if not any(labels) and len(self.legend) == len(labels):
@@ -66,7 +66,7 @@ class Panel:
             raise Failure(f"expected one thing labelled {label!r}, got the labels {show(labels)}.", labels)
         return found[0]
 
-    def _of_kind(self, kind: str, noun: str, count: int | None) -> list[Mark]:
+    def _of_kind(self, kind: str, noun: str, count: int | None) -> list[PlotSeries]:
         found = [mark for mark in self.marks if mark.kind == kind]
         if count not in (None, len(found)):
             raise Failure(f"expected {count} {noun} in the plot, got {len(found)}.", len(found), kind)
@@ -96,7 +96,7 @@ def _panel(raw: Any) -> Panel:
         texts: dict[str, Any] = {name: tidy(raw[name], 300) for name in _TEXTS}
         texts |= {name: [tidy(text, 300) for text in raw[name][:1000]] for name in _LISTS}
         marks = [
-            Mark(tidy(kind), tidy(label, 300), x=_floats(pairs)[:, 0], y=_floats(pairs)[:, 1])
+            PlotSeries(tidy(kind), tidy(label, 300), x=_floats(pairs)[:, 0], y=_floats(pairs)[:, 1])
             for kind, label, pairs in raw["marks"]
         ]
         return Panel(

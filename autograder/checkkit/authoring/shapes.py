@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..failure import Failure, WrongShape
 from ..protocol.frames import is_series, is_sparse
-from ..protocol.records import Record
+from ..protocol.records import FieldRecord
 from ..protocol.wire import MAX_BYTES
 from .display import show
 
@@ -92,7 +92,7 @@ def is_sequence(value: Any) -> bool:
 
 def parts(got: Any, *names: str) -> tuple[Any, ...]:
     """Splits an answer into one value for each name, or fails. A record or a Series may hold them by name."""
-    if (isinstance(got, Record) or is_series(got)) and all(name in got for name in names):
+    if (isinstance(got, FieldRecord) or is_series(got)) and all(name in got for name in names):
         return tuple(got[name] for name in names)
     if not is_sequence(got) or len(got) != len(names):
         raise wrong(got, "", f"expected {len(names)} values ({', '.join(names)}), got {show(got)}.")

@@ -7,10 +7,10 @@ from typing import Any
 from ..failure import MissingAttribute
 
 
-class Record(dict[str, Any]):
+class FieldRecord(dict[str, Any]):
     """A dataclass as a dict, whose fields are attributes too."""
 
-    _label = "Record"
+    _label = "FieldRecord"
 
     def __getattribute__(self, name: str) -> Any:
         if not name.startswith("_") and name in self:
@@ -24,7 +24,7 @@ class Record(dict[str, Any]):
 class TupleRecord(tuple[Any, ...]):
     """A named tuple."""
 
-    _label = "Record"
+    _label = "FieldRecord"
     _fields: tuple[str, ...] = ()
 
     def __getattr__(self, name: str) -> Any:
@@ -39,10 +39,10 @@ def _missing(label: str, name: str, fields: list[str]) -> AttributeError:
 
 def spell_record(value: Any) -> list[Any] | None:
     """Gives a record's class name, whether it is a tuple, its fields and their values. Else gives None."""
-    label = value._label if isinstance(value, Record | TupleRecord) else type(value).__name__
+    label = value._label if isinstance(value, FieldRecord | TupleRecord) else type(value).__name__
     if isinstance(value, tuple) and hasattr(value, "_fields"):
         return [label, True, list(value._fields), list(value)]
-    if isinstance(value, Record):
+    if isinstance(value, FieldRecord):
         return [label, False, list(value), list(dict.values(value))]
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         names = [field.name for field in dataclasses.fields(value) if hasattr(value, field.name)]
@@ -68,11 +68,11 @@ def build_record(body: list[Any], namespace: Mapping[str, Any] | None) -> Any:
             for name, value in fields.items():
                 object.__setattr__(made, name, value)
             return made
-    record: Record | TupleRecord
+    record: FieldRecord | TupleRecord
     if is_tuple is True:
         record = TupleRecord(values)
         vars(record).update(fields, _fields=tuple(names))
     else:
-        record = Record(fields)
+        record = FieldRecord(fields)
     record._label = label[:60]
     return record

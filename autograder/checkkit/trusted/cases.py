@@ -9,27 +9,27 @@ import numpy as np
 
 
 @dataclass(frozen=True)
-class Case:
+class ParameterSet:
     """One set of arguments for a check. `label` is empty when the check is not parametrized."""
 
     label: str
     arguments: dict[str, Any]
 
 
-def cases(body: Callable[..., Any]) -> list[Case]:
+def cases(body: Callable[..., Any]) -> list[ParameterSet]:
     """Lists a check's cases in pytest's order. Each label is different, and safe in a file name."""
     marks = [mark for mark in getattr(body, "pytestmark", []) if mark.name == "parametrize"]
     found = []
     for chosen in product(*(_axis(*mark.args, **mark.kwargs) for mark in marks)):
         arguments = {name: value for case in chosen for name, value in case.arguments.items()}
-        found.append(Case("-".join(case.label for case in chosen), arguments))
+        found.append(ParameterSet("-".join(case.label for case in chosen), arguments))
     labels = [case.label for case in found]
     if len(set(labels)) == len(labels):
         return found
-    return [Case(f"{case.label}_{index}", case.arguments) for index, case in enumerate(found)]
+    return [ParameterSet(f"{case.label}_{index}", case.arguments) for index, case in enumerate(found)]
 
 
-def _axis(argnames: Any, argvalues: Any, ids: Any = None) -> list[Case]:
+def _axis(argnames: Any, argvalues: Any, ids: Any = None) -> list[ParameterSet]:
     names = argnames.replace(",", " ").split() if isinstance(argnames, str) else list(argnames)
     bare = isinstance(argnames, str) and len(names) == 1
     axis = []
@@ -47,7 +47,7 @@ def _axis(argnames: Any, argvalues: Any, ids: Any = None) -> list[Case]:
                 for name, value, own in zip(names, values, shown)
             )
         safe = "".join(c if c.isalnum() or c in "-+_.=, " else "_" for c in str(label))
-        axis.append(Case(safe[:60], dict(zip(names, values, strict=True))))
+        axis.append(ParameterSet(safe[:60], dict(zip(names, values, strict=True))))
     if not axis:
         raise ValueError(f"parametrize is given no values for {', '.join(names)}.")
     return axis

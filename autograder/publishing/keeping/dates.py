@@ -15,7 +15,7 @@ _DAY = re.compile(r"\d{4}-\d\d?-\d\d?")
 
 
 @dataclass(frozen=True)
-class Move:
+class DateMove:
     """One assignment's due date, before and after."""
 
     assignment: str
@@ -24,7 +24,7 @@ class Move:
     was_released: bool
 
 
-def reschedule(course: Course, first_due: date, new_seed: bool) -> list[Move]:
+def reschedule(course: Course, first_due: date, new_seed: bool) -> list[DateMove]:
     """Moves the earliest due date to `first_due`, and the rest by as many days. Times of day stay.
 
     Hidden checks are hidden again, and the handouts' task tables follow.
@@ -48,7 +48,7 @@ def reschedule(course: Course, first_due: date, new_seed: bool) -> list[Move]:
             write_whole(readme_path(assignment), current_readme(assignment))
         if assignment.due:
             was_released = course.config.assignments[assignment.id].released
-            moves.append(Move(assignment.id, due[assignment.id], assignment.due, was_released))
+            moves.append(DateMove(assignment.id, due[assignment.id], assignment.due, was_released))
     return moves
 
 
