@@ -1,6 +1,7 @@
 """Grades the one submission in Gradescope's folder layout."""
 
 import json
+import os
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -16,6 +17,7 @@ from ..grading.grader import Grader
 from ..intake import read_work
 from ..reports.gradescope import results_json
 from ..reports.leaderboard import gradescope_leaderboard
+from ..sandbox.launcher import WouldRunAsRoot
 
 CARGO = "_mlcourse"
 
@@ -30,6 +32,8 @@ class Graded:
 
 def grade_submission(root: Path, submission: Path) -> Graded:
     """Grades the files in `submission`. All that is trusted comes from `root/source`, never from there."""
+    if not os.environ.get("MLCOURSE_CONFINEMENT"):
+        os.environ["MLCOURSE_CONFINEMENT"] = "container"  # which never leaves student code as root
     course = Course.open(root / "source" / "files" / CARGO / "course")
     (assignment,) = course.assignments()
     work = read_work({path.name: path for path in sorted(submission.iterdir())}, assignment)
@@ -63,8 +67,15 @@ def _lateness(assignment: Assignment, path: Path) -> float:
 
 def main(root: Path) -> None:
     """Does the work of `run_autograder`: runs otter's test files, with no kernel to pay for."""
-    graded = grade_submission(root, root / "submission")
-    write_whole(root / "results" / "results.json", json.dumps(graded.results, indent=1))
+    path = root / "results" / "results.json"
+    try:
+        graded = grade_submission(root, root / "submission")
+    except WouldRunAsRoot as refusal:
+        unfinished = json.loads(path.read_bytes())  # the "grader error" that `run_autograder` wrote
+        unfinished["output"] += f"\n\nFor the staff: {refusal}"
+        write_whole(path, json.dumps(unfinished, indent=1))
+        raise SystemExit(str(refusal)) from None
+    write_whole(path, json.dumps(graded.results, indent=1))
 
     import dill
 

@@ -20,14 +20,24 @@ UNCONFINED_WARNING = (
     "Student code ran with time and memory limits, but its files and network were not confined. "
     "Confinement needs Linux 5.13 or later with Landlock and libseccomp."
 )
-# MLCOURSE_CONFINEMENT chooses the levels to try, in order. Failing those, code runs unconfined.
+# MLCOURSE_CONFINEMENT chooses the levels to try, in order. Failing those, code runs unconfined,
+# unless that would leave it as root where the user nobody was asked for.
 _LEVELS = {
     "": ["confined"],
     "container": ["confined", "unprivileged"],
     "unprivileged": ["unprivileged"],
     "unconfined": [],
 }
+_WOULD_BE_ROOT = (
+    "Student code would run as root, so none was run. This machine does not confine it with Landlock and "
+    "seccomp, and the user nobody cannot run {python}. Install Python and its libraries where every user "
+    "can read them (the bundle's setup.sh uses /opt/mlcourse), and let root change to another user."
+)
 _COMMON_IMPORTS = {"scipy": ["scipy.linalg", "scipy.optimize", "scipy.spatial", "scipy.special"]}
+
+
+class WouldRunAsRoot(CourseError):
+    """Student code was to run confined or as the user nobody, and neither is possible."""
 
 
 class Sandbox:
@@ -37,6 +47,7 @@ class Sandbox:
         setting = os.environ.get("MLCOURSE_CONFINEMENT", "")
         if setting not in _LEVELS:
             raise CourseError(f"MLCOURSE_CONFINEMENT must be one of {', '.join(filter(None, _LEVELS))}.")
+        self._refuses_root = "unprivileged" in _LEVELS[setting]
         self._stub_imports = _stub_imports(assignment)
         self._rules = assignment.rules
         self._stage = Path(tempfile.mkdtemp(prefix="mlcourse-", dir=temporary)).resolve()
@@ -67,6 +78,8 @@ class Sandbox:
     def launch(self, code: Code | None = None) -> Child:
         """Starts a process with an empty scratch folder, and with the libraries that `code` names loaded."""
         if self.level == "unconfined":
+            if self._refuses_root and sys.platform != "win32" and os.geteuid() == 0:
+                raise WouldRunAsRoot(_WOULD_BE_ROOT.format(python=sys.executable))
             return spawn(self._rules, self._given, self._stage)
         zygote = self._zygote_for(code)
         if zygote.level != self.level:

@@ -99,8 +99,8 @@ def test_without_landlock_code_runs_as_nobody_and_is_kept_out(root, right, open_
     solution = root / "source/files/_mlcourse/course/solutions/toy.py"
     scratch_work = [
         "assert __import__('os').getuid() == 65534",
-        f"open({str(solution)!r}).read()",
-        f"open({str(root / 'results/results.json')!r}, 'w')",
+        f"__import__('io').FileIO({str(solution)!r}).read()",  # `open` is led into the scratch folder
+        f"__import__('io').FileIO({str(root / 'results/results.json')!r}, 'w')",
     ]
     results = run(
         root,
@@ -113,3 +113,56 @@ def test_without_landlock_code_runs_as_nobody_and_is_kept_out(root, right, open_
         ("2", "PermissionError"),
         ("3", "PermissionError"),
     ]
+
+
+@pytest.fixture
+def bare_container(open_folder):
+    """Wraps a Python so that the kernel answers it as one with neither Landlock nor seccomp does."""
+    pytest.importorskip("pyseccomp")
+    if os.geteuid():
+        pytest.skip("needs root")
+
+    def wrap(python):
+        script = open_folder / "bare-python"
+        script.write_text(
+            f"#!{sys.executable}\n"
+            "import errno, os, sys, pyseccomp as s\n"
+            "rules = s.SyscallFilter(s.ALLOW)\n"
+            "rules.add_rule(s.ERRNO(errno.ENOSYS), 'landlock_create_ruleset')\n"
+            "rules.add_rule(s.ERRNO(errno.ENOSYS), 'seccomp')\n"
+            "rules.add_rule(s.ERRNO(errno.EINVAL), 'prctl', s.Arg(0, s.EQ, 22))\n"
+            "rules.load()\n"
+            f"os.execv({python!r}, [{python!r}, *sys.argv[1:]])\n"
+        )
+        script.chmod(0o755)
+        return str(script)
+
+    return wrap
+
+
+def test_without_seccomp_too_code_runs_as_nobody_with_threads(root, right, bare_container, python_for_nobody):
+    source = f"""{right}
+def mean(X):
+    import os, threading
+    assert os.getuid() == 65534
+    means = []
+    thread = threading.Thread(target=lambda: means.append(X.sum(axis=0) / len(X)))
+    thread.start()
+    thread.join()
+    return means[0]
+"""
+    results = run(root, {"toy.py": source}, MLCOURSE_PYTHON=bare_container(python_for_nobody))
+    assert (results["score"], results["extra_data"]["confinement"]) == (100, "unprivileged")
+
+
+def test_a_python_that_nobody_cannot_read_is_refused(root, right, bare_container, tmp_path):
+    closed = tmp_path / "closed"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", closed], check=True)
+    closed.chmod(0o700)
+    libraries = next(closed.glob("lib/*/site-packages"))
+    for path in Path(sysconfig.get_path("purelib")).iterdir():
+        (libraries / path.name).symlink_to(path)
+    results = run(root, {"toy.py": right}, MLCOURSE_PYTHON=bare_container(str(closed / "bin" / "python")))
+    assert results["extra_data"]["status"] == "grader error"
+    assert "not your grade" in results["output"]
+    assert "would run as root, so none was run" in results["output"]

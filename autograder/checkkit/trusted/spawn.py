@@ -16,9 +16,12 @@ import psutil
 from ..protocol.channel import Channel
 from ..protocol.rules import Rules
 from .scratch import empty
+from .windows import tie_to_this_process
 
 _SERVER = __name__.replace("trusted.spawn", "untrusted.server")  # a handout has its own copy of the kit
-_PASSED_ON = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+_PASSED_ON = ("PATH", "SYSTEMROOT", "WINDIR", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+_FOLDERS = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP")
+_NO_CONSOLE = getattr(subprocess, "DETACHED_PROCESS", 0)  # on Windows: no window opens, and no Ctrl-C arrives
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
@@ -61,16 +64,18 @@ def python_command(module: str, given: Path, *arguments: str) -> list[str]:
 
 def spawn(rules: Rules, given: Path, parent_folder: Path | None = None) -> Child:
     """Starts a server in a new scratch folder. `given` holds the course's modules and data."""
-    scratch = Path(tempfile.mkdtemp(prefix="mlcourse-", dir=parent_folder))
+    scratch = Path(tempfile.mkdtemp(prefix="mlcourse-", dir=parent_folder)).resolve()
     process = subprocess.Popen(
         python_command(_SERVER, given, json.dumps(asdict(rules))),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         cwd=scratch,
-        env=environment() | dict.fromkeys(("HOME", "TMPDIR", "TEMP"), str(scratch)),
+        env=environment() | dict.fromkeys(_FOLDERS, str(scratch)),
         start_new_session=True,
+        creationflags=_NO_CONSOLE,
     )
+    untie = tie_to_this_process(process.pid)
     assert process.stdin and process.stdout
 
     def kill() -> None:
@@ -85,6 +90,7 @@ def spawn(rules: Rules, given: Path, parent_folder: Path | None = None) -> Child
 
     def finish() -> int:
         code = process.wait()
+        untie()
         with contextlib.suppress(OSError):
             empty(scratch)
             scratch.rmdir()

@@ -3,7 +3,6 @@
 import hashlib
 import math
 import re
-import signal
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection
@@ -16,6 +15,7 @@ from ..protocol.calls import Call
 from ..protocol.channel import Channel, Closed
 from ..protocol.messages import MAX_PRINTED
 from ..protocol.rules import Code, Rules
+from .endings import describe_exit
 from .session import Session
 from .spawn import Child
 from .watchdog import Allowance, Watchdog
@@ -350,9 +350,7 @@ class StudentProcess:
                 "files": "wrote too much to disk",
             }[breach]
         self.killed |= code == -9
-        if code >= 0:
-            return f"ended the Python process with exit code {code}, as os._exit does"
-        return f"crashed the Python process ({signal.strsignal(-code)})"
+        return describe_exit(code)
 
     def stop(self) -> int:
         """Ends the process, and returns its exit code."""

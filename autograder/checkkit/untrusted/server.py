@@ -152,7 +152,8 @@ def main() -> None:
     reader, writer = os.dup(0), os.dup(1)
     for descriptor in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
-    threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
+    if sys.platform != "win32":  # where getppid never changes, and the trusted side uses a job object
+        threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
     load_libraries(rules.libraries)
     limit_resources(rules)
     serve(reader, writer, rules)

@@ -40,11 +40,16 @@ def _prctl(option: int, first: int, second: Any = None) -> None:
 
 
 def compile_filter() -> bytes:
-    """Compiles the seccomp program, once for all students. It is empty without libseccomp."""
+    """Compiles the seccomp program, once for all students. It is empty where libseccomp cannot."""
     try:
-        import pyseccomp as seccomp
-    except (ImportError, RuntimeError):
+        return _compile_filter()
+    except (ImportError, RuntimeError, OSError):
         return b""
+
+
+def _compile_filter() -> bytes:
+    import pyseccomp as seccomp
+
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EACCES))
 
     def allow(name: str, *conditions: Any) -> None:

@@ -28,11 +28,15 @@ from . import confine
 from .readable import readable_paths
 
 _WARM = ("numpy.random", "numpy.typing", "numpy.linalg", "numpy.ma", "fractions", "heapq", "statistics")
+_MOST_TASKS = 128  # threads and processes of the user nobody, where seccomp cannot tell the two apart
 
 
 class Zygote:
+    """Holds the imported libraries and the means of confinement, and forks a process for each student."""
+
     def __init__(self, rules: Rules, stage: Path, preload: list[str], secret: list[Path]) -> None:
-        self._rules, self._stage = rules, stage
+        self._rules = rules
+        self._stage = stage
         for name in (*_WARM, *rules.libraries, *preload):
             with contextlib.suppress(ImportError):
                 importlib.import_module(name)
@@ -52,18 +56,25 @@ class Zygote:
     def choose_level(self, wanted: list[str]) -> None:
         """Takes the first level that a trial process reaches with Python still readable."""
         for self.level in wanted:
-            if (pid := os.fork()) == 0:
-                try:
-                    self._prepare(self._stage)
-                    self._confine(self._stage)
-                    for module in (os, np):
-                        Path(module.__file__ or "").read_bytes()
-                    os._exit(0)
-                finally:
-                    os._exit(1)
-            if os.waitpid(pid, 0)[1] == 0:
+            if self._trial_passes():
                 return
+            if self.level == "unprivileged" and self._filter:
+                self._filter = b""  # libseccomp is installed, but the kernel or the container may refuse it
+                if self._trial_passes():
+                    return
         self.level = "unconfined"
+
+    def _trial_passes(self) -> bool:
+        if (pid := os.fork()) == 0:
+            try:
+                self._prepare(self._stage)
+                self._confine(self._stage)
+                for module in (os, np):
+                    Path(module.__file__ or "").read_bytes()
+                os._exit(0)
+            finally:
+                os._exit(1)
+        return os.waitpid(pid, 0)[1] == 0
 
     def _prepare(self, scratch: Path) -> None:
         if self.level == "unprivileged":
@@ -83,9 +94,11 @@ class Zygote:
         if self._filter or self.level == "confined":
             confine.apply_filter(self._filter)
         else:
-            resource.setrlimit(resource.RLIMIT_NPROC, (0, 0))
+            os.setsid()  # so that `_reap` finds what it starts
+            resource.setrlimit(resource.RLIMIT_NPROC, (_MOST_TASKS, _MOST_TASKS))
 
     def fork(self, scratch: Path, reader: int, writer: int) -> int:
+        """Starts a confined server on those two pipes, and gives its process id."""
         self._prepare(scratch)
         self._fill_import_caches()
         if (pid := os.fork()) == 0:
@@ -101,6 +114,14 @@ class Zygote:
         os.close(reader)
         os.close(writer)
         return pid
+
+
+def _reap(pid: int) -> int:
+    """Ends a fork and the group that it may lead, and gives its exit code."""
+    for kill in (os.killpg, os.kill):
+        with contextlib.suppress(ProcessLookupError):
+            kill(pid, signal.SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 
 
 def main() -> None:
@@ -125,13 +146,12 @@ def main() -> None:
                 children.add(reply)
             else:
                 children.remove(int(message))
-                reply = os.waitstatus_to_exitcode(os.waitpid(int(message), 0)[1])
+                reply = _reap(int(message))
             control.send(b"%d" % reply)
     except ConnectionError:
         pass
     finally:
         for pid in children:
-            os.kill(pid, signal.SIGKILL)
-            os.waitpid(pid, 0)
+            _reap(pid)
         shutil.rmtree(stage, ignore_errors=True)
     os._exit(0)
