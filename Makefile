@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-all test-libraries lint verify benchmark
+.PHONY: demo test test-all test-libraries test-wine lint verify benchmark
 
 demo: .venv/.installed
 	$(BIN)/mlcourse demo --out demo
@@ -18,6 +18,12 @@ test-libraries:
 	$(PYTHON) -m venv build/libraries
 	build/libraries/bin/python -m pip install --quiet --editable '.[dev]' torch==2.13.0
 	OPENBLAS_NUM_THREADS=1 build/libraries/bin/pytest tests/authoring/test_libraries.py $(ARGS)
+
+# Windows Python under Wine. tests/wine/setup.sh lists the programs that this needs.
+WINE_FOLDER ?= build/wine
+test-wine: .venv/.installed-dev
+	tests/wine/setup.sh $(WINE_FOLDER)
+	MLCOURSE_WINE=$(WINE_FOLDER) $(BIN)/pytest tests/wine $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
