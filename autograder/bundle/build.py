@@ -20,20 +20,11 @@ from .inside import CARGO
 
 _HERE = Path(__file__).parent
 _SCRIPTS = ("setup.sh", "run_autograder", "run_otter.py")
-_PACKAGES = (
-    "bundle",
-    "checking",
-    "checkkit",
-    "course",
-    "diagnosis",
-    "gradebook",
-    "grading",
-    "intake",
-    "integrity",
-    "reports",
-    "sandbox",
-    "store",
-)
+# The package is carried whole, but for what only staff's own machines run.
+_LEFT_OUT = """
+    batch bundle/scripts cli demo gradebook/lms/canvas integrity marking publishing shipped verify __main__.py
+"""
+_REPORTS = ("__init__.py", "disclosure.py", "gradescope.py", "leaderboard.py")
 _OTTER_CONFIG = {"plugins": [f"{__package__}.plugin.Grading"], "show_hidden": True, "logo": False}
 
 
@@ -87,8 +78,9 @@ def _requirements(assignment: Assignment) -> bytes:
 
 def _package() -> dict[str, bytes]:
     root = _HERE.parent
-    paths = [*root.glob("*.py"), *(path for name in _PACKAGES for path in (root / name).rglob("*.py"))]
-    modules = [path for path in paths if path.parent != _HERE / "scripts"]
+    left_out = [root / name for name in _LEFT_OUT.split()] + [root / "reports"]
+    modules = [path for path in root.rglob("*.py") if not any(map(path.is_relative_to, left_out))]
+    modules += [root / "reports" / name for name in _REPORTS]
     return {path.relative_to(root.parent).as_posix(): path.read_bytes() for path in modules}
 
 

@@ -180,6 +180,7 @@ def apply_house_rules(given: str) -> None:
             setattr(os, name, functools.partial(_pretend, getattr(os, name), answer))
     when_imported("tempfile", _keep_temporary_files_in_scratch)
     when_imported("socket", _refuse_socket_pairs)
+    when_imported("dbm", _keep_shelves_in_plain_files)
     when_imported("sqlite3", _open_databases_without_locks)
     vars(importlib)["invalidate_caches"] = do_nothing  # the sandbox could not list the libraries again
 
@@ -200,6 +201,11 @@ def _refuse_socket_pairs(socket: Any) -> None:
     socket.socketpair = socketpair
 
 
+def _keep_shelves_in_plain_files(dbm: Any) -> None:
+    """Leaves `shelve` the one format that is written in Python. The others lock their files."""
+    dbm._names[:] = ["dbm.dumb"]
+
+
 def _open_databases_without_locks(sqlite3: Any) -> None:
     connect = sqlite3.connect
 
@@ -214,4 +220,8 @@ def _open_databases_without_locks(sqlite3: Any) -> None:
 
 
 def _pretend(function: Callable[..., Any], answer: Any, *args: Any, **kwargs: Any) -> Any:
-    return answer if in_force else function(*args, **kwargs)
+    if not in_force:
+        return function(*args, **kwargs)
+    if args and function.__name__ != "system":
+        os.stat(args[0])  # `Path.touch` makes the file only if it is told that there is none
+    return answer

@@ -69,6 +69,8 @@ class LazyObject:
             return getattr(self._evaluate(), name, [n for n in dir(self._evaluate()) if n[0] != "_"])
         if name.startswith("__") or name == "_kind" or (name in _OF_ARRAYS and type(self) is LazyObject):
             raise AttributeError(name)
+        if name == "update" and self._name.endswith("rcParams"):
+            return self._plots.configure
         if self._kind != "module":
             return self._then(operator.attrgetter(name), name)
         if name == "np":
@@ -110,6 +112,10 @@ class LazyValue(LazyObject):
 
     def __getitem__(self, key: Any) -> "LazyValue":
         return self._then(lambda real: real[_real(key)])
+
+    def __setitem__(self, key: Any, value: Any) -> None:  # type: ignore[override]
+        if self._name.endswith("rcParams"):
+            self._plots.configure({key: value})
 
     def __iter__(self) -> Iterator[Any]:
         if self._length is not None:
@@ -163,6 +169,7 @@ class LazyPlots:
         self._earlier: dict[object, Any] = {}
         self._saved: set[Any] = set()
         self._pyplot: Any = None
+        self._settings: dict[str, Any] = {}
 
     def module(self, name: str) -> Any:
         """Gives what `import name` binds."""
@@ -196,6 +203,16 @@ class LazyPlots:
             with self._off_the_clock():
                 self._pyplot = importlib.import_module("matplotlib.pyplot")
                 self._pyplot.Figure().add_subplot()  # the first axes are slow too
+            self.configure()
+
+    def configure(self, *args: Any, **kwargs: Any) -> None:
+        """Keeps changes to `rcParams` until there is a library to make them in, for code to read back."""
+        self._settings.update(*args, **kwargs)
+        while self._pyplot and self._settings:
+            key, value = self._settings.popitem()
+            if key not in ("backend", "interactive", "text.usetex"):
+                with contextlib.suppress(Exception):
+                    self._pyplot.rcParams[key] = _real(value)
 
     def adopt(self, real: Any, kind: str) -> Any:
         """Wraps a real object of matplotlib's, so that calls on it are put off too. Data stays as it is."""
