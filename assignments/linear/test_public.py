@@ -49,10 +49,10 @@ def test_likelihood__log_likelihood(student):
 
 
 def test_likelihood__maximum(student):
-    """finds the best line and the best constant, each with its mean squared residual"""
+    """finds the best constant and the best line, each with its mean squared residual"""
     Phi, y = three_points()
-    close(student.maximum_likelihood(Phi, y), (np.array([0.0, 4.0]), 2.0), atol=1e-6)
     close(student.maximum_likelihood(Phi[:, :1], y), (np.array([4.0]), 38 / 3))
+    close(student.maximum_likelihood(Phi, y), (np.array([0.0, 4.0]), 2.0), atol=1e-6)
 
 
 def test_likelihood__map(student):
