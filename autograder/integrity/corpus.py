@@ -73,7 +73,7 @@ class Corpus:
         """Weighs each feature by its rarity, and each passage by the ways found to write it."""
         _, holders = self._look_up(profile.features)
         rarity = self._rarity(holders)
-        totals = np.bincount(profile.passages, rarity, len(profile.names))
+        totals = np.bincount(profile.passages, rarity, len(profile.names)).astype(np.float64)
         variety = np.array([self._variety.get(name, 1.0) for name in profile.names])
         counts = np.bincount(profile.passages, minlength=len(profile.names))
         sizes = np.maximum(counts - _FREE, 0) * variety

@@ -110,7 +110,8 @@ def find_leads(
 ) -> ClassLeads:
     """Searches a class in one pass over its records."""
     given, searches = GivenWork.of(assignment), {medium: Search(medium) for medium in MEDIA}
-    readable, faults = {}, []
+    readable: dict[str, SourceFile] = {}
+    faults = []
     for file in files:
         try:
             source = read_source(file, assignment)
@@ -121,7 +122,7 @@ def find_leads(
         readable[title] = file
         for medium, search in searches.items():
             search.add_source(title, given.profile(source.work, medium, is_source=True))
-    works = {}
+    works: dict[str, str] = {}
     for record in records:
         student, work = record.student, record.work
         author = Author(student.id, frozenset(filter(None, [student.group, groups.get(student.id)])))

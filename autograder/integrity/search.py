@@ -54,7 +54,7 @@ class Match:
 
 
 @dataclass
-class _Text:
+class _DistinctWork:
     """A profile, and all who handed in work with it."""
 
     profile: Profile
@@ -89,7 +89,7 @@ class Search:
     def __init__(self, medium: Medium) -> None:
         self._bars = BARS[medium]
         self._sources: dict[str, tuple[str, Profile]] = {}  # by digest, with the first title
-        self._texts: dict[str, _Text] = {}
+        self._texts: dict[str, _DistinctWork] = {}
         self.ways: dict[str, int] = {}  # after `matches`: how many forms each passage took
 
     def add_source(self, title: str, profile: Profile) -> None:
@@ -106,7 +106,7 @@ class Search:
     ) -> None:
         """Adds a submission. `marked` says that it has the comments that mark the reference's solutions."""
         if profile.features.size:
-            text = self._texts.setdefault(profile.digest, _Text(profile, [], wrong))
+            text = self._texts.setdefault(profile.digest, _DistinctWork(profile, [], wrong))
             text.authors.append(author)
             text.wrong &= wrong
             if marked:
@@ -146,7 +146,7 @@ class Search:
         return 2 * likeness.strength(self._bars) + likeness.own.share + likeness.theirs.share
 
     def _in_class(
-        self, texts: list[_Text], corpus: Corpus, titles: list[str], done: set[str]
+        self, texts: list[_DistinctWork], corpus: Corpus, titles: list[str], done: set[str]
     ) -> Iterator[Match]:
         """Weighs by the whole class, which also shows up a source of which only rare parts were taken."""
         first = len(titles)
@@ -167,7 +167,7 @@ class Search:
                         yield self._match(stranger, author.id, False, _turned(likeness))
 
     def _compare(
-        self, number: int, corpus: Corpus, rare: RareAnswers, texts: list[_Text], first: int
+        self, number: int, corpus: Corpus, rare: RareAnswers, texts: list[_DistinctWork], first: int
     ) -> dict[int, _Likeness]:
         """Compares one text with its likeliest matches, and with itself if strangers share it."""
 

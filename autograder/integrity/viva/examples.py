@@ -64,7 +64,7 @@ def tiny_examples(runner: CheckRunner) -> dict[str, list[Example]]:
     found: dict[str, dict[str, Example]] = defaultdict(dict)
     for steps in calls:
         name = steps[-1].function
-        question = assignment.functions.get(name) or assignment.functions.get(name.partition(".")[0])
+        question = assignment.functions.get(name) or assignment.functions.get(name.partition(".")[0], "")
         if question and assignment.config.questions[question].kind not in ("answer", "plot"):
             text = _spell_steps(steps, runner.suite.parameters)
             if text and len(found[name]) < _KEPT:
@@ -104,7 +104,7 @@ def _calls_in_docstrings(runner: CheckRunner) -> list[list[Call]]:
 
 def _spell_steps(steps: list[Call], parameters: dict[str, list[str]]) -> str:
     """Writes the calls exactly, or returns nothing if a person could not work with them."""
-    texts = []
+    texts: list[str] = []
     for call in steps:
         names = parameters.get(call.function, [])
         labels = [f"{name}=" for name in names[: len(call.args)]] + [""] * (len(call.args) - len(names))

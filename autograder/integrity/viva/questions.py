@@ -18,7 +18,7 @@ from ...diagnosis.edits import Place, altered, mutations, places
 from ...intake.records import Work
 from ..profiles import GivenWork, Passage
 from .examples import Example
-from .sheets import Excerpt, QuestionKind, VivaQuestion
+from .sheets import CodeExcerpt, QuestionKind, VivaQuestion
 
 KINDS: tuple[QuestionKind, ...] = ("shape", "value", "change", "why")
 TOO_LITTLE = "There is too little code of this student's own to ask about."
@@ -32,6 +32,7 @@ _COLUMNS = 110
 _STEPS = 20_000  # lines that one call may run
 _TRIALS = 6  # changes that are tried for one question
 _CALLS = 12  # examples that are tried for one sheet
+_MARKER = re.compile(r"\s*# (BEGIN|END) SOLUTION")
 _ROUND = re.compile(r"[-\d\[\](), ]|\.\d{1,2}(?!\d)|True|False")
 
 
@@ -48,7 +49,7 @@ class _Run:
 
 def ask(
     runner: CheckRunner, examples: dict[str, list[Example]], given: GivenWork, code: Code, seed: str
-) -> tuple[list[Excerpt], str]:
+) -> tuple[list[CodeExcerpt], str]:
     """Returns the excerpts for one sheet, or none and the reason."""
     passages = given.own_passages(Work(code), "code")
     if len({(p.file, line) for p in passages for _, line in p.features}) < _FEWEST_LINES:
@@ -74,10 +75,10 @@ class _Examiner:
         self._listing = Listing(observer.process.code)
         self._passages = {(passage.file, passage.name): passage for passage in passages}
 
-    def excerpts(self, examples: dict[str, list[Example]]) -> list[Excerpt]:
+    def excerpts(self, examples: dict[str, list[Example]]) -> list[CodeExcerpt]:
         """Asks one question of each kind, at most two on one function if there are others to ask about."""
         wanted, room = self._draw.sample(KINDS, len(KINDS)), _ROWS
-        found: list[tuple[_Run, Excerpt]] = []
+        found: list[tuple[_Run, CodeExcerpt]] = []
         for example in self._in_turn(examples):
             if not wanted or self._observer.process.seconds_spent > self._runner.rules.hidden_seconds:
                 break
@@ -86,7 +87,7 @@ class _Examiner:
                 continue
             lines = self._shown(run)
             if (rows := _rows(lines) + 3) <= room:
-                excerpt = Excerpt(run.function.file, lines, example.text, [])
+                excerpt = CodeExcerpt(run.function.file, lines, example.text, [])
                 self._fill(run, excerpt, wanted, most=2)
                 if excerpt.questions:
                     found.append((run, excerpt))
@@ -106,7 +107,7 @@ class _Examiner:
         ]
         return [own[turn] for turn in range(3) for own in shuffled if turn < len(own)][:_CALLS]
 
-    def _fill(self, run: _Run, excerpt: Excerpt, wanted: list[QuestionKind], most: int) -> None:
+    def _fill(self, run: _Run, excerpt: CodeExcerpt, wanted: list[QuestionKind], most: int) -> None:
         for kind in list(wanted):
             free = (run.lines & {number for number, _ in excerpt.lines}) - {q.line for q in excerpt.questions}
             if len(excerpt.questions) < most and (question := next(self._questions(kind, run, free), None)):
@@ -152,7 +153,7 @@ class _Examiner:
             passage = self._passages.get((function.file, function.name))
             for number in function.span:
                 text = self._listing.lines[function.file][number - 1].expandtabs(4).rstrip()
-                if text and not (passage and number in passage.docstring) and "SOLUTION" not in text:
+                if text and not (passage and number in passage.docstring) and not _MARKER.match(text):
                     lines.append((number, tidy(text, 3 * _COLUMNS)))
         kept = lines[:_ROWS_OF_A_FUNCTION]
         while _rows(kept) > _ROWS_OF_A_FUNCTION:
@@ -292,5 +293,5 @@ def _places_on_line(statement: Place) -> Iterator[Place]:
 def _with(function: ListedFunction, place: Place, new: ast.AST) -> tuple[str, int, str, str]:
     """Returns the function with one node replaced, as the student's process takes it."""
     text = place.unparse_with(new, altered(function.node, decorator_list=[]))
-    first = min(node.lineno for node in (function.node, *function.node.decorator_list))
+    first = min([function.node.lineno, *(node.lineno for node in function.node.decorator_list)])
     return function.file, first, function.owner, textwrap.indent(text, " " if function.owner else "")

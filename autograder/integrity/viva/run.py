@@ -12,7 +12,7 @@ from ...store.folder import write_json
 from ..profiles import GivenWork
 from .examples import tiny_examples
 from .questions import TOO_LITTLE, ask
-from .sheets import Excerpt, Viva, VivaSheet, viva_path
+from .sheets import CodeExcerpt, Viva, VivaSheet, viva_path
 
 NO_RESULT = "This work has no result. Run `mlcourse grade` on the folder, then this command again."
 
@@ -50,7 +50,7 @@ def make_viva(
         examples = tiny_examples(runner)
         for grade in chosen:
             record = book.store.record(grade.submission)
-            excerpts: list[Excerpt] = []
+            excerpts: list[CodeExcerpt] = []
             if record is None or record.attempt != grade.attempt:
                 note = NO_RESULT
             elif record.work.code is None:

@@ -25,7 +25,7 @@ class VivaQuestion:
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class CodeExcerpt:
     """A student's function, a call of it, and the questions on that call."""
 
     file: str
@@ -41,7 +41,7 @@ class VivaSheet:
     student: str
     name: str
     attempt: int
-    excerpts: list[Excerpt] = field(default_factory=list)
+    excerpts: list[CodeExcerpt] = field(default_factory=list)
     note: str = ""
 
 
