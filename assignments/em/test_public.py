@@ -79,6 +79,9 @@ def test_kmeans__to_the_end(student):
     """goes on until no label changes, while a far centre stays still"""
     answer = keeps_arguments(student.kmeans, column(0, 2, 5, 9, 24, 100), column(0, 2, 100), 100)
     expect_run(answer, column(4, 24, 100), [0, 0, 0, 0, 1, 2])
+    expect_run(student.kmeans(column(0, 2, 7), column(1, 100), 100), column(3, 100), [0, 0, 0])
+    in_millionths = student.kmeans(column(0, 2, 5, 9, 24) / 1e6, column(0, 2) / 1e6, 100)
+    equal(parts(in_millionths, "centres", "labels")[1], np.array([0, 0, 0, 0, 1]), "the labels")
 
 
 def test_restarts__pairs(student, rng):

@@ -18,6 +18,7 @@ def test_groups__discrimination(student):
     y, s = np.array([0.9, 0.6, 0.9, 0.1, 0.5]), np.array([0, 0, 0, 1, 1])
     close(student.discrimination(y, s), 0.5)  # 0.8 against 0.3
     close(student.discrimination(y, 1 - s), 0.5)
+    close(student.discrimination(y / 2, s), 0.25)
 
 
 def test_groups__error_gaps(student):
@@ -42,6 +43,7 @@ def test_calibration__edges(student):
     """puts 1/2 and 1 in the upper of two bins, and skips an empty cell"""
     y, t, s = np.array([0.25, 0.5, 1.0, 1.0]), np.array([0, 1, 0, 1]), np.array([0, 0, 1, 0])
     close(student.calibration_gaps(y, t, s, 2), (1.0, 1.0))
+    close(student.calibration_gaps(y[:2], t[:2], np.array([0, 1]), 2), (0.0, 0.5))
 
 
 def test_calibration__four_bins(student):

@@ -71,6 +71,7 @@ def test_rectangles__fit(student):
     close(student.fit_rectangle(X, np.array([1, 0, 1, 1])), np.array([0.2, 0.5, 0.4, 0.8]))
     answer = student.fit_rectangle(X, np.array([0, 0, 0, 0]))
     require(answer is None, "With no point labelled 1, the answer should be None.", got=answer)
+    close(student.fit_rectangle(X, np.array([0, 1, 1, 1])), np.array([0.3, 0.9, 0.1, 0.8]))
 
 
 def test_rectangles__predict(student):
@@ -128,6 +129,8 @@ def test_simulation__rare_point(student, rng):
     rate = number(student.failure_rate(H, f, p_x, 2, 0.1, 1000, rng))
     # A right answer is more than 0.109 from 0.766 with probability under 1e-10, by Hoeffding's inequality.
     close(round(4 * rate) / 4, 0.75, "the failure rate, to the nearest quarter")
+    rates = {number(student.failure_rate(H, f, p_x, 2, 0.1, 200, np.random.default_rng(1))) for _ in range(3)}
+    require(len(rates) == 1, "Equal generators should give equal rates.", got="different")
 
 
 def test_agnostic__deviation(student):

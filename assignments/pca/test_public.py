@@ -48,6 +48,10 @@ def test_eigenvectors__rotated(student):
     eigenvalues, U = parts(student.top_eigenvectors(S, 2), "eigenvalues", "U")
     close(eigenvalues, np.array([50.0, 25.0]), "the eigenvalues")
     expect_columns(U, [[0.6, 0.8, 0.0], [-0.8, 0.6, 0.0]])
+    # The eigenvalues are 4, 1 and 1. The last two columns are a free choice, but must be at right angles.
+    _, U = parts(student.top_eigenvectors(np.eye(3) + 1, 3), "eigenvalues", "U")
+    U = array(U, (3, 3), "U")
+    close(np.abs(U.T @ U), np.eye(3), "the size of each entry of U^T U", atol=1e-6)
 
 
 def test_components__long_axis(student):

@@ -45,6 +45,9 @@ def test_evaluation__always_action_1(student):
     policy = np.array([[0.0, 1.0], [0.0, 1.0], [0.0, 1.0]])
     values = keeps_arguments(student.evaluate_policy, policy, P, R, TERMINAL, 0.5)
     close(values, [[0.625, 2.5], [1.25, -4.0], [0.0, 0.0]], atol=1e-5)
+    # One state, in which every step costs 1: the value is -1 / (1 - gamma).
+    endless = np.ones((1, 1)), np.ones((1, 1, 1)), np.array([[-1.0]]), np.array([False])
+    close(student.evaluate_policy(*endless, 0.99), [[-100.0]], rtol=0, atol=1e-5)
 
 
 def test_optimality__one_backup(student):
@@ -56,6 +59,7 @@ def test_optimality__one_backup(student):
 def test_optimality__greedy_actions(student):
     """picks the best action in each state"""
     equal(integers(student.greedy_policy(Q), (3,), "the actions"), [1, 0, 1])
+    equal(integers(student.greedy_policy(Q - 30), (3,), "the actions"), [1, 0, 1])
 
 
 def test_planning__three_states(student):
@@ -65,9 +69,11 @@ def test_planning__three_states(student):
 
 
 def test_planning__endless_cost(student):
-    """is within tol of -10 when every step costs 1 and gamma is 0.9"""
+    """is within tol of -1 / (1 - gamma) when every step costs 1"""
     values = student.value_iteration(np.ones((1, 1, 1)), np.array([[-1.0]]), np.array([False]), 0.9, 0.01)
     close(values, [[-10.0]], rtol=0, atol=0.0101)
+    values = student.value_iteration(np.ones((1, 1, 1)), np.array([[-1.0]]), np.array([False]), 0.99, 1e-4)
+    close(values, [[-100.0]], rtol=0, atol=1.01e-4)
 
 
 def test_batch__targets(student):
@@ -105,6 +111,10 @@ def test_exploration__always(student, rng):
     """takes every action when epsilon is 1"""
     seen = actions_seen(student, np.array([-3.0, -1.0, -2.0]), 1.0, rng)  # misses one with odds of 2e-35
     equal(seen, [1, 1, 1], "whether each action came up in 200 draws")
+    twins = np.random.default_rng(1), np.random.default_rng(1)
+    draws = [student.epsilon_greedy.repeat(20, np.arange(3.0), 1.0, twin) for twin in twins]
+    first, second = (integers(actions, (20,), "the actions") for actions in draws)
+    require(np.array_equal(first, second), "Equal generators should give equal actions.", got="different")
 
 
 def test_update__a_quarter_of_the_way(student):

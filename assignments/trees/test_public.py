@@ -220,6 +220,7 @@ def test_votes__out_of_bag(student):
     samples = np.array([[0, 0, 0, 0, 2, 2, 4, 5], [0, 0, 1, 1, 4, 4, 6, 7], [0, 1, 1, 2, 6, 6, 7, 7]])
     y = np.array([1, 0, 1, 0, 1, 1, 0, 1])
     close(student.oob_error([leaf(0), leaf(1), leaf(1)], samples, columns(range(8)), y), 2 / 7)
+    close(student.oob_error([leaf(0), leaf(2), leaf(2)], samples, columns(range(8)), 2 * y), 2 / 7)
 
 
 def test_forest__two_of_three(student, rng):

@@ -90,7 +90,7 @@ class Draft:
 
     def patch(self, edit: Edit) -> tuple[str, int, str, str]:
         """Returns the edit as the student's process takes it."""
-        first = min(node.lineno for node in (self.node, *self.node.decorator_list))
+        first = min([self.node.lineno, *(decorator.lineno for decorator in self.node.decorator_list)])
         return self.function.file, first, self.function.owner, self.edited(edit)
 
     def code(self, edit: Edit) -> Code:

@@ -26,7 +26,11 @@ def _live_statements(function: ast.stmt) -> int:
         names |= around.get(place.parent, set())
         if isinstance(statement, ast.If) and ast.unparse(statement.test) in ("False", "0", "None", "[]"):
             around |= {inner: set() for inner in statement.body}  # marks them as never run
-        if hasattr(statement, "body"):
+        if isinstance(statement, ast.For) and ast.unparse(statement.iter).startswith("enumerate("):
+            # A body that uses only the counter has no use for the items.
+            facts.append((set(NAME.findall(ast.unparse(statement.target))[1:]), names))
+            around[statement] = around.get(place.parent, set())
+        elif hasattr(statement, "body"):
             around[statement] = names
         elif statement not in around and not isinstance(statement, ast.Pass):
             facts.append((_written(statement), names))

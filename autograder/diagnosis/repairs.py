@@ -141,7 +141,9 @@ def _rearrangements(node: ast.expr, parent: ast.AST) -> Iterator[tuple[float, as
         case ast.BoolOp(op, values):
             for i in range(len(values)):
                 yield 1.3, ast.BoolOp(op, values[:i] + values[i + 1 :])
-        case ast.Compare(_, ops):
+        case ast.Compare(left, ops, others):
+            if isinstance(others[-1], ast.Constant):  # a threshold where a test against 0 was meant
+                yield from ((2.0, ast.Compare(left, [new()], [ast.Constant(0)])) for new in _COMPARISONS[:6])
             for i in range(len(ops)):
                 yield from (
                     (1.7, altered(node, ops=[*ops[:i], new(), *ops[i + 1 :]])) for new in _COMPARISONS
