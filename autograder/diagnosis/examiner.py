@@ -7,16 +7,18 @@ from dataclasses import replace
 from ..checking.check_runner import CheckRunner
 from ..checkkit.protocol.rules import Code
 from ..checkkit.trusted.listing import Listing
-from ..checkkit.trusted.observer import Observer
+from ..checkkit.trusted.observer import ObservedCheck, Observer
 from ..checkkit.trusted.outcome import Outcome
 from ..checkkit.trusted.remarks import remarks
-from ..checkkit.trusted.small_case import CaseFinder
+from ..checkkit.trusted.small_case import CaseFinder, SmallCase
 from ..store.diagnoses import Diagnosis, Explanation
 from ..store.results import Attempt, Result
 from .right_answers import RightAnswers
 from .search import FailedQuestion, LineSearch
 
-SECONDS = 40  # for one submission's searches. Only code that is very slow meets this limit
+# Last resorts for one submission, which only very slow code meets.
+SEARCH_SECONDS = 40
+EXPLAINING_SECONDS = 10  # for what shows before release, and again for the rest
 
 
 class Examiner:
@@ -33,62 +35,76 @@ class Examiner:
     def examine(self, code: Code, result: Result, skipped: dict[str, str]) -> Result:
         """Returns `result` with its failed questions diagnosed. `skipped` is what loading `code` found."""
         attempts = {name: question.attempt for name, question in result.questions.items()}
-        search = LineSearch(self._runner, self._right, SECONDS)
+        examination = _Examination(self._runner, self._right, attempts)
         questions = dict(result.questions)
         for name, attempt in attempts.items():
             if not self._runner.rules.questions[name].form_only:
-                try:
-                    found = self._diagnose(
-                        FailedQuestion(name, code, {}, [], dict(skipped)), attempts, search
-                    )
-                except Exception:  # the score is settled, and no fault here may hold it up
-                    found = Diagnosis(fault=traceback.format_exc(-6))
+                found = examination.diagnose(FailedQuestion(name, code, {}, [], dict(skipped)))
                 questions[name] = replace(questions[name], attempt=replace(attempt, diagnosis=found))
         return replace(result, questions=questions, searched=True)
 
-    def _diagnose(
-        self, question: FailedQuestion, attempts: dict[str, Attempt], search: LineSearch
-    ) -> Diagnosis:
-        attempt = attempts[question.name]
-        needs = [attempts.get(name) for name in self._runner.rules.questions[question.name].needs]
-        found = Diagnosis()
-        # Whether this part exists, and all that it says, must follow from the public checks alone.
-        if _has_a_bug(attempt.public) and all(other and _all_pass(other.public) for other in needs):
-            found = replace(
-                found, public=self._explain(replace(question, outcomes=_by_check(attempt.public)))
-            )
+
+class _Examination:
+    """One submission's. Whether a public explanation exists, and what it says, follows from public checks."""
+
+    def __init__(self, runner: CheckRunner, right: RightAnswers, attempts: dict[str, Attempt]) -> None:
+        self._runner, self._attempts = runner, attempts
+        self._public, self._full = _Explainer(runner, right), _Explainer(runner, right)
+        self._search = LineSearch(runner, right, SEARCH_SECONDS)
+
+    def diagnose(self, question: FailedQuestion) -> Diagnosis:
+        attempt = self._attempts[question.name]
+        needs = [self._attempts.get(name) for name in self._runner.rules.questions[question.name].needs]
         # With no stand-in, a bug in a function that it builds on could pass for its own.
-        if not _has_a_bug(attempt.checks) or not (
-            attempt.stand_ins or all(map(_passed, filter(None, needs)))
-        ):
-            return found
-        as_graded = replace(question, outcomes=_by_check(attempt.checks), stand_ins=attempt.stand_ins)
-        enough = found.public != Explanation() and not attempt.stand_ins
-        found = replace(found, full=found.public if enough else self._explain(as_graded))
-        if not attempt.hints and all(outcome.status in ("passed", "failed") for outcome in attempt.checks):
-            found = replace(found, lines=search.find(as_graded))
+        own_in_public = all(other and _all_pass(other.public) for other in needs)
+        own_as_graded = bool(attempt.stand_ins) or all(_all_pass(other.checks) for other in needs if other)
+        found = Diagnosis()
+        try:
+            if own_in_public and _has_a_bug(attempt.public):
+                found = Diagnosis(self._public.explain(replace(question, outcomes=_by_check(attempt.public))))
+            if own_as_graded and _has_a_bug(attempt.checks):
+                graded = replace(question, outcomes=_by_check(attempt.checks), stand_ins=attempt.stand_ins)
+                enough = found.public != Explanation() and not attempt.stand_ins
+                found = replace(found, full=found.public if enough else self._full.explain(graded))
+                if not attempt.hints and all(o.status in ("passed", "failed") for o in attempt.checks):
+                    found = replace(found, lines=self._search.find(graded))
+        except Exception:  # the score is settled, and no fault here may hold it up
+            found = replace(found, fault=traceback.format_exc(-6))
         return found
 
-    def _explain(self, failed: FailedQuestion) -> Explanation:
-        """Runs the student's own code, and never a candidate, so what it raises may be shown."""
+
+class _Explainer:
+    """Runs the student's own code, and never a candidate, so what it raises may be shown."""
+
+    def __init__(self, runner: CheckRunner, right: RightAnswers) -> None:
+        self._runner, self._right = runner, right
+        self._seconds = float(EXPLAINING_SECONDS)
+
+    def explain(self, failed: FailedQuestion) -> Explanation:
+        if self._seconds <= 0:
+            return Explanation()
         with failed.process(self._runner) as process:
             observer = Observer(process, failed.name, self._runner.run)
             checks = failed.observe(self._runner, observer)
             failures = [observed for observed in checks if observed.outcome.status == "failed"]
             first = min(failures, key=lambda observed: (observed.check.hidden, observed.size))
             said = remarks(Listing(failed.code), checks, first, observer.closely(first))
-            if first.last is None:
-                return Explanation(said)
-            function = first.last.function
-            definition = self._right.reference.function(function)
-            finder = CaseFinder(observer, [right for _, right in self._right.observers(failed.name)])
-            case = finder.find(
-                first,
-                valid=[call for observed in checks for call in observed.calls],
-                parameters=self._runner.suite.parameters.get(function, []),
-                docstring=(definition and ast.get_docstring(definition.node)) or "",
-            )
-            return Explanation(said, case.text if case else "")
+            case = self._small_case(observer, checks, first)
+            self._seconds -= process.seconds_spent
+        return Explanation(said, case.text if case else "")
+
+    def _small_case(
+        self, observer: Observer, checks: list[ObservedCheck], first: ObservedCheck
+    ) -> SmallCase | None:
+        if first.last is None:
+            return None
+        definition = self._right.reference.function(first.last.function)
+        return CaseFinder(observer, [right for _, right in self._right.observers(observer.question)]).find(
+            first,
+            valid=[call for observed in checks for call in observed.calls],
+            parameters=self._runner.suite.parameters.get(first.last.function, []),
+            docstring=(definition and ast.get_docstring(definition.node)) or "",
+        )
 
 
 def _by_check(outcomes: list[Outcome]) -> dict[str, Outcome]:
@@ -97,10 +113,6 @@ def _by_check(outcomes: list[Outcome]) -> dict[str, Outcome]:
 
 def _has_a_bug(outcomes: list[Outcome]) -> bool:
     return any(outcome.status == "failed" for outcome in outcomes)
-
-
-def _passed(attempt: Attempt) -> bool:
-    return _all_pass(attempt.checks)
 
 
 def _all_pass(outcomes: list[Outcome]) -> bool:

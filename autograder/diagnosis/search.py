@@ -42,6 +42,8 @@ class FailedQuestion:
     def observe(self, runner: CheckRunner, observer: Observer) -> list[ObservedCheck]:
         """Runs each of its checks again under observation."""
         checks = [check for check in runner.suite.checks[self.name] if check.name in self.outcomes]
+        if any(outcome.timed_out for outcome in self.outcomes.values()):
+            observer.process.slow.update(runner.rules.questions[self.name].functions)
         return [observer.graded(check, self.outcomes[check.name]) for check in checks]
 
 

@@ -18,6 +18,7 @@ from .shrinking import shrink
 
 _ENDLESS = 20_000  # steps, on a smaller input than one that never finished
 _MAX_SIZE = 200_000  # numbers in an input that is worth shrinking
+_SECONDS = 4  # of the student's code, after which slow code keeps the case that it has
 _DIGITS = 6
 _MISSING = object()
 
@@ -54,7 +55,13 @@ class CaseFinder:
         if verdict is None or not verdict(call):
             return None
         others = [single(other) for other in valid if other.function == call.function]
-        small = shrink(call, others, parameters, docstring, lambda smaller: bool(verdict(smaller)))
+        process = self._student.process
+        deadline = process.seconds_spent + _SECONDS
+
+        def fails(smaller: Call) -> bool:
+            return process.seconds_spent < deadline and bool(verdict(smaller))
+
+        small = shrink(call, others, parameters, docstring, fails)
         shown = show_call(small.function, parameters, small.args, small.kwargs)
         if small is call or "..." in shown or ", starting " in shown or not (how := verdict(small)):
             return None
