@@ -44,10 +44,16 @@ class GroupView:
         """The example's result on the group's question."""
         return self.example.result.questions[self.group.question]
 
-    @property
+    @cached_property
     def comment_id(self) -> str:
         """The id under which each member has the group's comment."""
-        return f"group-{self.group.key}"
+        question = self.group.question
+        ids = [
+            {c.id for c in grade.comments if c.question == question and c.id.startswith("group-")}
+            for grade in self.grades
+        ]
+        # A group's key changes when its mistake gets a name. What all of its members have is still its own.
+        return min(set.intersection(*ids), default=f"group-{self.group.key}")
 
     @property
     def comments(self) -> list[str]:
@@ -59,7 +65,10 @@ class GroupView:
         """The group's credit, once for each member who has it."""
         decisions = [desk().book.latest(id, Credit, self.group.question) for id in self.group.submissions]
         rulings = [decision.ruling for decision in decisions if decision]
-        return [ruling for ruling in rulings if isinstance(ruling, Credit) and ruling.group == self.group.key]
+        credits = [ruling for ruling in rulings if isinstance(ruling, Credit) and ruling.group]
+        if len(credits) == len(self.grades) and len({credit.group for credit in credits}) == 1:
+            return credits
+        return [credit for credit in credits if credit.group == self.group.key]
 
     @property
     def members(self) -> str:
