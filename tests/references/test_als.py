@@ -82,3 +82,11 @@ def test_movielens_reaches_its_target():
     assert not set(zip(train.users, train.items)) & set(zip(test.users, test.items))
     model = als.fit_recommender(*train.triples, data.n_users, data.n_items, 10, 15.0, 5.0, 10, rng)
     assert root_mean_squared_error(test.ratings, als.predict_ratings(model, test.users, test.items)) <= 0.86
+
+
+def test_the_factors_vanish_above_the_predicted_ridge_and_not_below_it(problem):
+    _, _, *observed = problem
+    threshold = als.vanishing_ridge(*observed, N, M)
+    below, above = (als.fit_als(*problem, factor * threshold, 150)[1] for factor in (0.95, 1.05))
+    assert np.abs(below).max() > 0.05
+    assert np.abs(above).max() < 1e-5

@@ -6,11 +6,13 @@ from fairlearn import metrics
 from scipy.optimize import approx_fprime
 from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import accuracy_score, log_loss
+from sklearn.metrics import accuracy_score, log_loss, roc_auc_score
 from sklearn.mixture import GaussianMixture
-from sklearn.neighbors import NearestNeighbors
+from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-from assignments.lfr import lfr_tools
+from assignments.lfr import lfr_audit, lfr_tools
 from solutions import lfr
 
 
@@ -150,3 +152,13 @@ def test_the_data_is_as_the_handout_describes(rng):
     ]
     with pytest.raises(ValueError, match="only 1000 people"):
         lfr_tools.split(german, [600, 600], rng)
+
+
+def test_the_auditor_and_its_auc_are_scikit_learns():
+    rng = np.random.default_rng(0)
+    known, new = rng.normal(0, [1, 1e-6, 30], (2, 300, 3))
+    groups, new_groups = (1.0 * (np.abs(X[:, 1]) > 1e-6) for X in (known, new))
+    theirs = make_pipeline(StandardScaler(), KNeighborsClassifier(25)).fit(known, groups)
+    scores = lfr_audit.neighbour_scores(known, groups, new)
+    np.testing.assert_allclose(scores, theirs.predict_proba(new)[:, 1])
+    assert lfr_audit.auc(scores, new_groups) == pytest.approx(roc_auc_score(new_groups, scores))

@@ -153,3 +153,17 @@ def test_misuse_and_runaway_loops_are_refused():
     with pytest.raises(ValueError, match="again and again"):
         for _ in range(100):
             env.reset()
+
+
+@pytest.mark.exhaustive
+def test_shrinking_steps_converge_on_the_slippery_grid_and_a_constant_one_does_not():
+    world = tools.slippery_grid()
+    optimal = qlearning.value_iteration(*qlearning.tabulate(world.outcomes), world.terminal, 0.95, 1e-8)
+
+    def error(step_size):
+        (Q,) = tools.learn_by_counts(
+            qlearning, world, step_size, 0.3, 0.95, [300_000], np.random.default_rng(7)
+        )
+        return np.sqrt(np.mean((Q.max(axis=1) - optimal.max(axis=1))[~world.terminal] ** 2))
+
+    assert error(lambda n: 5 / (4 + n)) < 0.3 < error(lambda n: 0.05)
