@@ -361,7 +361,7 @@ def parity_network(n: int) -> Weights:
     # Unit k is max(total - k, 0). The slope starts at 1, and each later unit reverses it to make a zigzag.
     k = np.arange(n)
     turns = np.where(k == 0, 1.0, 2.0 * (-1) ** k)
-    return [(np.ones((n, n)), -1.0 * k), (turns[:, None], np.zeros(1))]
+    return [(np.ones((n, n)), -k.astype(float)), (turns[:, None], np.zeros(1))]
     # END SOLUTION
 
 

@@ -69,9 +69,9 @@ def draw_trade_off(
 def draw_groups(ax: Axes, points: Array, groups: Mapping[str, NDArray[np.bool_]]) -> None:
     """Each group's points in the plane, with a large marker at its mean."""
     for (name, members), colour, marker in zip(groups.items(), ["C2", "C4"], "o^"):
-        ax.scatter(*points[members].T, s=7, color=colour, marker=marker, alpha=0.6, linewidths=0, label=name)
-        mean = points[members].mean(axis=0)
-        ax.scatter(*mean, s=110, color=colour, marker=marker, edgecolors="black", zorder=3)
+        x, y = points[members].T
+        ax.scatter(x, y, s=7, color=colour, marker=marker, alpha=0.6, linewidths=0, label=name)
+        ax.scatter(x.mean(), y.mean(), s=110, color=colour, marker=marker, edgecolors="black", zorder=3)
     low, high = np.quantile(points, [0.01, 0.95], axis=0)  # a few people lie far out
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
     ax.legend(markerscale=2)

@@ -17,7 +17,8 @@ def draw_regions(ax: Axes, scores: Callable[[Array], ArrayLike], X: Array, label
     lead = (second - first).reshape(across.shape)
     ax.contourf(across, up, lead, [-1e9, 0, 1e9], colors=["C0", "C1"], alpha=0.2)
     for label, marker in enumerate("o^"):
-        ax.scatter(*X[labels == label].T, s=9, color=f"C{label}", marker=marker, linewidths=0)
+        points = X[labels == label]
+        ax.scatter(points[:, 0], points[:, 1], s=9, color=f"C{label}", marker=marker, linewidths=0)
     ax.set_title(title, fontsize="medium")
     ax.set(xticks=[], yticks=[], aspect="equal")
 
