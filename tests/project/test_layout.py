@@ -18,7 +18,7 @@ MODULES = sorted((ROOT / "autograder").rglob("*.py"))
 
 
 def test_the_package_names_no_assignment():
-    ids = set(Course.open(ROOT).config.assignments) - {"em", "linear"}  # an HTML tag, and an axis's scale
+    ids = set(Course.open(ROOT).config.assignments) - {"em"}  # which is an HTML tag too
     for path in MODULES:
         constants = [n.value for n in ast.walk(ast.parse(path.read_bytes())) if isinstance(n, ast.Constant)]
         assert not ids & set(constants), path
