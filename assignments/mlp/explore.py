@@ -57,6 +57,7 @@ for activation in ["tanh", "relu"]:
     print(f"{activation}: the least error is {min(errors):.0e}, at h = {steps[np.argmin(errors)]:.0e}")
 ax.set(xlabel="step h", ylabel="relative error")
 ax.legend()
+plt.savefig("my_check.png")
 plt.show()
 
 # %% [markdown]

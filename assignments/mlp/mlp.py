@@ -303,7 +303,7 @@ def largest_step(curvatures: Array, momentum: float, decay: float) -> float:
     The loss is the sum of curvatures[j] * w[j]^2 / 2 over the entries of one W, none of which starts at 0.
     curvatures: (D,), positive. 0 <= momentum < 1 and decay >= 0. Be right to one part in 1000.
 
-    >>> round(largest_step(np.array([4.0]), 0.0, 0.0), 2)  # a step multiplies w by 1 - 4 rate
+    >>> round(largest_step(np.array([4.0]), 0.0, 0.0), 2)
     0.5
     """
     raise NotImplementedError("question stability")

@@ -39,6 +39,8 @@ def read_guide(question: str, section: str) -> Guide:
         cells = [cell.strip() for cell in line.strip().removeprefix("|").removesuffix("|").split("|")]
         if "|" in line and len(cells) == 2 and any(map(_HEADER.fullmatch, cells)):
             column = 0 if _HEADER.fullmatch(cells[0]) else -1
+        elif column is None and len(cells) > 2 and any(map(_HEADER.fullmatch, cells)):
+            return Guide(question, section, [], f"A rubric has two columns, Marks and For: {line.strip()}")
         elif column is not None and _RULE.fullmatch(line):
             continue
         elif column is None or "|" not in line:

@@ -96,3 +96,8 @@ def test_pdfs_and_pictures_are_drawn_afresh_and_damaged_ones_are_not():
     red, green, _ = Image.open(io.BytesIO(painter.page(pdf.getvalue(), 1))).convert("RGB").getpixel((99, 99))
     assert red > 240 and green < 15
     assert painter.count_pages(b"%PDF-1.4\n") is None and painter.picture(b"<svg onload=x>") is None
+
+
+def test_a_rubric_with_a_third_column_is_named():
+    guide = read_guide("", "| Part | Marks | For |\n|---|---|---|\n| a | 1 | the bound |")
+    assert guide.rubric == [] and "two columns" in guide.fault

@@ -149,7 +149,7 @@ def _with_identifier(sheet: Sheet) -> Sheet:
 def _cell(lms: str, row: Row, person: Person, old: str, where: Target) -> tuple[str, str]:
     """Returns what to write, or nothing to leave the cell alone, and what to tell staff."""
     if row.held:
-        return "", "Not filled in until settled in the adjustments sheet (see the notes in grades.csv)"
+        return "", "Not filled in until settled in the app or the sheet (see the notes in grades.csv)"
     if row.score is None:
         return ("EX", "") if lms == "canvas" else ("", "Excused, which you must record in the LMS yourself")
     if lms == "moodle" and clash(row.name, person.name):
