@@ -43,7 +43,8 @@ def grade_submission(root: Path, submission: Path) -> Graded:
     percent = _lateness(assignment, root / "submission_metadata.json")
     score = round(result.score * (1 - percent / 100), 4)
     results = results_json(work, result, score, assignment.config.released, held=True)
-    results |= gradescope_leaderboard(assignment, result)  # shown only where staff turn the leaderboard on
+    if assignment.config.released:  # Gradescope would show a hidden check's measure at once
+        results |= gradescope_leaderboard(assignment, result)
     if percent:
         results["output"] += f"\nThis submission is late, which costs {points(percent)}% of its score."
     return Graded(otter_results=scores, results=results)

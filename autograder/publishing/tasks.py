@@ -49,7 +49,7 @@ def how_to(assignment: Assignment) -> str:
         "in the handout's folder.",
         "Check": f"Fill in `{name}.py`. `python check.py` runs the public checks, and "
         f"`python check.py {next(iter(assignment.questions))}` those of one question; `pytest` works too. "
-        f"Hidden checks try other inputs, and carry {rules.hidden_share * 100:g}% of each question's points.",
+        f"Hidden checks try other inputs, and carry {rules.hidden_share * 100:g}% of the points for code.",
     }
     steps |= _notes_on_kinds(assignment)
     if explore_path(assignment).is_file():

@@ -182,6 +182,12 @@ def test_the_bundle_gives_the_same_scores_and_a_leaderboard_entry(make, tmp_path
     (tmp_path / "submission" / "hw.py").write_text(source)
     results = grade_submission(tmp_path, tmp_path / "submission").results
     assert results["score"] == 10 + 7.5 + 7.5
+    assert "leaderboard" not in results
+    settings = next(tmp_path.rglob("grading.yml"))
+    settings.write_text(
+        settings.read_text().replace("    title: HW\n", "    title: HW\n    released: true\n")
+    )
+    results = grade_submission(tmp_path, tmp_path / "submission").results
     assert results["leaderboard"] == [{"name": "open: error", "value": 1.25, "order": "asc"}]
 
 
