@@ -86,12 +86,18 @@ def suspect_lines(work, result):
     return [line for test in tests for line in test["extra_data"]["suspect_lines"]]
 
 
-@pytest.mark.parametrize("bug", BUGS)
+QUICK = ("an expression of the reference, in other names", "a return inside the loop", "a method")
+
+
+@pytest.mark.parametrize(
+    "bug", [bug if bug in QUICK else pytest.param(bug, marks=pytest.mark.exhaustive) for bug in BUGS]
+)
 def test_the_line_is_found_with_no_mistakes_file(examine, bug):
     work, result, lines = examine(BUGS[bug])
     assert suspect_lines(work, result) == lines
 
 
+@pytest.mark.exhaustive
 def test_a_rewrite_is_no_repair(examine):
     work, result, _ = examine("""
         def spread(X):
@@ -165,6 +171,7 @@ def test_a_named_mistake_is_not_searched(graders, right):
     assert (len(attempt.hints), attempt.diagnosis.lines) == (1, [])
 
 
+@pytest.mark.exhaustive
 def test_lines_are_told_in_the_students_own_terms(hw_grader, hw_source):
     source = hw_source("")[0] + "# %% cell 7\n# é\ndef spread(é):\r\n    return é.var(axis=1).sum()\n"
     for code, place in [

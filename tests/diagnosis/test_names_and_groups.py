@@ -67,6 +67,7 @@ def test_a_kept_mistake_is_named_even_beside_a_variation_or_a_second_bug(own_hw,
             assert hints == (['Divide by "N".'] if named else []), body
 
 
+@pytest.mark.exhaustive
 def test_a_failure_that_cannot_be_reproduced_is_not_kept(own_hw, examine):
     record = record_of(*examine("seen = []\nseen.append(2)\ndef spread(X): return sum(seen)")[:2])
     with pytest.raises(CourseError, match="by hand"):

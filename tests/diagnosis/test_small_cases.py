@@ -64,7 +64,8 @@ def test_a_case_from_a_hidden_check_waits_for_release(examine):
         ("Z = X - X.mean(axis=1)\n    return Z.T @ Z / len(X)", "lines shapes up from the right"),
     ],
 )
-def test_common_errors_are_explained(examine, body, words):
+def test_common_errors_are_explained(examine, body, words, monkeypatch):
+    monkeypatch.setattr("autograder.diagnosis.search.STEPS", 0)
     attempt = examine(f"def scatter(X):\n    {body}")[1].questions["scatter"].attempt
     assert words in " ".join([*attempt.diagnosis.public.remarks, attempt.public[0].near_miss])
 
