@@ -18,7 +18,8 @@ def is_rewrite(draft: Draft, edit: Edit) -> bool:
 
 def _live_statements(function: ast.stmt) -> int:
     """Counts the simple statements that the result may depend on, whatever their order."""
-    facts = []  # for each: what it writes, or None if it matters in itself, and what it reads
+    # For each statement: what it writes, or None if it matters in itself, and what it reads.
+    facts: list[tuple[set[str] | None, set[str]]] = []
     around: dict[ast.AST, set[str]] = {function: set()}
     for place in statements(function):
         statement = place.node

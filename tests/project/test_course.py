@@ -46,6 +46,7 @@ def test_every_docstring_has_an_example_that_holds(assignment):
 
 
 @each_assignment
+@pytest.mark.exhaustive
 def test_verify_finds_nothing_to_fix(assignment):
     ((_, found),) = verify(
         [assignment], seeds=3, jobs=1, answers=True, mutants=False, wrong_on_all_seeds=False

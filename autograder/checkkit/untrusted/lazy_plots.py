@@ -113,7 +113,7 @@ class LazyValue(LazyObject):
     def __getitem__(self, key: Any) -> "LazyValue":
         return self._then(lambda real: real[_real(key)])
 
-    def __setitem__(self, key: Any, value: Any) -> None:  # type: ignore[override]
+    def __setitem__(self, key: Any, value: Any) -> None:
         if self._name.endswith("rcParams"):
             self._plots.configure({key: value})
 
