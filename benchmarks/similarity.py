@@ -16,7 +16,7 @@ from pathlib import Path
 from autograder.checkkit.protocol.rules import Code
 from autograder.course import Assignment, Course
 from autograder.intake.records import Work
-from autograder.integrity.profiles import GivenWork
+from autograder.integrity.profiles import GivenWork, code_part
 from autograder.integrity.search import Author, Match, Search
 
 from .disguises import PLAIN, REWRITES, disguised
@@ -25,11 +25,15 @@ _KINDS = {"plain": PLAIN, **{f"{d.__name__}, then plain": (d, *PLAIN) for d in R
 _KINDS["all of them"] = REWRITES + PLAIN
 
 
-def search(given: GivenWork, known: dict[str, str], students: dict[str, str]) -> list[Match]:
+def search(
+    given: GivenWork, known: dict[str, str], students: dict[str, str], assignment: Assignment | None = None
+) -> list[Match]:
     """Returns the matches in a class, each source and student given as the text of a module."""
     found = Search("code")
     for title, source in known.items():
         found.add_source(title, given.profile(Work(Code("a.py", source)), "code", is_source=True))
+        if assignment and title == assignment.id:
+            found.add_source(title, code_part(assignment, source))
     for id, source in students.items():
         found.add(Author(id), given.profile(Work(Code("a.py", source)), "code"))
     return found.matches()
@@ -51,7 +55,7 @@ def errors(assignment: Assignment, tally: dict[str, Counter[bool]]) -> None:
     given, own, fresh = GivenWork.of(assignment), solutions(assignment), fresh_answers(assignment)
 
     def count(row: str, known: dict[str, str], students: dict[str, str], wanted: dict[str, str]) -> None:
-        matches = search(given, known, students)
+        matches = search(given, known, students, assignment)
         for student, source in wanted.items():
             tally[row][any(m.student == student and source in ("", m.other) for m in matches)] += 1
 

@@ -13,7 +13,7 @@ from ..intake.records import Work
 from ..store.folder import Damaged, Store, read_json, write_json
 from ..store.results import Record
 from .behaviour import wrong_answers
-from .profiles import MEDIA, GivenWork, Medium
+from .profiles import MEDIA, GivenWork, Medium, code_part
 from .search import Author, Match, Search
 from .sources import SourceFile, read_source, source_files
 
@@ -122,6 +122,8 @@ def find_leads(
         readable[title] = file
         for medium, search in searches.items():
             search.add_source(title, given.profile(source.work, medium, is_source=True))
+        if file.path == assignment.solution_path and source.work.code:
+            searches["code"].add_source(title, code_part(assignment, source.work.code.source))
     works: dict[str, str] = {}
     for record in records:
         student, work = record.student, record.work

@@ -124,6 +124,13 @@ class GivenWork:
         return given >= _MOSTLY * len(function.features)
 
 
+def code_part(assignment: Assignment, source: str) -> Profile:
+    """Returns the profile of a solution without its reasoning and challenge, which a copy may leave out."""
+    questions = assignment.config.questions
+    graded = [name for name, question in assignment.functions.items() if questions[question].part == "code"]
+    return GivenWork(make_stub(assignment), graded=graded).profile(Work(Code("", source)), "code")
+
+
 def fenced_code(markdown: str) -> list[str]:
     """Returns the blocks of code in a Markdown text."""
     blocks = re.findall(r"^```(\w*)[^\n]*\n(.*?)^```", markdown, re.DOTALL | re.MULTILINE)
@@ -154,7 +161,8 @@ def _limited(passages: Iterator[Passage], given: set[int]) -> list[Passage]:
 def _functions(code: Code, graded: frozenset[str] = frozenset()) -> Iterator[Passage]:
     """Yields the functions and methods that parse, without any that those in `graded` never reach.
 
-    Code at the top level is scratch work.
+    With half of `graded` missing, the names may have been changed, so all are kept. Code at the top level is
+    scratch work.
     """
     listing = Listing(_shortened(code))
     names, found = ModuleNames(), []
@@ -166,7 +174,7 @@ def _functions(code: Code, graded: frozenset[str] = frozenset()) -> Iterator[Pas
         lines = listing.lines[file][node.lineno - 1 : node.end_lineno]
         own, uses = features(node, names)
         functions.append(Passage(name, file, node.lineno, lines, own, frozenset(uses), _docstring(node)))
-    if graded.isdisjoint(function.name for function in functions):
+    if 2 * len(graded & (names.own | {function.name for function in functions})) <= len(graded):
         return iter(functions)
     return _reached(functions, graded | names.aliased | set(names.imported.values()))
 
