@@ -170,7 +170,10 @@ class Trials:
             if not caught:
                 self.found.survivors.append(label)
         self.found.advice += self._guidance.advice()
-        if self.found.held["mutants"] < MUTANT_TARGET * self.found.tried["mutants"]:
+        too_few = self.found.held["mutants"] < MUTANT_TARGET * self.found.tried["mutants"]
+        if too_few and self.assignment.only:  # one question has too few mutants for a share to be fair
+            self.found.advice.append("Read the survivors, and add a check for each that is a wrong answer.")
+        elif too_few:
             self.found.problems.append(
                 f"Fewer than {MUTANT_TARGET:.0%} of mutants are caught. Add checks that the survivors fail."
             )

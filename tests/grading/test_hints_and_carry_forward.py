@@ -123,3 +123,12 @@ def test_a_fault_in_describing_an_answer_is_a_grader_error(grade_source, right, 
     monkeypatch.setattr("autograder.checkkit.trusted.runner.summarise", lambda *answer: 1 / 0)
     result = grade_source(right + "def variance(X): return 3.25 * X.var(axis=0)")
     assert (result.status, scores(result)) == ("grader error", [40, 0, 20])
+
+
+def test_a_stand_in_takes_the_lists_that_the_students_own_function_took(toy_root, edit, right):
+    edit(toy_root / "solutions" / "toy.py", "np.sum(X, axis=0)", "X.sum(axis=0)")
+    own = """
+def mean(X): return [sum(column) for column in zip(*X)]
+def variance(X): return mean(((X - mean(X.tolist())) ** 2).tolist())
+"""
+    assert scores(grade_in(toy_root, right + own)) == [0, 40, 20]

@@ -65,11 +65,28 @@ def answer(target: str, request: bytes, host: Host, rules: Rules) -> bytes:
         function = function.fget
     if not rules.classes:
         args, kwargs = host.decode(request)
-        return host.encode_for_peer(function(*args, **kwargs))
+        try:
+            result = function(*args, **kwargs)
+        except (TypeError, AttributeError):  # the student's own version may take lists, where ours does not
+            if not any(map(_is_list_of_numbers, [*args, *kwargs.values()])):
+                raise
+            result = function(*map(_as_array, args), **{k: _as_array(v) for k, v in kwargs.items()})
+        return host.encode_for_peer(result)
     graph = Graph(host.namespace, rules)
     args, kwargs = graph.unpack(host.decode(request))
     graph.remember()
     return host.encode_for_peer(graph.pack(function(*args, **kwargs)))
+
+
+def _is_list_of_numbers(value: Any) -> bool:
+    try:
+        return type(value) is list and np.asarray(value).dtype.kind in "biuf"
+    except ValueError:
+        return False
+
+
+def _as_array(value: Any) -> Any:
+    return np.asarray(value) if _is_list_of_numbers(value) else value
 
 
 def _replace_method(owner: type, name: str, stand_in: Callable[..., Any]) -> None:
