@@ -2,6 +2,7 @@
 
 import doctest
 import hashlib
+import re
 from operator import attrgetter
 from pathlib import Path
 
@@ -11,7 +12,6 @@ from autograder.checkkit.trusted.runner import run_file
 from autograder.course import Course
 from autograder.course.variants import read_variants
 from autograder.publishing import stale
-from autograder.verify.run import verify
 
 ROOT = Path(__file__).parents[2]
 COURSE = Course.open(ROOT)
@@ -47,12 +47,10 @@ def test_every_docstring_has_an_example_that_holds(assignment):
 
 @each_assignment
 @pytest.mark.exhaustive
-def test_verify_finds_nothing_to_fix(assignment):
-    ((_, found),) = verify(
-        [assignment], seeds=3, jobs=1, answers=True, mutants=False, wrong_on_all_seeds=False
-    )
-    assert found.problems == []
-    assert found.held["reference"] == 3
+def test_verify_finds_nothing_to_fix(assignment, mlcourse):
+    said = mlcourse("verify", assignment.id, "--seeds", 3, "--right-only", "--jobs", 1, cwd=ROOT).stdout
+    print(said)
+    assert re.search(rf"^\| {assignment.id} +\| 3/3 .*\| ok +\|$", said, re.MULTILINE)
 
 
 def test_the_data_matches_its_checksums():
