@@ -185,4 +185,4 @@ class Sheets:
 def _place(path: Path, out: Path) -> str:
     """A path inside the output folder is relative, so that the folder can move."""
     path, out = path.resolve(), out.resolve()
-    return str(path.relative_to(out) if path.is_relative_to(out) else path)
+    return path.relative_to(out).as_posix() if path.is_relative_to(out) else str(path)

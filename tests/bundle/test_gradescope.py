@@ -166,3 +166,16 @@ def test_a_python_that_nobody_cannot_read_is_refused(root, right, bare_container
     assert results["extra_data"]["status"] == "grader error"
     assert "not your grade" in results["output"]
     assert "would run as root, so none was run" in results["output"]
+
+
+@pytest.mark.exhaustive
+def test_otter_run_does_not_leave_code_as_root_either(
+    toy, right, bare_container, python_for_nobody, tmp_path
+):
+    submission = tmp_path / "toy.py"
+    submission.write_text(right)
+    command = ["-m", "otter", "run", "-a", build_bundle(toy, tmp_path), "-o", tmp_path, submission]
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    subprocess.run([bare_container(python_for_nobody), *command], cwd=tmp_path, env=environment, check=True)
+    results = json.loads((tmp_path / "results.json").read_text())
+    assert (results["score"], results["extra_data"]["confinement"]) == (100, "unprivileged")

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+import uuid
 from pathlib import Path
 
 import psutil
@@ -126,18 +127,17 @@ def test_an_ending_is_described(windows, handout, right, body, words):
 
 def test_killing_the_checker_ends_the_students_loop(windows, course, edit, handout, right):
     edit(course / "grading.yml", "limits: {", "limits: {public_seconds: 60, hidden_seconds: 60, ")
-    loop = "def mean(X):\n    open('looping', 'w').close()\n    sum(range(10**15))\n"  # it holds the GIL
-    folder = handout(right + loop)
-    temporary = folder.parent / "temporary"
-    temporary.mkdir()
-    windows.start("check.py", cwd=folder, TMPDIR=f"Z:{temporary}")
+    marker = uuid.uuid4().hex
+    folder = handout(f"{right}\ndef mean(X):\n    open('{marker}', 'w').close()\n    sum(range(10**15))\n")
+    windows.start("check.py", cwd=folder)
+    users = Path(windows.env["WINEPREFIX"], "drive_c", "users")
     deadline = time.monotonic() + 120
-    while not list(temporary.rglob("looping")):
+    while not (marks := list(users.rglob(marker))):
         assert time.monotonic() < deadline
         time.sleep(0.2)
     pythons = [p for p in psutil.process_iter(["name", "cwd"]) if p.info["name"] == "python.exe"]
     (checker,) = [p for p in pythons if p.info["cwd"] == str(folder)]
-    (student,) = [p for p in pythons if Path(p.info["cwd"] or "").is_relative_to(temporary)]
+    (student,) = [p for p in pythons if p.info["cwd"] == str(marks[0].parent)]
     checker.kill()
     deadline = time.monotonic() + 20
     while student.is_running() and student.status() != psutil.STATUS_ZOMBIE:
