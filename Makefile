@@ -2,15 +2,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-all test-libraries test-wine lint verify benchmark
+.PHONY: compiled demo test test-all test-libraries test-wine lint verify benchmark
 
 demo: .venv/.installed
 	$(BIN)/mlcourse demo --out demo
 
-test: .venv/.installed-dev
+test: compiled
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal -m "not exhaustive" $(ARGS)
 
-test-all: .venv/.installed-dev
+test-all: compiled
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 # PyTorch gets an environment of its own. Point pip at a CPU build first, or it fetches several GB.
@@ -36,6 +36,10 @@ verify: .venv/.installed
 
 benchmark: .venv/.installed
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+# The tests start hundreds of processes, and the confined ones cannot save bytecode.
+compiled: .venv/.installed-dev
+	$(BIN)/python -m compileall -q autograder
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

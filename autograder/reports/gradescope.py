@@ -73,7 +73,7 @@ def _text(shown: Shown) -> str:
         lines.append(f"A small case to work by hand:\n{indent(shown.small_case, '  ')}")
     for outcome, worth in shown.checks:
         lines.append(
-            f"{outcome.title}: {outcome.status} ({points(worth * outcome.passed)} of {points(worth)})"
+            f"{outcome.title}: {outcome.status} ({points(worth * outcome.share)} of {points(worth)})"
         )
         if not outcome.passed:
             lines.append(indent(detail(outcome), "  "))

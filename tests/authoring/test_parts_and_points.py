@@ -11,6 +11,7 @@ from autograder.grading.grader import Grader
 from autograder.intake.records import Work
 from autograder.publishing.sources import TEMPLATES, lay_out, portable, supporting_files
 from autograder.publishing.tasks import how_to, task_table
+from autograder.reports.gradescope import results_json
 from autograder.verify.run import verify
 
 PARTS = "parts: {code: 50, reasoning: 15, challenge: 10, written: 25}"
@@ -177,6 +178,8 @@ def test_a_measure_earns_points_between_baseline_and_target(make):
         for guess, score in [("8.25", 7.5), ("20", 0), ("float('nan')", 0)]:
             result = grader.grade(Work(grader.code(SOLUTION.replace("7.5", guess))))
             assert (result.status, result.questions["guess"].score) == ("graded", score)
+            shown = results_json(Work(None), result, score, released=True, held=False)["tests"]
+            assert f"failed ({score} of " in next(t["output"] for t in shown if t["name"] == "guess")
 
 
 def test_an_error_in_a_check_names_its_file_and_line(make):
