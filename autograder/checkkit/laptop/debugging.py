@@ -3,6 +3,7 @@
 import _thread
 import bdb
 import contextlib
+import signal
 import sys
 import threading
 import time
@@ -126,6 +127,8 @@ def interrupted_after(seconds: float | None) -> Iterator[None]:
     if seconds is None:
         yield
         return
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:  # as in a background job, which nothing could stop
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     done = threading.Event()
     deadline = time.process_time() + seconds
 
