@@ -175,7 +175,7 @@ def apply_house_rules(given: str) -> None:
     sys.addaudithook(_refuse)
     os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), scratch.folder), USER="student")
     # shutil.copy and Path.touch end with these, and `os.system("clear")` only tidies a terminal.
-    for name, answer in (("chmod", None), ("utime", None), ("listxattr", []), ("system", 127)):
+    for name, answer in {"chmod": None, "utime": None, "listxattr": [], "umask": 0o22, "system": 127}.items():
         if hasattr(os, name):
             setattr(os, name, functools.partial(_pretend, getattr(os, name), answer))
     when_imported("tempfile", _keep_temporary_files_in_scratch)
@@ -222,6 +222,6 @@ def _open_databases_without_locks(sqlite3: Any) -> None:
 def _pretend(function: Callable[..., Any], answer: Any, *args: Any, **kwargs: Any) -> Any:
     if not in_force:
         return function(*args, **kwargs)
-    if args and function.__name__ != "system":
+    if args and function.__name__ not in ("umask", "system"):
         os.stat(args[0])  # `Path.touch` makes the file only if it is told that there is none
     return answer
