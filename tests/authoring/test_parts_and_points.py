@@ -193,6 +193,7 @@ def problems(assignment):
     return found
 
 
+@pytest.mark.exhaustive
 def test_verify_proves_practice_questions_and_spends_no_mutant_on_them(make):
     found = problems(make(course=""))
     assert found.problems == []

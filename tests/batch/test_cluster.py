@@ -40,6 +40,7 @@ def cluster(tmp_path):
             process.wait()
 
 
+@pytest.mark.exhaustive
 def test_grades_equal_the_local_runs_although_a_worker_is_killed(
     cluster, mlcourse, toy_root, submissions, tmp_path
 ):
@@ -63,6 +64,7 @@ def test_grades_equal_the_local_runs_although_a_worker_is_killed(
         assert (remote / page.relative_to(local)).read_bytes() == page.read_bytes()
 
 
+@pytest.mark.exhaustive
 def test_a_worker_with_another_course_refuses(cluster, mlcourse, edit, toy_root, submissions, tmp_path):
     address, worker = cluster
     worker(toy_root)

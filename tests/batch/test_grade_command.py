@@ -46,11 +46,13 @@ def test_everyone_gets_a_row_and_pages_and_hidden_detail_waits_for_release(
     assert "SECRET" not in (out / "students" / "sums" / "feedback.html").read_text()
 
 
+@pytest.mark.exhaustive
 def test_one_file_is_one_student(grade, grades, submissions, tmp_path):
     grade(path=submissions / "sums" / "toy.py")
     assert [float(row["score"]) for row in grades(tmp_path / "out").values()] == [60]
 
 
+@pytest.mark.exhaustive
 def test_grades_do_not_depend_on_jobs_or_confinement(grade, tmp_path):
     grade("--jobs", 3)
     done = grade("--jobs", 1, out=tmp_path / "other", env={"MLCOURSE_CONFINEMENT": "unconfined"})
@@ -68,6 +70,7 @@ def test_names_and_output_stay_text_in_feedback(grade, right, tmp_path):
     assert "<b>" not in page.read_text()
 
 
+@pytest.mark.exhaustive
 def test_a_broken_check_is_a_grader_error_and_not_a_silent_zero(grade, grades, edit, toy_root, tmp_path):
     edit(toy_root / "assignments/toy/test_hidden.py", "reference.variance(X)", "reference.variance(X) + typo")
     assert "test_spread__tall" in grade().stderr
@@ -79,6 +82,7 @@ def test_the_shipped_seed_draws_a_warning(grade, edit, toy_root, submissions):
     assert "shipped seed" in grade(path=submissions / "right" / "toy.py").stderr
 
 
+@pytest.mark.exhaustive
 def test_replay_shows_a_hidden_checks_inputs_and_both_answers(grade, mlcourse, toy_root, tmp_path):
     grade()
     text = mlcourse("--course", toy_root, "replay", tmp_path / "out", "sums", "test_mean__tall").stdout
@@ -99,6 +103,7 @@ def test_help_imports_nothing_heavy(mlcourse):
     assert not [name for name in ("numpy", "otter", "pydantic", "rich") if f" {name}\n" in imported]
 
 
+@pytest.mark.exhaustive
 def test_the_terminal_tells_of_flagged_rows_and_of_a_roster_that_is_gone(grade, submissions, tmp_path):
     (submissions / "empty" / "toy.py").rename(submissions / "empty" / "report.pdf")
     (roster := tmp_path / "roster.csv").write_text("id\nright\nsums\nloops\nexits\nempty\n")

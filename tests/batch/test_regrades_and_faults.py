@@ -36,6 +36,7 @@ def test_a_regrade_takes_only_what_changed_and_keeps_the_earlier_score(grade, su
     assert [earlier.score for earlier in Store(out).record("sums").history] == [60]
 
 
+@pytest.mark.exhaustive
 def test_each_change_to_the_course_is_named(grade, edit, toy_root, submissions, out):
     one = submissions / "sums" / "toy.py"
     (row,) = grade(one).rows
@@ -52,6 +53,7 @@ def test_each_change_to_the_course_is_named(grade, edit, toy_root, submissions, 
     assert grade(one).graded == 0
 
 
+@pytest.mark.exhaustive
 def test_students_missing_from_a_later_download_keep_their_rows(grade, submissions, tmp_path):
     grade()
     (submissions / "sums").rename(tmp_path / "elsewhere")
@@ -60,6 +62,7 @@ def test_students_missing_from_a_later_download_keep_their_rows(grade, submissio
     assert "keep their rows" in " ".join(summary.warnings)
 
 
+@pytest.mark.exhaustive
 def test_half_a_record_is_graded_again(grade, out):
     grade()
     expected, record = (out / "grades.csv").read_bytes(), out / "staff" / "records" / "sums.json"
@@ -94,6 +97,7 @@ def test_two_runs_cannot_share_a_folder(grade, out):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="sends POSIX signals")
 @pytest.mark.parametrize("fault", ["Ctrl-C", "coordinator", "worker", "everything below it"])
+@pytest.mark.exhaustive
 def test_an_interrupted_run_ends_with_the_same_grades_and_leaves_nothing(
     fault, toy_root, submissions, toy_class, grades, out, tmp_path
 ):

@@ -61,6 +61,7 @@ def test_lateness_is_measured_from_the_students_own_due_date(root, right):
     assert run(root, {"toy.py": right}, json.dumps(metadata))["score"] == 80
 
 
+@pytest.mark.exhaustive
 def test_nothing_to_grade_is_explained(root):
     results = run(root, {"report.pdf": "%PDF"}, "{}")
     assert (results["score"], results["extra_data"]["status"]) == (0, "needs review")

@@ -23,7 +23,9 @@ def otter_run(bundle, submission):
     return json.loads((submission.parent / "results.json").read_text())
 
 
-@pytest.mark.parametrize("student", ["right", "sums", "loops"])
+@pytest.mark.parametrize(
+    "student", ["sums", *(pytest.param(name, marks=pytest.mark.exhaustive) for name in ("right", "loops"))]
+)
 def test_otter_run_gives_the_batchs_score_on_every_question(
     student, bundle, submissions, toy_class, grade_source
 ):
@@ -43,6 +45,7 @@ def test_otter_run_gives_the_batchs_score_on_every_question(
 @pytest.mark.parametrize(
     "assignment", Course.open(Path(__file__).parents[2]).assignments(), ids=lambda a: a.id
 )
+@pytest.mark.exhaustive
 def test_each_reference_scores_100_and_each_stub_0(assignment, tmp_path):
     bundle, scores = build_bundle(assignment, tmp_path), []
     for source in (assignment.solution_path, assignment.stub_path):
@@ -52,6 +55,7 @@ def test_each_reference_scores_100_and_each_stub_0(assignment, tmp_path):
     assert scores == [(100, "graded"), (0, "untouched stub")]
 
 
+@pytest.mark.exhaustive
 def test_files_that_shadow_the_graders_are_not_loaded(bundle, toy_class, tmp_path):
     with zipfile.ZipFile(path := tmp_path / "work.zip", "w") as archive:
         archive.writestr("toy.py", b"# coding: latin-1\n# caf\xe9\n" + toy_class["sums"][0].encode())
@@ -65,6 +69,7 @@ def test_the_same_course_gives_the_same_zip(bundle, toy, tmp_path):
     assert build_bundle(toy, tmp_path).read_bytes() == bundle.read_bytes()
 
 
+@pytest.mark.exhaustive
 def test_a_bundle_of_the_first_release_still_runs(submissions):
     released = Path(__file__).parents[1] / "release_1" / "toy-autograder.zip"
     assert otter_run(released, submissions / "sums" / "toy.py")["score"] == 60

@@ -2,6 +2,8 @@ import csv
 import re
 from pathlib import Path
 
+import pytest
+
 from autograder.course import Course
 
 ROOT = Path(__file__).parents[2]
@@ -33,6 +35,7 @@ def read_term(path):
     }
 
 
+@pytest.mark.exhaustive
 def test_the_demo_goes_from_a_canvas_zip_to_the_gradebook_and_tours_the_course(mlcourse, grades, tmp_path):
     said = mlcourse("--course", ROOT, "demo", "--out", tmp_path).stdout
     rows = {row["name"].removeprefix("Sample, "): row for row in grades(tmp_path / "pac" / "graded").values()}

@@ -2,6 +2,7 @@ import ast
 import re
 import shutil
 import tomllib
+from functools import cache
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -17,10 +18,15 @@ ROOT = Path(__file__).parents[2]
 MODULES = sorted((ROOT / "autograder").rglob("*.py"))
 
 
+@cache
+def parsed(path):
+    return ast.parse(path.read_bytes())
+
+
 def test_the_package_names_no_assignment():
     ids = set(Course.open(ROOT).config.assignments) - {"em"}  # which is an HTML tag too
     for path in MODULES:
-        constants = [n.value for n in ast.walk(ast.parse(path.read_bytes())) if isinstance(n, ast.Constant)]
+        constants = [n.value for n in ast.walk(parsed(path)) if isinstance(n, ast.Constant)]
         assert not ids & set(constants), path
 
 
@@ -31,7 +37,7 @@ def test_links_in_the_docs_lead_somewhere():
 
 
 def imported_distributions(paths):
-    nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_bytes()))]
+    nodes = [node for path in paths for node in ast.walk(parsed(path))]
     names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
     owners = packages_distributions()
@@ -52,7 +58,7 @@ def test_every_library_that_a_bundle_imports_is_pinned(toy, tmp_path):
 
 
 def test_no_two_classes_share_a_name():
-    tops = [node for path in MODULES for node in ast.parse(path.read_bytes()).body]
+    tops = [node for path in MODULES for node in parsed(path).body]
     names = [node.name for node in tops if isinstance(node, ast.ClassDef)]
     assert sorted({name for name in names if names.count(name) > 1}) == []
 

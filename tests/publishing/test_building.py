@@ -14,6 +14,7 @@ from autograder.publishing.output import write_handout
 from autograder.publishing.readme import current_readme
 
 
+@pytest.mark.exhaustive
 def test_the_same_course_gives_the_same_bytes_anywhere(stats, started_zip, mlcourse, tmp_path):
     for path in [*stats.course.root.rglob("*.py"), *stats.course.root.rglob("*.md")]:
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
@@ -63,6 +64,7 @@ def test_the_readme_says_whether_written_questions_count(stats):
     assert marked in text and practice not in text
 
 
+@pytest.mark.exhaustive
 def test_a_new_term_is_an_edit_of_grading_yml(stats, edit, unzip, tmp_path):
     config = stats.course.root / "grading.yml"
     edit(config, "points: 100", "points: 90\n    due: 2028-02-29")

@@ -25,6 +25,7 @@ def test_right_work_passes_both_ways(laptop, right):
     assert "3 passed" in laptop.pytest("--pdb")
 
 
+@pytest.mark.exhaustive
 def test_one_question_by_its_name_or_its_function(laptop, right):
     laptop.add(right)
     board = laptop.check("spread")
@@ -55,6 +56,7 @@ def test_a_known_mistake_is_named_and_blamed_once(laptop, right):
         ("import sklearn\ninput()", "Skipped toy.py"),
     ],
 )
+@pytest.mark.exhaustive
 def test_the_laptop_agrees_with_the_grader(source, said, laptop, right, grade_source):
     laptop.add(f"{right}\n{source}")
     board = laptop.check("--submit")
@@ -63,6 +65,7 @@ def test_the_laptop_agrees_with_the_grader(source, said, laptop, right, grade_so
         assert f"{name} {question.attempt.public[0].status}" in board
 
 
+@pytest.mark.exhaustive
 def test_the_debugger_opens_in_the_function_that_raised(laptop):
     laptop.add("def mean(X):\n    clue = 41 + 1\n    return X[clue]")
     assert "(Pdb) 420" in laptop.pytest("--pdb", "-k", "test_mean", typed="p clue * 10\nq\n")
@@ -78,6 +81,7 @@ def test_the_debugger_opens_inside_an_endless_loop(laptop):
 @pytest.mark.parametrize(
     ("body", "said"), [("np.ones(10**8)", "ran out of memory"), ("os._exit(0)", "ended the Python process")]
 )
+@pytest.mark.exhaustive
 def test_the_debugger_never_runs_what_could_harm_it(body, said, laptop):
     laptop.add(f"import os\ndef mean(X):\n    {body}\n    return X.mean(axis=0)")
     session = laptop.pytest("--pdb", "-k", "test_mean", typed="c\n")

@@ -9,6 +9,7 @@ from autograder.publishing import stale
 from autograder.publishing.new import new_assignment
 
 
+@pytest.mark.exhaustive
 def test_a_new_course_passes_verify_and_pytest_and_builds(mlcourse, tmp_path):
     mlcourse("new", "ridge", cwd=tmp_path)
     mlcourse("new", "lasso", cwd=tmp_path / "solutions")

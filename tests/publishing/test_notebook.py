@@ -1,6 +1,7 @@
 import json
 
 import nbformat
+import pytest
 
 from autograder.publishing import build_handout
 from autograder.publishing.notebook import execute_notebook
@@ -14,6 +15,7 @@ def files_in(folder):
     return {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
+@pytest.mark.exhaustive
 def test_a_cell_waits_for_its_question_and_follows_edits(started, started_zip):
     files = files_in(started_zip.with_suffix(""))
     notebook = nbformat.reads(files["explore.ipynb"].decode(), as_version=4)
@@ -30,6 +32,7 @@ def test_a_cell_waits_for_its_question_and_follows_edits(started, started_zip):
     assert "image/png" in plot["data"]
 
 
+@pytest.mark.exhaustive
 def test_the_solutions_edition_is_solved_executed_and_repeatable(started, unzip, tmp_path):
     archive, again = (build_handout(started, tmp_path / out, solutions=True) for out in "ab")
     assert archive.read_bytes() == again.read_bytes()

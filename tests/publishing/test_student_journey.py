@@ -48,6 +48,7 @@ def laptop_for(unzip, tmp_path):
 
 
 @pytest.mark.parametrize("name", [name for name in COURSE.config.assignments if name != "pca"])
+@pytest.mark.exhaustive
 def test_a_handout_builds_and_can_be_solved(name, laptop_for):
     laptop, assignment = laptop_for(name), COURSE.assignment(name)
     assert laptop.check().count("not started") == len(assignment.questions)
@@ -55,6 +56,7 @@ def test_a_handout_builds_and_can_be_solved(name, laptop_for):
     assert "25 of 25 public points" in laptop.check()
 
 
+@pytest.mark.exhaustive
 def test_from_the_stub_to_a_graded_zip(laptop_for, mlcourse, grades, edit, tmp_path):
     laptop, assignment = laptop_for("pca"), COURSE.assignment("pca")
     for package in ("otter", "autograder", "yaml"):

@@ -133,6 +133,7 @@ def test_no_round_of_alternation_raises_the_loss(rng, monkeypatch):
     assert np.all(np.diff(totals) <= 1e-12) and totals[-1] < totals[0]
 
 
+@pytest.mark.exhaustive
 def test_the_parity_loss_removes_most_discrimination_on_adult_without_collapse(rng):
     train, validation = lfr_tools.split(lfr_tools.load_adult()[0], [2000, 10000], rng)
     mu, w = lfr_tools.start(*train[:2], 10, rng)

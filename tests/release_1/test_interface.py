@@ -75,6 +75,7 @@ def test_the_tas_commands_run_as_released(written, mlcourse):
     assert "SECRET" not in (written / "graded" / "students" / "ben" / "feedback.html").read_text()
 
 
+@pytest.mark.exhaustive
 def test_the_instructors_commands_run_as_released(written, mlcourse):
     def run(line):
         return mlcourse(*line.split(), cwd=written / "new_course").stdout

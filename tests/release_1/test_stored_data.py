@@ -52,6 +52,7 @@ def test_an_output_folder_exports_as_it_did(written, mlcourse):
     assert table(written / "again.csv") == table(written / "canvas-import.csv")
 
 
+@pytest.mark.exhaustive
 def test_the_same_submissions_and_sheets_give_the_same_grades_afresh(written, mlcourse):
     shutil.copytree(written / "second", written / "first", dirs_exist_ok=True)
     sheets = ("--roster", "graded/roster.csv", "--adjustments", "graded/adjustments.csv")
@@ -59,6 +60,7 @@ def test_the_same_submissions_and_sheets_give_the_same_grades_afresh(written, ml
     assert_same_grades(table(written / "fresh" / "grades.csv"), table(written / "graded" / "grades.csv"))
 
 
+@pytest.mark.exhaustive
 def test_a_course_made_by_new_still_verifies_and_grades(written, mlcourse):
     course = written / "new_course"
     assert "nothing to fix" in mlcourse("verify", "ridge", "--jobs", "1", cwd=course).stdout
@@ -72,6 +74,7 @@ def test_the_released_settings_still_open(written):
 
 
 @pytest.mark.parametrize("name", FIRST_EIGHT)
+@pytest.mark.exhaustive
 def test_released_modules_keep_their_scores(name, written, mlcourse):
     mlcourse("--course", ROOT, "grade", name, written / "modules" / name, "--out", written / "out")
     assert_same_grades(table(written / "out" / "grades.csv"), table(written / "modules" / f"{name}.csv"))

@@ -144,6 +144,7 @@ def test_the_table_leads_to_feedback_code_and_earlier_scores(page):
     expect(page.locator("#history")).to_contain_text("12.5")
 
 
+@pytest.mark.exhaustive
 def test_the_table_leads_to_written_answers_where_the_assignment_has_them(page, tmp_path):
     expect(page.get_by_role("link", name="written")).to_have_count(0)
     assignment = next(one for one in Course.find().assignments() if one.config.written)
@@ -176,6 +177,7 @@ def test_a_pair_is_shown_side_by_side_as_a_lead(page):
     expect(page.locator("li.shared")).to_have_count(62)
 
 
+@pytest.mark.exhaustive
 def test_no_page_is_wider_than_a_phone(page, report):
     page.set_viewport_size({"width": 360, "height": 700})
     for path in [report, *report.parent.glob("staff/*/*.html")]:
@@ -183,6 +185,7 @@ def test_no_page_is_wider_than_a_phone(page, report):
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
 
 
+@pytest.mark.exhaustive
 def test_a_large_class_is_drawn_a_page_at_a_time_and_searched_whole(page, toy, tmp_path):
     absent = [Row(str(n), f"Sample {n}", {}, 0, 0, 0, 100, "missing") for n in range(3000)]
     page.goto(publish(toy, tmp_path, [], absent).as_uri())

@@ -12,9 +12,11 @@ def findings(root, seeds=1, answers=True):
     return found
 
 
+@pytest.mark.exhaustive
 def test_a_sound_assignment_passes_on_several_seeds(mlcourse, toy):
     output = mlcourse("verify", "--course", toy.course.root, "--seeds", 3).stdout
-    cells = [cell.strip() for cell in output.splitlines()[-1].split("|")[1:-1]]
+    row = next(line for line in output.splitlines() if line.startswith("| toy"))
+    cells = [cell.strip() for cell in row.split("|")[1:-1]]
     assert cells[:7] == ["toy", "3/3", "1/1", "3/3", "9/9", "3/3", "90/90"]
     assert cells[-2:] == ["0", "ok"]
 
@@ -35,6 +37,7 @@ def test_a_sound_assignment_passes_on_several_seeds(mlcourse, toy):
         ("grading.yml", "        depends_on: [mean]\n", "", "also costs spread. List 'mean' under"),
     ],
 )
+@pytest.mark.exhaustive
 def test_each_weakness_is_named(toy_root, edit, file, old, new, problem):
     edit(toy_root / file, old, new)
     assert problem in "\n".join(findings(toy_root).problems)
