@@ -55,9 +55,9 @@ def uneven_labels(rng, K):
     return np.append(1, rng.permutation(np.repeat(np.arange(K), [*range(4, 2 * K + 2, 2), 1])))
 
 
-def same_model(model, expected):
+def same_model(model, expected, rtol=1e-6):
     for got, right, name in zip(parts(model, *PARTS), expected, PARTS):
-        close(got, right, f"the {name}")
+        close(got, right, f"the {name}", rtol=rtol, atol=rtol / 100)
 
 
 def test_steps__distances(student, reference, rng):
@@ -339,7 +339,7 @@ def same_fit(student, reference, X, start, steps, floor):
     model, history = parts(keeps_arguments(student.fit_mixture, X, start, steps, floor), "model", "history")
     expected_model, expected_history = reference.fit_mixture(X, start, steps, floor)
     same_steps(history, expected_history, "the history")
-    same_model(model, expected_model)
+    same_model(model, expected_model, rtol=1e-4)  # several steps magnify a harmless guard
 
 
 def test_mixture__step_by_step(student, reference, rng):

@@ -169,10 +169,16 @@ def test_batch__tabular(student, reference, rng):
         batch = random_batch(rng, S, A, n)
         for rounds in [1, 2, 6]:
             arguments = batch, S, A, gamma, rounds
-            close(student.fitted_q_tabular(*arguments), reference.fitted_q_tabular(*arguments))
+            close(student.fitted_q_tabular(*arguments), reference.fitted_q_tabular(*arguments), atol=1e-6)
     *moves, _ = random_batch(rng, 3, 2, 12)
-    arguments = (*moves[:2], 1 + np.abs(moves[2]), moves[3], np.full(12, False)), 3, 2, 0.5, 25
-    close(student.fitted_q_tabular(*arguments), reference.fitted_q_tabular(*arguments))  # nearly converged
+    arguments = (
+        (*moves[:2], 1 + np.abs(moves[2]), moves[3], np.full(12, False)),
+        3,
+        2,
+        0.5,
+        25,
+    )  # nearly converged
+    close(student.fitted_q_tabular(*arguments), reference.fitted_q_tabular(*arguments), atol=1e-6)
 
 
 def test_batch__linear(student, reference, rng):

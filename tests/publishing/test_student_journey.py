@@ -51,7 +51,7 @@ def laptop_for(unzip, tmp_path):
 @pytest.mark.exhaustive
 def test_a_handout_builds_and_can_be_solved(name, laptop_for):
     laptop, assignment = laptop_for(name), COURSE.assignment(name)
-    assert laptop.check().count("not started") == len(assignment.questions)
+    assert laptop.check().count("not started") == len(assignment.config.questions)  # practice too
     laptop.module.write_bytes(assignment.solution_path.read_bytes())
     assert "25 of 25 public points" in laptop.check()
 
@@ -61,7 +61,7 @@ def test_from_the_stub_to_a_graded_zip(laptop_for, mlcourse, grades, edit, tmp_p
     laptop, assignment = laptop_for("pca"), COURSE.assignment("pca")
     for package in ("otter", "autograder", "yaml"):
         assert "ModuleNotFoundError" in laptop.run("-c", f"import {package}")
-    assert laptop.check().count("not started") == len(assignment.questions)
+    assert laptop.check().count("not started") == len(assignment.config.questions)  # practice too
 
     laptop.add("def covariance(X):\n    X = X - X.mean(axis=0)\n    return X.T @ X / (len(X) - 1)")
     assert "Hint: Your result matches dividing by N - 1." in laptop.check("covariance")
