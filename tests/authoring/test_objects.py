@@ -247,6 +247,7 @@ def test_a_stand_in_gives_no_way_to_the_references_other_methods(grade):
         assert lost(grade("self._means(X, y)", "X", "return np.linalg", cheat)) == ["fit", "predict"]
 
 
+@pytest.mark.exhaustive
 def test_verify_proves_methods_with_mistakes_fakes_and_mutants(assignment):
     narrowed = assignment.narrowed("fit", "predict", "kernel", "answer")
     ((_, found),) = verify([narrowed], seeds=1, jobs=1, answers=True, mutants=False, wrong_on_all_seeds=True)

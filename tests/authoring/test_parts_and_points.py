@@ -206,6 +206,7 @@ def test_verify_of_one_question_wants_a_near_miss_and_an_unlike_answer(make):
     assert "'skew' has no near miss" in text and "unlike the reference's" in text
 
 
+@pytest.mark.exhaustive
 def test_the_laptop_checks_only_the_form_and_does_not_wait_for_practice(make, tmp_path):
     assignment = make(course="")
     manifest = handout_manifest(assignment.with_practice())

@@ -77,6 +77,7 @@ def test_a_broken_check_is_a_grader_error_and_not_a_silent_zero(grade, grades, e
     assert grades(tmp_path / "out")["right"]["status"] == "grader error"
 
 
+@pytest.mark.exhaustive
 def test_the_shipped_seed_draws_a_warning(grade, edit, toy_root, submissions):
     edit(toy_root / "grading.yml", "toy-seed-8341", "public-sample-seed")
     assert "shipped seed" in grade(path=submissions / "right" / "toy.py").stderr

@@ -71,6 +71,7 @@ def test_half_a_record_is_graded_again(grade, out):
     assert (out / "grades.csv").read_bytes() == expected
 
 
+@pytest.mark.exhaustive
 def test_a_full_disk_stops_the_run_and_the_next_one_resumes(grade, toy_class, out, monkeypatch):
     write = Path.write_bytes
 

@@ -52,6 +52,7 @@ def test_public_results_are_visible_and_hidden_ones_are_held(root, toy_class):
     assert (root / "results" / "results.pkl").is_file()
 
 
+@pytest.mark.exhaustive
 def test_lateness_is_measured_from_the_students_own_due_date(root, right):
     metadata = {
         "created_at": "2027-01-05T10:00:00.000000-08:00",
@@ -141,6 +142,7 @@ def bare_container(open_folder):
     return wrap
 
 
+@pytest.mark.exhaustive
 def test_without_seccomp_too_code_runs_as_nobody_with_threads(root, right, bare_container, python_for_nobody):
     source = f"""{right}
 def mean(X):

@@ -45,6 +45,7 @@ def test_like_failures_are_grouped_largest_first(hw_grader, hw_source):
     ]
 
 
+@pytest.mark.exhaustive
 def test_a_kept_mistake_is_named_even_beside_a_variation_or_a_second_bug(own_hw, examine, hw_source):
     record = record_of(*examine(N_MINUS_1)[:2])
     text = keep_as_mistake(own_hw, record, "scatter", "n_minus_1", 'Divide by "N".').read_text()

@@ -238,6 +238,7 @@ def test_an_assignment_that_takes_no_points_is_refused(mock, client, course, set
         plan_push(client, course({1: 1}))
 
 
+@pytest.mark.exhaustive
 def test_from_pull_through_grade_to_push_and_pack(mock, book, right, tmp_path):
     mock.assignment |= {"due_at": "2027-03-12T22:00:00Z", "points_possible": 110}
     mock.enrol(1, "Ann Sample", due="2027-03-12T22:00:00Z")

@@ -35,7 +35,7 @@ def test_an_unknown_bug_gets_a_near_miss_and_no_name(grade_source, right):
     assert "times 3" in result.questions["spread"].attempt.checks[-1].near_miss
 
 
-@pytest.mark.parametrize("path", ["best", "fallback"])
+@pytest.mark.parametrize("path", ["best", pytest.param("fallback", marks=pytest.mark.exhaustive)])
 @pytest.mark.parametrize(
     "broken",
     [SUM, "def mean(X): raise NotImplementedError", "def mean(X):\n    while True: pass", "def mean(:"],

@@ -47,6 +47,7 @@ def test_otter_does_not_count_a_fault_of_the_machine_as_a_failure(graders, right
         graders["best"].grade(Work(graders["best"].code(right)))
 
 
+@pytest.mark.exhaustive
 def test_the_rest_of_otter_is_put_off_and_still_works():
     script = """
 import sys

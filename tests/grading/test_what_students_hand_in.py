@@ -4,7 +4,7 @@ from autograder.checkkit.protocol.rules import Code
 from autograder.course.stubs import make_stub
 from autograder.intake.records import Work
 
-both_paths = pytest.mark.parametrize("path", ["best", "fallback"])
+both_paths = pytest.mark.parametrize("path", ["best", pytest.param("fallback", marks=pytest.mark.exhaustive)])
 
 
 def scores(result):

@@ -4,6 +4,7 @@ import ast
 import json
 from dataclasses import asdict
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -108,6 +109,7 @@ def test_every_file_in_a_folder_is_in_one_entry_or_set_aside(folder, toy, right,
     ),
     layout=st.sampled_from(["student", "nested", "download"]),
 )
+@pytest.mark.exhaustive
 def test_a_damaged_zip_gives_the_exact_code_or_a_reason(folder, zipped, toy, right, edits, layout):
     data = bytearray(
         zipped({"doe_1_2_toy.py" if layout == "download" else "hw/toy.py": right, "a/é.txt": ""})

@@ -12,6 +12,7 @@ from autograder.grading.grader import Grader
 from autograder.intake.records import Work
 
 ROOT = Path(__file__).parents[2]
+each_assignment = pytest.mark.parametrize("name", Course.open(ROOT).config.assignments)
 
 
 @pytest.fixture(scope="module")
@@ -23,14 +24,24 @@ def course(tmp_path_factory):
     return Course.open(root)
 
 
-@pytest.mark.parametrize("name", Course.open(ROOT).config.assignments)
-def test_the_reference_earns_75_a_released_module_50_and_the_stub_nothing(course, name):
+def scores(assignment, sources):
+    with Grader(assignment, assignment.course.seed) as grader:
+        return [round(grader.grade(Work(grader.code(source))).score, 3) for source in sources]
+
+
+@each_assignment
+def test_the_reference_earns_75_before_anything_is_marked(course, name):
     assignment = course.assignment(name)
-    expected = {assignment.solution_path.read_text(): 75, make_stub(assignment): 0}
+    assert scores(assignment, [assignment.solution_path.read_text()]) == [75]
+    assert assignment.max_score == pytest.approx(100)
+
+
+@pytest.mark.exhaustive
+@each_assignment
+def test_a_released_module_earns_50_and_the_stub_nothing(course, name):
+    assignment = course.assignment(name)
+    expected = {make_stub(assignment): 0}
     with zipfile.ZipFile(ROOT / "tests" / "release_1" / "written.zip") as written:
         if (released := f"modules/{name}/right.py") in written.namelist():
             expected[written.read(released).decode()] = 50
-    with Grader(assignment, course.seed) as grader:
-        scores = [grader.grade(Work(grader.code(source))).score for source in expected]
-    assert scores == pytest.approx(list(expected.values()), abs=1e-3)
-    assert assignment.max_score == pytest.approx(100)
+    assert scores(assignment, expected) == list(expected.values())

@@ -37,6 +37,7 @@ def test_a_handout_holds_no_staff_file(started_zip):
     assert "len(X)" not in manifest
 
 
+@pytest.mark.exhaustive
 def test_check_names_what_is_stale_and_changes_nothing(stats, mlcourse, edit):
     edit(stats.solution_path, "The mean of each", "The average of each")
     assert stale(stats) == [f"{stats.stub_path} is out of date."]

@@ -16,6 +16,7 @@ def test_the_stub_is_not_started(laptop):
     assert board.endswith("Next: write mean in toy.py, then: python check.py mean")
 
 
+@pytest.mark.exhaustive
 def test_right_work_passes_both_ways(laptop, right):
     laptop.add(right)
     assert "25 of 25 public points" in (board := laptop.check())
@@ -71,6 +72,7 @@ def test_the_debugger_opens_in_the_function_that_raised(laptop):
     assert "(Pdb) 420" in laptop.pytest("--pdb", "-k", "test_mean", typed="p clue * 10\nq\n")
 
 
+@pytest.mark.exhaustive
 def test_the_debugger_opens_inside_an_endless_loop(laptop):
     laptop.add(LOOPS)
     session = laptop.pytest("--pdb", "-k", "test_mean", typed="p spins * 10\nq\n")
@@ -89,6 +91,7 @@ def test_the_debugger_never_runs_what_could_harm_it(body, said, laptop):
     assert "1 failed" in session
 
 
+@pytest.mark.exhaustive
 def test_the_debugger_never_loads_a_line_that_exhausts_memory(laptop):
     laptop.add("table = np.empty(10**15)")
     assert "Remove that line before debugging" in laptop.pytest("--pdb")

@@ -23,6 +23,7 @@ def test_a_new_course_passes_verify_and_pytest_and_builds(mlcourse, tmp_path):
     assert (tmp_path / "handouts" / "ridge" / "figures" / "shrinking.png").is_file()
 
 
+@pytest.mark.exhaustive
 def test_an_existing_course_keeps_its_text(toy_root):
     config = toy_root / "grading.yml"
     before, tail = config.read_text(), "\n# Our policy.\nlate: {grace_minutes: 5}\n"

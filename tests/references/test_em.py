@@ -59,6 +59,7 @@ def test_kmeans_matches_scikit_learn_from_the_same_start(K, steps):
     assert em.cost(X, labels, centres) == pytest.approx(oracle.inertia_)
 
 
+@pytest.mark.exhaustive
 def test_kmeans_plus_plus_draws_as_scikit_learn_does():
     points, rng = np.array([[0.0], [2.0], [5.0], [9.0]]), np.random.default_rng(0)
     state = np.random.RandomState(0)
@@ -166,6 +167,7 @@ def test_gda_matches_scikit_learn():
 
 
 @pytest.mark.parametrize("shape", [em_tools.stripes, em_tools.core_and_halo])
+@pytest.mark.exhaustive
 def test_em_finds_clusters_that_are_not_the_kmeans_optimum(shape):
     points, truth = shape(np.random.default_rng(0))
     starts = np.array([round_start(points, 2, seed)[1] for seed in range(10)])

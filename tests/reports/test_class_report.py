@@ -134,6 +134,7 @@ def test_search_ignores_case_accents_and_word_order(page):
     assert column(page, 2) == ["9", "007"]
 
 
+@pytest.mark.exhaustive
 def test_the_table_leads_to_feedback_code_and_earlier_scores(page):
     expect(page.get_by_role("row", name="Missing Sample").get_by_role("link")).to_have_count(0)
     page.get_by_role("row", name="Partner Sample").get_by_role("link", name="feedback").click()
@@ -169,6 +170,7 @@ def test_hostile_text_stays_text_on_every_page(page):
     intact("header")
 
 
+@pytest.mark.exhaustive
 def test_a_pair_is_shown_side_by_side_as_a_lead(page):
     page.locator("#similar").get_by_role("link", name="Compare").last.click()
     expect(page.get_by_text("A lead, not a verdict.")).to_be_visible()

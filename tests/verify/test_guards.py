@@ -38,6 +38,7 @@ def test_a_docstring_can_make_exactness_the_point(with_logarithms, edit, paragra
     ("mutants", "named"),
     [(False, "in every logarithm"), pytest.param(True, "toy.py:9", marks=pytest.mark.exhaustive)],
 )
+@pytest.mark.exhaustive
 def test_a_check_that_refuses_a_guard_is_named(toy_root, edit, mutants, named):
     old = "close(student.mean(X), reference.mean(X))"
     edit(toy_root / "assignments/toy/test_hidden.py", old, old[:-1] + ", rtol=1e-12)")

@@ -175,7 +175,8 @@ def apply_house_rules(given: str) -> None:
     sys.addaudithook(_refuse)
     os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), scratch.folder), USER="student")
     # shutil.copy and Path.touch end with these, and `os.system("clear")` only tidies a terminal.
-    for name, answer in {"chmod": None, "utime": None, "listxattr": [], "umask": 0o22, "system": 127}.items():
+    answers: dict[str, Any] = {"chmod": None, "utime": None, "listxattr": [], "umask": 0o22, "system": 127}
+    for name, answer in answers.items():
         if hasattr(os, name):
             setattr(os, name, functools.partial(_pretend, getattr(os, name), answer))
     when_imported("tempfile", _keep_temporary_files_in_scratch)
