@@ -132,3 +132,44 @@ def mean(X): return [sum(column) for column in zip(*X)]
 def variance(X): return mean(((X - mean(X.tolist())) ** 2).tolist())
 """
     assert scores(grade_in(toy_root, right + own)) == [0, 40, 20]
+
+
+def test_a_hint_that_only_hidden_checks_draw_waits_for_release(toy_root, right):
+    with (toy_root / "solutions" / "mistakes" / "toy.py").open("a") as file:
+        file.write(
+            '\n@mistake("mean", "ONLY three rows count.")\ndef three(X):\n    return X[:3].mean(axis=0)\n'
+        )
+    result = grade_in(toy_root, right + "def mean(X): return X[:3].mean(axis=0)")
+    before, after = (results_json(Work(None), result, 0, released, held=False) for released in (False, True))
+    assert "ONLY" not in json.dumps(before)
+    assert "ONLY" in json.dumps(after)
+
+
+def test_hidden_inputs_follow_the_seed_and_public_ones_do_not(toy, right):
+    def calls(seed):
+        grader.reseed(seed)
+        result = grader.grade(Work(grader.code(right + "def mean(X): return None")))
+        return [outcome.call for outcome in result.questions["mean"].attempt.checks]
+
+    with Grader(toy, "") as grader:
+        first, second, again = calls("spring"), calls("autumn"), calls("spring")
+    assert first == again
+    assert [mine == other for mine, other in zip(first, second)] == [True, False, False]
+
+
+def test_a_stand_ins_error_crosses_without_the_references_line(grade_source, right):
+    spy = """
+def mean(X): return None
+def variance(X):
+    import sys
+    seen = []
+    sys.setprofile(lambda frame, event, value: seen.append(value) if event == "return" else None)
+    try:
+        mean(None)
+    except TypeError:
+        sys.setprofile(None)
+    texts = [value for value in seen if isinstance(value, bytes)]
+    assert any(b"TypeError" in text for text in texts)
+    return X.var(axis=0) + any(b"np.sum(X" in text for text in texts)
+"""
+    assert scores(grade_source(right + spy)) == [0, 40, 20]
