@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..checking.check_runner import CheckRunner
+from ..checkkit.protocol.messages import UNREAD_FILE
 from ..checkkit.trusted.student_process import UNLOADABLE
 from ..course import Assignment
 from ..diagnosis.examiner import Examiner
@@ -76,7 +77,7 @@ class Grader(CheckRunner):
             for name, question in self.assignment.questions.items()
         }
         result = Result(
-            status=_status(work, attempts),
+            status=_status(work, attempts, run.notes),
             questions=questions,
             notes=run.notes,
             confinement=self.sandbox.level,
@@ -86,7 +87,7 @@ class Grader(CheckRunner):
         return result, scores
 
 
-def _status(work: Work, attempts: dict[str, Attempt]) -> Status:
+def _status(work: Work, attempts: dict[str, Attempt], notes: list[str]) -> Status:
     statuses = {outcome.status for attempt in attempts.values() for outcome in attempt.checks}
     if work.code is None:
         return "needs review"
@@ -95,5 +96,7 @@ def _status(work: Work, attempts: dict[str, Attempt]) -> Status:
     if "error" in statuses:
         return "grader error"
     if all(o.message.startswith(UNLOADABLE) for attempt in attempts.values() for o in attempt.checks):
+        return "needs review"
+    if "passed" not in statuses and any(UNREAD_FILE in note for note in notes):
         return "needs review"
     return "untouched stub" if statuses == {"not started"} else "graded"

@@ -192,3 +192,8 @@ def test_empty_and_untouched_files_say_which(grade_source, toy):
 def test_unseeded_randomness_gets_the_same_result_each_time(grade_source, right):
     source = right + variance_that("return np.random.default_rng().random(2) + np.random.rand(2)")
     assert grade_source(source).questions == grade_source(source, "fallback").questions
+
+
+def test_a_file_too_big_to_parse_is_held_and_not_a_zero(grade_source, right):
+    result = grade_source("x = [" + "1," * 450_000 + "]\n" + right)
+    assert (result.status, result.score) in [("needs review", 0), ("graded", 100)]

@@ -24,3 +24,4 @@ A target is `name`, `Class.method`, `#INDEX` for an object to which the check ho
 """
 
 MAX_PRINTED = 2000  # characters that are kept of what one check prints
+UNREAD_FILE = "the file could not be read"  # in a note, when parsing alone passed a limit

@@ -18,6 +18,7 @@ from importlib.machinery import ModuleSpec
 from types import FrameType, ModuleType
 from typing import Any
 
+from ..protocol.messages import UNREAD_FILE
 from ..protocol.rules import Code, Rules
 from ..protocol.statements import DEFINITIONS, BrokenStatement, bound_names, split_statements
 from ..source.text import place
@@ -127,7 +128,7 @@ class Submission(Loader):
     def _run_file(self, path: str, namespace: dict[str, Any]) -> None:
         source = self._sources[path]
         if problem := self.permission(f"read {path}", "import"):
-            self._note(path, 1, f"the file could not be read, as {problem}")
+            self._note(path, 1, f"{UNREAD_FILE}, as {problem}")
             return
         statements = list(split_statements(source, self.rules.python))
         self._statements[path] = [s for s in statements if not isinstance(s, BrokenStatement)]
