@@ -57,7 +57,7 @@ def _connect(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         address = f"{path.absolute().as_uri()}?mode=rw"
         with contextlib.closing(
-            sqlite3.connect(address, _WAIT_SECONDS, isolation_level=None, uri=True)
+            sqlite3.connect(address, timeout=_WAIT_SECONDS, isolation_level=None, uri=True)
         ) as database:
             version = database.execute("PRAGMA user_version").fetchone()[0]
             if version > FORMAT:
