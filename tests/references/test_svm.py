@@ -1,6 +1,5 @@
 """The svm reference against scikit-learn, cvxopt, finite differences and the handout's theorems."""
 
-import cvxopt
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -37,6 +36,7 @@ def multipliers(oracle, n):
 
 def quadratic_programme(K, y, C):
     """cvxopt's multipliers, and its maximum of the dual."""
+    cvxopt = pytest.importorskip("cvxopt", reason="cvxopt has no build for Python 3.15")
     n = len(y)
     box, limits = np.vstack([-np.eye(n), np.eye(n)]), np.repeat([0.0, C], n)
     problem = np.outer(y, y) * K, -np.ones(n), box, limits, y[None], np.zeros(1)
