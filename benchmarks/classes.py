@@ -30,10 +30,17 @@ def write_class(assignment: Assignment, size: int, folder: Path) -> list[Path]:
             source, turn = right[turn % len(right)], turn + 1
         if kind == "unfinished":
             for function in draw.sample(list(assignment.functions), 2):
-                source += f"\n\ndef {function}(*args, **kwargs):\n    raise NotImplementedError\n"
+                source += _unwritten(function)
         paths.append(folder / f"sample{number:05}" / f"{assignment.id}.py")
         write_whole(paths[-1], _made_distinct(source, number))
     return paths
+
+
+def _unwritten(function: str) -> str:
+    """Spells code that puts a stub in place of a function or of a `Class.method`."""
+    name = function.rpartition(".")[2]
+    stub = f"\n\ndef {name}(*args, **kwargs):\n    raise NotImplementedError\n"
+    return stub if name == function else f"{stub}\n\n{function} = {name}\n"
 
 
 def _bounded_mistakes(assignment: Assignment) -> list[str]:
@@ -51,7 +58,8 @@ def _bounded_mistakes(assignment: Assignment) -> list[str]:
 def _made_distinct(source: str, number: int) -> str:
     """Gives every function a line of this student's own, so that neither text nor bytecode repeats."""
     tree = ast.parse(source)
-    for node in tree.body:
+    methods = [member for node in tree.body if isinstance(node, ast.ClassDef) for member in node.body]
+    for node in [*tree.body, *methods]:
         if isinstance(node, ast.FunctionDef):
             node.body.insert(bool(ast.get_docstring(node)), ast.parse(f"_mine = {number}").body[0])
     return ast.unparse(tree) + "\n"
