@@ -344,8 +344,9 @@ def test_stuck__poor_minimum(student, reference, rng):
         return reference.fit_als(np.zeros((8, 1)), start, *observed, 1.0, 100)[2][-1]
 
     mark = 1.1 * final_loss(np.ones_like(Z))
+    # A random nudge can carry a saddle into a poor minimum by luck. An even one gives every zero one sign.
     nudge = rng.uniform(-0.01, 0.01, Z.shape)
-    reached = min(final_loss(Z + nudge), final_loss(Z - nudge))
+    reached = min(final_loss(Z + change) for change in (nudge, -nudge, 0.01, -0.01))
     if reached < mark:
         require(
             False,

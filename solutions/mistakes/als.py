@@ -337,6 +337,12 @@ def starts_at_zero():
     return [0, 0, 1, 1], [0, 1, 0, 1], [5, 5, 5, 5], [[0], [0]]
 
 
+@mistake("bad_start", "Your start is a saddle, which the smallest nudge leaves. A local minimum holds on.")
+def linked_cliques_from_zero():
+    pairs = [(i, j) for i in range(8) for j in range(8) if i // 4 == j // 4] + [(0, 7)]
+    return *zip(*pairs), [5] * 33, [[0]] * 8
+
+
 @mistake("bad_start", "ALS fits your ratings as well from your start. A wrong sign has to cost something.")
 def cliques_with_no_link():
     return [0, 1], [0, 1], [5, 5], [[2], [-2]]
