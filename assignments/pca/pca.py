@@ -160,8 +160,8 @@ def held_out_errors(X_train: Array, X_test: Array, ks: list[int]) -> Array:
 def turning_point(X: Array) -> Array:
     """A point which, added to X as one more row, turns the first component by at least 80 degrees.
 
-    X: (N, D), with D >= 2 and distinct eigenvalues. Returns (D,). Its distance from the mean of X may be at
-    most 2% above the least at which such points begin.
+    X: (N, D), with D >= 2 and distinct eigenvalues. Returns (D,). No point can do that from nearer to the
+    mean of X than a certain distance, and this one may be at most 2% further than that.
 
     >>> np.shape(turning_point(np.array([[2.0, 0.0], [-2.0, 0.0], [0.0, 1.0], [0.0, -1.0]])))
     (2,)
