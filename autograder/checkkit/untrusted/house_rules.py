@@ -9,9 +9,11 @@ import functools
 import importlib
 import io
 import os
+import struct
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -37,6 +39,17 @@ _REFUSED = {
 }
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 _DEVICES = (os.devnull, "/dev/urandom")
+# What the functions of `os` that the sandbox would refuse seem to return.
+_ON_A_PATH: dict[str, Any] = {"chmod": None, "utime": None, "listxattr": []}  # for shutil.copy and Path.touch
+_ON_THE_MACHINE: dict[str, Any] = {
+    "get_terminal_size": os.terminal_size((80, 24)),
+    "getlogin": "student",
+    "nice": 0,
+    "statvfs": SimpleNamespace(f_bsize=1024, f_frsize=1024, f_blocks=2**20, f_bfree=2**20, f_bavail=2**20),
+    "system": 127,  # `os.system("clear")` only tidies a terminal
+    "umask": 0o22,
+}
+_UTC_FILE = b"TZif" + bytes(16) + struct.pack(">6l", 0, 0, 0, 0, 1, 4) + bytes(6) + b"UTC\0"
 _stat, _mkdir, _listdir = os.stat, os.mkdir, os.listdir
 
 in_force = True  # the sandbox's own tests turn this off, to meet the kernel's refusals
@@ -174,15 +187,16 @@ def apply_house_rules(given: str) -> None:
     scratch.install()
     sys.addaudithook(_refuse)
     os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), scratch.folder), USER="student")
-    # shutil.copy and Path.touch end with these, and `os.system("clear")` only tidies a terminal.
-    answers: dict[str, Any] = {"chmod": None, "utime": None, "listxattr": [], "umask": 0o22, "system": 127}
-    for name, answer in answers.items():
+    for name, answer in (_ON_A_PATH | _ON_THE_MACHINE).items():
         if hasattr(os, name):
             setattr(os, name, functools.partial(_pretend, getattr(os, name), answer))
     when_imported("tempfile", _keep_temporary_files_in_scratch)
     when_imported("socket", _refuse_socket_pairs)
     when_imported("dbm", _keep_shelves_in_plain_files)
     when_imported("sqlite3", _open_databases_without_locks)
+    when_imported("locale", _keep_the_locale)
+    if "pandas" not in sys.modules:  # with pandas, an answer may depend on the zone
+        when_imported("zoneinfo._common", _read_every_zone_as_utc)
     vars(importlib)["invalidate_caches"] = do_nothing  # the sandbox could not list the libraries again
 
 
@@ -220,9 +234,20 @@ def _open_databases_without_locks(sqlite3: Any) -> None:
     sqlite3.connect = connect_unlocked
 
 
+def _keep_the_locale(locale: Any) -> None:
+    """Accepts any locale and changes nothing, as the sandbox can read none."""
+    current = locale.setlocale
+    locale.setlocale = lambda category, locale=None: current(category)
+
+
+def _read_every_zone_as_utc(zones: Any) -> None:
+    """Lets code stamp its log with a local time, though the sandbox can read no time zone."""
+    zones.load_tzdata = lambda key: io.BytesIO(_UTC_FILE)
+
+
 def _pretend(function: Callable[..., Any], answer: Any, *args: Any, **kwargs: Any) -> Any:
     if not in_force:
         return function(*args, **kwargs)
-    if args and function.__name__ not in ("umask", "system"):
+    if args and function.__name__ in _ON_A_PATH:
         os.stat(args[0])  # `Path.touch` makes the file only if it is told that there is none
     return answer

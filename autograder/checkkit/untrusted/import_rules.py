@@ -11,6 +11,7 @@ from typing import Any
 
 from ..protocol.rules import Rules
 from .hooks import when_imported
+from .installed import list_only
 from .lazy_plots import PLOT_LIBRARIES
 from .silent import INERT_LIBRARIES
 
@@ -78,11 +79,12 @@ class Guards:
         self._allowed = {*rules.libraries, *rules.given, *modules}
 
     def install(self) -> None:
-        """Guards each forbidden function, and the imports that go through `importlib`."""
+        """Guards each forbidden function, and the imports and questions that go through `importlib`."""
         for dotted in {name for question in self.rules.questions.values() for name in question.forbidden}:
             when_imported(dotted.rpartition(".")[0], partial(self._guard, dotted))
         sys.meta_path.insert(0, self)
         vars(importlib.util)["find_spec"] = self._probe
+        when_imported("importlib.metadata", partial(list_only, self.rules.versions, self._student_is_asking))
 
     def refusal(self, module: str) -> str:
         """Says why `module` may not be imported, or nothing."""
@@ -101,7 +103,7 @@ class Guards:
 
         An allowed library may try an optional one, and is ready for an ImportError but for no other error.
         """
-        if (reason := self.refusal(name)) and (self._student_is_importing() or _is_unreadable(name, path)):
+        if (reason := self.refusal(name)) and (self._student_is_asking() or _is_unreadable(name, path)):
             raise ModuleNotFoundError(reason, name=name)
 
     def _probe(self, name: str, package: str | None = None) -> ModuleSpec | None:
@@ -109,7 +111,7 @@ class Guards:
             return None
         return _find_spec(name, package)
 
-    def _student_is_importing(self) -> bool:
+    def _student_is_asking(self) -> bool:
         frame = sys._getframe(2)
         while frame.f_back and "importlib" in frame.f_code.co_filename:
             frame = frame.f_back
