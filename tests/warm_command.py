@@ -11,7 +11,7 @@ import sys
 
 from autograder.cli import main
 from autograder.grading.otter_runs import _import_test_files
-from autograder.reports import feedback, staff_pages
+from autograder.reports import templating
 
 for module in (
     "autograder.batch.run",
@@ -21,9 +21,8 @@ for module in (
 ):
     importlib.import_module(module)
 _import_test_files()
-feedback._template()
-for page in ("report.html", "staff_base.html", "staff_student.html"):
-    staff_pages._environment().get_template(page)
+for page in ("feedback.html", "report.html", "staff_base.html", "staff_student.html"):
+    templating.template(page)
 gc.freeze()
 
 for line in sys.stdin:

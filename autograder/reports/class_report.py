@@ -15,7 +15,8 @@ from ..integrity.reviews import ReviewedLeads, evidence
 from ..store.folder import Store
 from .item_analysis import FEWEST, ItemAnalysis
 from .lead_pages import write_lead_pages
-from .staff_pages import StaffPages, address, render
+from .staff_pages import StaffPages, render
+from .templating import address
 
 _BINS = 10
 _URGENCY = {"grader error": 0, "needs review": 1}

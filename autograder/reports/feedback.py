@@ -1,37 +1,17 @@
 """`feedback.html`: one self-contained page for one student."""
 
-from functools import cache
-
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
-from markupsafe import Markup
-
-from ..checkkit.trusted.wording import detail, points
+from ..checkkit.trusted.wording import points
 from ..course import Assignment
 from ..gradebook import Row
 from ..store.decisions import Comment
 from ..store.results import Record
 from .disclosure import disclose, remarks
-from .explanation import as_grade, marks_in_words, staff_decision, standing, written_shown
+from .explanation import as_grade, standing, written_shown
 from .leaderboard import alias_remarks
 from .source_files import files_of
+from .templating import template
 
 _LINES_BEFORE = 2  # of the student's code, above the line that a comment is on
-
-
-def _phrase(text: str) -> Markup:
-    from .prose import phrase  # a class with no comments never needs the Markdown parser
-
-    return phrase(text)
-
-
-@cache
-def _template() -> Template:
-    environment = Environment(
-        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True
-    )
-    environment.filters.update(points=points, detail=detail, phrase=_phrase)
-    environment.filters.update(staff_decision=staff_decision, marks_in_words=marks_in_words)
-    return environment.get_template("feedback.html")
 
 
 def feedback_page(assignment: Assignment, record: Record | None, row: Row, released: bool) -> str:
@@ -45,7 +25,7 @@ def feedback_page(assignment: Assignment, record: Record | None, row: Row, relea
     notes = remarks(record.work, record.result, released) if record else []
     if record and released:
         notes += alias_remarks(assignment, record.student.id, record.result)
-    return _template().render(
+    return template("feedback.html").render(
         assignment=assignment,
         grade=grade,
         released=released,

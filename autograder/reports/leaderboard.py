@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from ..checkkit.protocol.rules import Measure
 from ..course import Assignment
 from ..errors import CourseError
@@ -19,6 +17,7 @@ from ..gradebook import Grade
 from ..gradebook.grades import inert
 from ..store.folder import Store
 from ..store.results import Result
+from .templating import template
 
 _COLOURS = "amber azure bronze coral crimson golden indigo ivory jade lilac olive russet silver teal"
 _BIRDS = "avocet crane curlew egret finch heron ibis kestrel lark merlin osprey plover robin swift tern wren"
@@ -105,11 +104,10 @@ def write_leaderboard(assignment: Assignment, store: Store, grades: Iterable[Gra
             if record and (value := measured(record.result, question)) is not None:
                 values[question][submission] = round(value, 6)
     standings = {question: rank(values[question], measure) for question, measure in measures.items()}
-    environment = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
-    template = environment.get_template("leaderboard.html")
-    write_whole(
-        page, template.render(assignment=assignment, measures=measures, standings=standings, aliases=aliases)
+    html = template("leaderboard.html").render(
+        assignment=assignment, measures=measures, standings=standings, aliases=aliases
     )
+    write_whole(page, html)
     _write_key(key, standings, aliases, names)
     return []
 

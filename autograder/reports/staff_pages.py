@@ -1,50 +1,22 @@
 """The pages behind the class report: one for each student."""
 
-from functools import cache
 from typing import Any
-from urllib.parse import quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from ..checkkit.trusted.wording import points
 from ..course import Assignment
 from ..files import write_whole
 from ..gradebook import Row
 from ..store.folder import Store, folder_name
 from ..store.results import Record
 from .disclosure import disclose, remarks
-from .explanation import as_grade, staff_decision
+from .explanation import as_grade
 from .source_files import files_of
+from .templating import template
 
 
-def address(student: str) -> str:
-    """Returns a student's folder name as part of a link."""
-    return quote(folder_name(student), safe="")
-
-
-def _line_numbers(text: str) -> str:
-    return "\n".join(map(str, range(1, text.rstrip().count("\n") + 2)))
-
-
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    environment.filters.update(points=points, address=address, percent="{:.0%}".format)
-    environment.globals.update(line_numbers=_line_numbers, staff_decision=staff_decision)
-    return environment
-
-
-def render(template: str, assignment: Assignment, **values: Any) -> str:
+def render(name: str, assignment: Assignment, **values: Any) -> str:
     """Fills in one of the staff's templates."""
     course, title = assignment.course.config.course, assignment.config.title
-    return _environment().get_template(template).render(course=course, title=title, **values)
+    return template(name).render(course=course, title=title, **values)
 
 
 class StaffPages:

@@ -2,15 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache
 from statistics import fmean, median
 from urllib.parse import quote
-
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from ..gradebook.cells import decimal
 from ..gradebook.term import Term
 from ..gradebook.totals import TermRow, letter_for, pass_mark
+from .templating import template
 
 _BINS = 10
 
@@ -27,19 +25,6 @@ class ColumnSummary:
     states: Counter[str]
 
 
-@cache
-def _template() -> Template:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(decimal=decimal)
-    return environment.get_template("term.html")
-
-
 def term_page(term: Term, rows: list[TermRow]) -> str:
     """Returns the page. Those who have left the course are listed, but are in none of its figures."""
     course = term.course
@@ -53,7 +38,7 @@ def term_page(term: Term, rows: list[TermRow]) -> str:
         same = total is None or letter_for(round(total, 2), course) == letter_for(total, course)
         return decimal(total, 2 if same else 4)
 
-    return _template().render(
+    return template("term.html").render(
         course=course.config.course,
         term=term,
         rows=rows,
