@@ -32,6 +32,13 @@ def test_canvas_gets_only_the_cells_that_should_change(plain):
     assert all(text in said[who] for who, text in (expected | {"10.": "flagged"}).items())
 
 
+def test_one_caution_about_a_student_does_not_hide_another(book):
+    book.add("1", late=True).grade()
+    done, _ = fill(book, "canvas", CANVAS + "S1,1,A,3,4,50\n")
+    for caution in ("not all marked", "earlier grade was replaced", "flagged for a look"):
+        assert any(caution in warning and warning.endswith(": 1.") for warning in done.warnings)
+
+
 def test_other_sheets_keep_the_cells_that_are_not_filled(plain):
     plain.add("a", status="needs review").add("b").add("c").grade("student,excused\nb,yes")
     sheet = "Username,Toy Points Grade <Numeric MaxPoints:20 Weight:5>,End-of-Line Indicator\n"

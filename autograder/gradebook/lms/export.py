@@ -77,14 +77,15 @@ def export(lms: str, out: Path, sheet: Path, target: Path, column: str | None = 
     for position, row in sorted(pairs.items()):
         entry = listed[position]
         old = max((table.rows[line][where.position].strip() for line in entry.lines), key=bool)
-        new, remark = _cell(lms, row, entry.person, old, where)
+        new, told = _cell(lms, row, entry.person, old, where)
         if new and not (entry.is_test and row.status == "missing"):
             count += 1
             for line in entry.lines[:1] if lms == "canvas" else entry.lines:
                 filled[line] = list(table.rows[line])
                 filled[line][where.position] = new
-        if remark and not entry.is_test:
-            remarks[remark].append(label(row.student, row.name))
+        if not entry.is_test:
+            for remark in told:
+                remarks[remark].append(label(row.student, row.name))
     warnings += [f"{remark}: {some(names)}." for remark, names in remarks.items()]
     result = replace(table, rows=table.rows | filled)
     write_whole(target, _bytes(_only_changes(result, where, set(filled)) if lms == "canvas" else result))
@@ -146,19 +147,18 @@ def _with_identifier(sheet: Sheet) -> Sheet:
     return sheet if own else replace(sheet, header=["Identifier", *sheet.header[1:]])
 
 
-def _cell(lms: str, row: Row, person: Person, old: str, where: Target) -> tuple[str, str]:
+def _cell(lms: str, row: Row, person: Person, old: str, where: Target) -> tuple[str, list[str]]:
     """Returns what to write, or nothing to leave the cell alone, and what to tell staff."""
     if row.held:
-        return "", "Not filled in until settled in the app or the sheet (see the notes in grades.csv)"
+        return "", ["Not filled in until settled in the app or the sheet (see the notes in grades.csv)"]
     if row.score is None:
-        return ("EX", "") if lms == "canvas" else ("", "Excused, which you must record in the LMS yourself")
+        return ("EX", []) if lms == "canvas" else ("", ["Excused, which you must record in the LMS yourself"])
     if lms == "moodle" and clash(row.name, person.name):
-        return (
-            "",
-            "Not filled in, as the number is someone else's. For groups, grade with the sheet as --roster",
-        )
+        return "", [
+            "Not filled in, as the number is someone else's. For groups, grade with the sheet as --roster"
+        ]
     if old.casefold() == "ex":
-        return "", "Left as they are, excused in the LMS"
+        return "", ["Left as they are, excused in the LMS"]
     new = decimal(row.score / row.max_score * where.maximum, 2)
     old = without_thousands(old)
     if is_number(old):
@@ -166,7 +166,7 @@ def _cell(lms: str, row: Row, person: Person, old: str, where: Target) -> tuple[
     else:
         differs = not _NO_GRADE.fullmatch(heading(old))
     if row.status == "missing" and not row.score and old and (differs or not is_number(old)):
-        return "", "Left as they are, with no submission but an entry in the LMS"
+        return "", ["Left as they are, with no submission but an entry in the LMS"]
     remarks = {
         "Filled in, although the sheet has the id under another name": clash(row.name, person.name),
         "Filled in, although written answers are not all marked": row.unmarked,
@@ -174,7 +174,7 @@ def _cell(lms: str, row: Row, person: Person, old: str, where: Target) -> tuple[
         "Filled in, although flagged for a look (see the notes in grades.csv)": row.attention,
         "Given 0 for submitting nothing": row.status == "missing" and not row.score,
     }
-    return new.replace(".", where.decimal_mark), next((text for text, holds in remarks.items() if holds), "")
+    return new.replace(".", where.decimal_mark), [text for text, holds in remarks.items() if holds]
 
 
 def _only_changes(sheet: Sheet, where: Target, lines: set[int]) -> Sheet:
