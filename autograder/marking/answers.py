@@ -172,6 +172,13 @@ class Pile:
         return f"files {sorted(files.values())}" if files else f"only {grade.submission}"
 
     @property
+    def ungraded(self) -> int:
+        """How many submissions wait to be graded. Their answers are not in the pile until then."""
+        grades = self.desk.recent_grades().values()
+        waiting = {grade.submission for grade in grades if grade.submission and grade.status == "not graded"}
+        return len(waiting - {answer.grade.student for answer in self.answers})
+
+    @property
     def marked(self) -> int:
         """How many answers need nobody any more."""
         return sum(answer.is_marked for answer in self.answers)

@@ -1,11 +1,13 @@
 """Marking written answers, alone and in a team."""
 
 import io
+from dataclasses import replace
 
 from PIL import Image
 
 from autograder.batch.run import Options, grade_class
 from autograder.marking.desk import key_of
+from autograder.store.decisions import Mark
 
 NEXT = "/a/toy/written/why/next"
 
@@ -114,3 +116,14 @@ def test_a_new_attempt_while_the_app_is_open_is_seen_and_marked_again(ada, book,
     ada.answer("ann")
     ada.submit("#keep")
     assert why(book, "ann") == [10] and not book.grade("ann").flags
+
+
+def test_a_question_is_not_called_done_while_work_waits_to_be_graded(ada, book):
+    for student in ("ann", "bob", "cat", "dan", "eve", "gus", "stranger"):
+        book.decide(student, Mark("why", points=5), by="Ada")
+    assert "Every answer to this question is marked" in ada.open("/a/toy/written/why").text
+    book.ledger.keep([replace(book.attempts("bob")[0], number=2, files={})])
+    for address in ("/a/toy/written/why", "/a/toy/"):
+        page = ada.open(address)
+        assert "More answers are to come, from 1 submission not graded yet" in page.text
+        assert not page.select("main .good")
