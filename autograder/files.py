@@ -1,6 +1,7 @@
-"""Writing files so that a crash never leaves half of one."""
+"""Writing files so that a crash never leaves half of one, and naming them in a suggested command."""
 
 import os
+import re
 from pathlib import Path
 
 from .errors import CourseError
@@ -30,3 +31,8 @@ def write_whole(path: Path, content: str | bytes, durable: bool = False) -> None
             f"{path} could not be written. If it is open in a program such as Excel, close it; otherwise "
             "check that you may write there. Then run the same command again: nothing is lost."
         ) from None
+
+
+def as_argument(path: Path) -> str:
+    """Returns a path as it is typed in a command: in double quotes if need be, which every shell reads."""
+    return str(path) if re.fullmatch(r"[\w./\\:+-]+", str(path)) else f'"{path}"'

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..course import Assignment
 from ..errors import CourseError
-from ..files import write_whole
+from ..files import as_argument, write_whole
 from ..intake.records import Student
 from ..store.attempts import KeptAttempt
 from ..store.briefs import Brief
@@ -72,7 +72,7 @@ class Gradebook:
         """Opens the folder as it stands. `open_gradebook` also takes in what was typed in its sheets."""
         self.assignment = assignment
         self.store = Store(out)
-        self.ledger: Ledger = open_ledger(out, assignment.id)
+        self.ledger: Ledger = open_ledger(out, assignment.id, assignment.course.root)
         self.earlier = EarlierAssignments(assignment, out, Gradebook)
         self._seats: tuple[object, dict[str, Enrolment]] = (None, {})
         self._wanted: tuple[int, dict[str, int]] = (0, {})
@@ -191,7 +191,7 @@ class Gradebook:
         """Returns the result of the work that counts, or else why there is none."""
         if case.counted is None:
             return None, ""
-        again = f"Run `mlcourse grade {self.assignment.id} --out {self.store.root}`."
+        again = f"Run `mlcourse grade {self.assignment.id} --out {as_argument(self.store.root)}`."
         if case.counted.work == LOST:
             path = self.store.record_path(case.holder.id)
             return None, f"{path} is damaged or gone. Grade a download that holds this student's work."

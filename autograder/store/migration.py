@@ -60,7 +60,7 @@ def assignment_of(out: Path) -> str | None:
     return book.assignment if book and (out / "staff" / "records").exists() else None
 
 
-def open_ledger(out: Path, assignment: str) -> Ledger:
+def open_ledger(out: Path, assignment: str, course: Path) -> Ledger:
     """Opens the ledger of the output folder for `assignment`, and makes it first if there is none."""
     path = ledger_path(out)
     if (found := assignment_of(out)) not in (None, assignment):
@@ -69,17 +69,17 @@ def open_ledger(out: Path, assignment: str) -> Ledger:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.parent / ".ledger.lock"):
             if not path.exists():
-                _create(Store(out), assignment)
+                _create(Store(out), assignment, course)
     return Ledger(path)
 
 
-def _create(store: Store, assignment: str) -> None:
+def _create(store: Store, assignment: str, course: Path) -> None:
     path = ledger_path(store.root)
     book = _if_whole(path.with_name("book.json"), _OldBook)
     if path.with_name("ledger-copy.sqlite").exists() or (book and book.positions):
         raise unusable(path, "is gone")
     with Ledger.create(path) as ledger:
-        ledger.set({"assignment": assignment})
+        ledger.set({"assignment": assignment, "course": str(course)})
         _migrate(store, ledger)
 
 

@@ -86,3 +86,8 @@ def test_the_instructors_commands_run_as_released(written, mlcourse):
     assert {"ridge.zip", "ridge-autograder.zip"} <= {p.name for p in written.glob("new_course/built/*")}
     assert "nothing to fix" in run("verify ridge --seeds 2 --right-only --no-mutants --jobs 1")
     assert "mlcourse verify lasso" in run("new lasso")
+
+
+def test_a_migrated_folder_remembers_its_course(written, mlcourse):
+    mlcourse("log", "graded", "--course", "course", cwd=written)
+    assert "Packed" in mlcourse("pack", "graded", cwd=written).stdout
