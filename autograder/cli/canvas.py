@@ -1,13 +1,13 @@
 """`canvas pull` and `canvas push`."""
 
 import contextlib
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from .options import FOLDER, given_root, warn
+from ..files import as_argument
+from .options import FOLDER, course_option, given_root, warn
 
 if TYPE_CHECKING:
     from ..gradebook.lms.canvas.plan import PushPlan
@@ -41,7 +41,7 @@ def pull(address: str, out: Path) -> None:
     click.echo("Everyone else's lateness is measured from the due date in grading.yml.")
     for warning in found.warnings:
         warn(tidy(warning, 1000))
-    folder, roster = shlex.quote(str(out)), shlex.quote(str(out / ROSTER))
+    folder, roster = as_argument(out), as_argument(out / ROSTER)
     click.echo(f"Next: mlcourse grade ID {folder} --roster {roster} --out DIR")
 
 
@@ -54,8 +54,15 @@ def pull(address: str, out: Path) -> None:
 @click.option(
     "--overwrite", multiple=True, metavar="ID", help="Replace this student's grade, whoever set it."
 )
+@course_option
 def push(
-    address: str, folder: Path, yes: bool, dry_run: bool, feedback: bool, overwrite: tuple[str, ...]
+    address: str,
+    folder: Path,
+    yes: bool,
+    dry_run: bool,
+    feedback: bool,
+    overwrite: tuple[str, ...],
+    root: Path | None,
 ) -> None:
     """Show how the grades in DIR would change the assignment at ADDRESS, then post them with feedback."""
     from ..batch.current import bring_up_to_date
@@ -66,7 +73,7 @@ def push(
     from .tables import progress_bar
 
     with contextlib.closing(CanvasClient(address)) as client:
-        bring_up_to_date(folder, given_root(None))
+        bring_up_to_date(folder, given_root(root))
         plan = plan_push(client, folder, overwrite, feedback)
         _print_plan(plan)
         if not plan.changes:

@@ -4,10 +4,21 @@ from pathlib import Path
 
 import click
 
-from .options import FILE, FOLDER, course_option, given_root, jobs_option, open_course, warn
+from ..errors import CourseError
+from ..files import as_argument
+from .options import (
+    FILE,
+    FOLDER,
+    GRADED,
+    course_option,
+    given_root,
+    jobs_option,
+    open_course,
+    student_in,
+    warn,
+)
 
 _LMS = click.Choice(["canvas", "moodle", "blackboard", "brightspace"], case_sensitive=False)
-_GRADED = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
 @click.command()
@@ -68,36 +79,41 @@ def grade(
 
 @click.command()
 @click.argument("lms", type=_LMS)
-@click.argument("folder", metavar="DIR", type=_GRADED)
+@click.argument("folder", metavar="DIR", type=GRADED)
 @click.argument("sheet", type=FILE)
 @click.option(
     "--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: DIR/<lms>-import.csv]"
 )
 @click.option("--column", help="The column to fill, when the sheet has several that could be meant.")
-def export(lms: str, folder: Path, sheet: Path, out: Path | None, column: str | None) -> None:
+@course_option
+def export(
+    lms: str, folder: Path, sheet: Path, out: Path | None, column: str | None, root: Path | None
+) -> None:
     """Fill in the grade SHEET downloaded from the LMS with the grades in DIR."""
     from .. import gradebook
     from ..batch.current import bring_up_to_date
     from .tables import print_export
 
-    bring_up_to_date(folder, given_root(None))
+    bring_up_to_date(folder, given_root(root))
     target = out or folder / f"{lms}-import.csv"
     print_export(gradebook.export(lms, folder, sheet, target, column), target)
+    click.echo(f"Next: import that file in {lms.capitalize()}'s gradebook, and read its preview first.")
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=_GRADED)
+@click.argument("folder", metavar="DIR", type=GRADED)
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: DIR/feedback.zip]")
 @click.option(
     "--lms", type=click.Choice(["canvas", "moodle"], False), help="Name the pages for its bulk upload."
 )
-def pack(folder: Path, out: Path | None, lms: str | None) -> None:
+@course_option
+def pack(folder: Path, out: Path | None, lms: str | None, root: Path | None) -> None:
     """Zip the feedback pages in DIR, to return to students."""
     from ..batch.current import bring_up_to_date
     from ..checkkit.authoring.display import tidy
     from ..gradebook import pack_feedback
 
-    bring_up_to_date(folder, given_root(None))
+    bring_up_to_date(folder, given_root(root))
     target = out or folder / "feedback.zip"
     warnings: list[str] = []
     click.echo(f"Packed {pack_feedback(folder, target, lms, warnings)} pages in {target}")
@@ -108,17 +124,27 @@ def pack(folder: Path, out: Path | None, lms: str | None) -> None:
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=_GRADED)
+@click.argument("folder", metavar="DIR", type=GRADED)
 @click.argument("student")
 @click.argument("check", required=False)
 @course_option
 def replay(folder: Path, student: str, check: str | None, root: Path | None) -> None:
     """Run a student's failed checks again, or one CHECK or question, with inputs and answers in full."""
+    from ..batch.current import open_folder
+    from ..batch.outputs import remembered_course
     from ..diagnosis.replay import replay
     from ..store.folder import Store
+    from ..store.ledger import ledger_path
 
-    for text in replay(open_course(root), Store(folder), student, check):
+    submission = student
+    if ledger_path(folder).exists():  # a folder of the first release is only read
+        book = open_folder(folder, given_root(root))
+        if not (submission := book.grade(student_in(book, student)).submission):
+            raise CourseError(f"{student} has handed in nothing, so there is nothing to run.")
+    for text in replay(remembered_course(folder, given_root(root)), Store(folder), submission, check):
         click.echo(text)
+    step = f"to comment or change a score, mlcourse serve {as_argument(folder)}"
+    click.echo(f"Next: {step}", err=True)  # the app shows standard output as a page
 
 
 @click.command()
@@ -156,7 +182,9 @@ def demo(out: Path, id: str | None, jobs: int, root: Path | None) -> None:
     click.echo(f"  the class report      {show.graded / 'report.html'}")
     click.echo(f"  the handout           {handout / 'handout.html'}")
     click.echo(f"  the term              {term.folder / 'term.html'}")
-    click.echo(f"Written answers are left to mark. Open the app with: mlcourse serve {term.folder}")
+    click.echo(
+        f"Written answers are left to mark. Open the app with: mlcourse serve {as_argument(term.folder)}"
+    )
 
 
 COMMANDS = (demo, grade, export, pack, replay)

@@ -1,33 +1,18 @@
 """The commands on whose work a submission is: `similar` and `viva`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from ..errors import CourseError
-from .options import course_option, given_root, warn
+from ..files import as_argument
+from .options import GRADED, course_option, given_root, student_in, warn
 
-if TYPE_CHECKING:
-    from ..gradebook import Gradebook
-
-_GRADED = click.Path(exists=True, file_okay=False, path_type=Path)
 _MOST_LEADS = 20
 _MOST_NAMES = 6
 
 
-def _open(folder: Path, root: Path | None) -> "Gradebook":
-    from ..batch.outputs import remembered_course
-    from ..gradebook import open_gradebook
-    from ..store.migration import assignment_of
-
-    if (id := assignment_of(folder)) is None:
-        raise CourseError(f"{folder} is not an output folder of `mlcourse grade`. Give one assignment's.")
-    return open_gradebook(remembered_course(folder, given_root(root)).assignment(id), folder)
-
-
 @click.command()
-@click.argument("folder", metavar="DIR", type=_GRADED)
+@click.argument("folder", metavar="DIR", type=GRADED)
 @click.option(
     "--known",
     type=click.Path(exists=True, path_type=Path),
@@ -38,6 +23,7 @@ def _open(folder: Path, root: Path | None) -> "Gradebook":
 @course_option
 def similar(folder: Path, known: tuple[Path, ...], forget: tuple[Path, ...], root: Path | None) -> None:
     """List the leads on similar work in DIR, and add known sources. No lead changes a score."""
+    from ..batch.current import open_folder
     from ..batch.outputs import write_outputs
     from ..checkkit.authoring.display import tidy
     from ..gradebook.late import count_of
@@ -45,7 +31,7 @@ def similar(folder: Path, known: tuple[Path, ...], forget: tuple[Path, ...], roo
     from ..integrity.reviews import ReviewedLeads, similar_path
     from ..integrity.sources import remember
 
-    book, warnings = _open(folder, root), list[str]()
+    book, warnings = open_folder(folder, given_root(root)), list[str]()
     for place in remember(book, known, forget):
         click.echo(f"Added source: {place}")
     write_outputs(book, warnings)
@@ -64,28 +50,30 @@ def similar(folder: Path, known: tuple[Path, ...], forget: tuple[Path, ...], roo
         warn(tidy(warning))
     if found.leads:
         click.echo(f"These are leads, not verdicts. {similar_path(book.store)} lists every student in them.")
-        click.echo(f"Next: read them side by side with `mlcourse serve {folder}`.")
+        click.echo(f"Next: read them side by side with mlcourse serve {as_argument(folder)}")
     else:
-        click.echo(f"Next: `mlcourse viva {folder} --sample 5` asks a few students about their own code.")
+        click.echo(f"Next: to ask a few about their own code, mlcourse viva {as_argument(folder)} --sample 5")
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=_GRADED)
+@click.argument("folder", metavar="DIR", type=GRADED)
 @click.option("--sample", type=click.IntRange(1), metavar="N", help="Draw N students at random.")
 @click.option("--student", "students", metavar="ID", multiple=True, help="Ask them. May be repeated.")
 @click.option("--seed", default="", metavar="TEXT", help="Any text gives another sample and other questions.")
 @course_option
 def viva(folder: Path, sample: int | None, students: tuple[str, ...], seed: str, root: Path | None) -> None:
     """Write a page of questions on each student's own code, and a key for staff."""
+    from ..batch.current import open_folder
     from ..checkkit.authoring.display import tidy
     from ..gradebook.late import count_of
     from ..integrity.viva.run import make_viva
     from ..reports.viva_pages import write_viva_pages
     from .tables import progress_bar
 
-    book, warnings = _open(folder, root), list[str]()
+    book, warnings = open_folder(folder, given_root(root)), list[str]()
+    named = [student_in(book, student) for student in students]
     with progress_bar("Running their code") as progress:
-        made = make_viva(book, sample or 0, students, seed, progress, warnings)
+        made = make_viva(book, sample or 0, named, seed, progress, warnings)
     sheets, key = write_viva_pages(book.assignment, book.store, made)
     notes = [sheet for sheet in made.sheets if sheet.note]
     click.echo(f"Wrote questions for {count_of(len(made.sheets) - len(notes), 'student')}.")
@@ -98,7 +86,7 @@ def viva(folder: Path, sample: int | None, students: tuple[str, ...], seed: str,
     click.echo(f"  every sheet, to print  {sheets}")
     click.echo(f"  one file each          {sheets.parent / 'sheets'}")
     click.echo(f"  the key, for staff     {key}")
-    click.echo(f"Next: hold the conversations, and enter how they went with `mlcourse serve {folder}`.")
+    click.echo(f"Next: hold the vivas, and enter how they went with mlcourse serve {as_argument(folder)}")
 
 
 COMMANDS = (similar, viva)

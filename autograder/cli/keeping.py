@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..files import as_argument
 from .options import FOLDER, course_option, given_root, open_course, warn
 
 if TYPE_CHECKING:
@@ -85,7 +86,8 @@ def updates(ids: tuple[str, ...], diff: bool, take: bool, merged: bool, root: Pa
             found = [update for update in found if not update.edited]
         left += found
     if others := [name for name in shipped.config.assignments if name not in course.config.assignments]:
-        click.echo(f"The release also has {', '.join(others)}. To add one: mlcourse init {course.root} ID")
+        add = f"mlcourse init {as_argument(course.root)} ID"
+        click.echo(f"The release also has {', '.join(others)}. To add one: {add}")
     click.echo(_next_step(left, take or merged))
 
 

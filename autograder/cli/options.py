@@ -8,8 +8,10 @@ import click
 
 if TYPE_CHECKING:
     from ..course import Course
+    from ..gradebook import Gradebook
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
+GRADED = click.Path(exists=True, file_okay=False, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 course_option = click.option(
@@ -33,6 +35,16 @@ def open_course(root: Path | None) -> "Course":
     from ..course import Course
 
     return Course.find(given_root(root))
+
+
+def student_in(book: "Gradebook", typed: str) -> str:
+    """Returns the id in grades.csv of the student with any id that was typed."""
+    from ..gradebook.adjustments import Directory
+
+    try:
+        return Directory(book.seats.values()).require(typed)
+    except ValueError as fault:
+        raise click.BadParameter(str(fault), param_hint="STUDENT") from None
 
 
 def warn(text: str) -> None:

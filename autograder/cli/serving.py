@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from .options import course_option, given_root, warn
+from .options import GRADED, course_option, given_root, warn
 
 
 @click.command()
-@click.argument("folder", metavar="TERM", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("folder", metavar="TERM", type=GRADED)
 @click.option("--port", type=click.IntRange(0, 65535), help="[default: 8642, or any that is free]")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--url", default="", help="The address of the TLS proxy through which the team opens the app.")

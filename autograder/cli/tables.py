@@ -17,6 +17,7 @@ from rich.text import Text
 from ..batch import run
 from ..checkkit.authoring.display import tidy
 from ..checkkit.trusted.wording import points
+from ..files import as_argument
 from ..integrity.leads import saved_leads
 from ..store.folder import Store
 from .options import warn
@@ -82,18 +83,18 @@ def print_summary(summary: run.Summary, out: Path) -> None:
     click.echo(f"Grades: {out / 'grades.csv'}\nReport: {out / 'report.html'}")
     if not summary.released:
         click.echo("Feedback shows public checks only. Run again with --release to show the rest.")
-    if flagged or unmarked:
-        click.echo(f"Next: mlcourse serve {out}")
-    else:
-        click.echo(f"Next: mlcourse export LMS {out} SHEET")
     for warning in summary.warnings:
         warn(warning)
+    if flagged or unmarked:
+        click.echo(f"Next: mlcourse serve {as_argument(out)}")
+    else:
+        click.echo(f"Next: mlcourse export LMS {as_argument(out)} SHEET")
 
 
 def print_export(exported: "Exported", target: Path) -> None:
     """Prints what an export filled in, and who did not match."""
     column = f"'{tidy(exported.column)}', out of {points(exported.maximum)}"
-    click.echo(f"Filled in {exported.filled} grades under {column}. Import {target}")
+    click.echo(f"Filled in {exported.filled} grades under {column}, in {target}")
     for names, problem in [
         (exported.unmatched_in_sheet, "In the sheet but not graded, so left as they were"),
         (exported.unmatched_in_grades, "Graded but not in the sheet, so not exported"),

@@ -5,26 +5,32 @@ from typing import TYPE_CHECKING
 
 import click
 
-from .options import FOLDER, course_option, given_root, warn
+from ..files import as_argument
+from .options import FOLDER, GRADED, course_option, given_root, student_in, warn
 
 if TYPE_CHECKING:
     from ..gradebook.term import Term
     from ..gradebook.totals import TermRow
 
-_EXISTING = click.Path(exists=True, file_okay=False, path_type=Path)
 _MOST_ROWS = 60
 
 
 @click.command()
-@click.argument("folder", metavar="TERM", type=_EXISTING)
+@click.argument("folder", metavar="TERM", type=GRADED)
 @course_option
 def term(folder: Path, root: Path | None) -> None:
     """Total the term. TERM is a folder with one output folder for each assignment."""
     from ..batch.current import course_of_term
     from ..batch.term import write_term
 
-    print_term(*write_term(course_of_term(folder, given_root(root)), folder))
-    click.echo(f"Open the page. To send the totals to the LMS: mlcourse export LMS {folder} SHEET")
+    opened, rows = write_term(course_of_term(folder, given_root(root)), folder)
+    print_term(opened, rows)
+    if any(row.held and not row.has_left for row in rows):
+        click.echo(
+            f"Next: the page says what each total waits for. Then: mlcourse serve {as_argument(folder)}"
+        )
+    else:
+        click.echo(f"Next: mlcourse export LMS {as_argument(folder)} SHEET --column TITLE")
 
 
 def print_term(opened: "Term", rows: list["TermRow"]) -> None:
@@ -59,7 +65,7 @@ def print_term(opened: "Term", rows: list["TermRow"]) -> None:
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=_EXISTING)
+@click.argument("folder", metavar="DIR", type=GRADED)
 @click.argument("student", required=False)
 @click.option("--save-files", "target", type=FOLDER, help="Write every attempt's files to this folder.")
 @course_option
@@ -67,16 +73,12 @@ def log(folder: Path, student: str | None, target: Path | None, root: Path | Non
     """List the decisions in an output folder, or one STUDENT's attempts and decisions."""
     from ..batch.current import open_folder
     from ..gradebook import journal
-    from ..gradebook.adjustments import Directory
     from ..gradebook.grades import printable
 
     book = open_folder(folder, given_root(root))
     lines, decisions, students = [], book.log(), list(book.ledger.attempts)
     if student:
-        try:
-            students = [Directory(book.seats.values()).require(student)]
-        except ValueError as fault:
-            raise click.BadParameter(str(fault), param_hint="STUDENT") from None
+        students = [student_in(book, student)]
         lines = list(journal.attempt_lines(book, students[0]))
         about = (students[0], book.seats[students[0]].shares or students[0])
         decisions = [decision for decision in decisions if decision.student in about]
@@ -88,7 +90,7 @@ def log(folder: Path, student: str | None, target: Path | None, root: Path | Non
             for attempt in book.attempts(id):
                 journal.save_files(book, id, attempt, target)
         click.echo(f"The files are in {target}")
-    click.echo(f"To decide something, run `mlcourse serve {folder}`, or add to {folder / 'adjustments.csv'}.")
+    click.echo(f"Next: to decide or undo something, mlcourse serve {as_argument(folder)}")
 
 
 COMMANDS = (term, log)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TypeVar
 
@@ -125,7 +126,9 @@ class Directory:
         """Returns the id in grades.csv, or raises ValueError."""
         if (student := self.find(text)) is None:
             fix = "Give the id from grades.csv; someone who submitted nothing needs --roster."
-            raise ValueError(f"no student has the id '{text}'. {fix}")
+            ids = {id for owners in self._owners.values() for id in owners}
+            near = [f"Did you mean '{id}'?" for id in get_close_matches(text, ids, n=1) if not id.isdigit()]
+            raise ValueError(" ".join([f"no student has the id '{text}'.", *near, fix]))
         return student
 
 

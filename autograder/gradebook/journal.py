@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..files import write_whole
 from ..store.attempts import KeptAttempt
-from ..store.decisions import Decision
+from ..store.decisions import Decision, RubricItem
 from ..store.folder import folder_name
 from .book import Gradebook
 from .cells import decimal
@@ -62,9 +62,20 @@ def save_files(book: Gradebook, student: str, attempt: KeptAttempt, folder: Path
 
 
 def _value(value: object, zone: tzinfo) -> str:
-    if isinstance(value, datetime):
-        return _time(value, zone)
-    return decimal(value) if isinstance(value, float) else _short(str(value))
+    match value:
+        case datetime():
+            return _time(value, zone)
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return decimal(value)
+        case RubricItem():
+            return f"{value.id} ({value.marks:+g}) {_short(value.text)}"
+        case list():
+            return f"[{'; '.join(_value(item, zone) for item in value)}]"
+        case dict():
+            return _short(f"[{'; '.join(f'{key}: {_value(item, zone)}' for key, item in value.items())}]")
+    return _short(str(value))
 
 
 def _short(text: str) -> str:

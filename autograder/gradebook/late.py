@@ -10,7 +10,7 @@ from ..store.decisions import Extension, Submitted
 from .cells import moment
 
 _ANY_DAY = datetime(2000, 1, 1, tzinfo=UTC)  # to count from, when all is given in days
-_DAYS_FIX = "with no penalty yet: give days_late in the adjustments sheet."
+_DAYS_FIX = "with no penalty yet: enter the lateness in the app, or as days_late in the adjustments sheet."
 
 
 @dataclass(frozen=True)

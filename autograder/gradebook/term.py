@@ -8,6 +8,7 @@ from pathlib import Path
 from ..course import Assignment, Course
 from ..course.reading import COLUMNS_BEFORE, TERM_COLUMNS_AFTER
 from ..errors import CourseError
+from ..files import as_argument
 from ..store.decisions import Standing
 from ..store.migration import assignment_of
 from . import state
@@ -82,7 +83,8 @@ class Term:
                     self._faults[assignment.id] = f"{path} could not be read."
         if not self.folders:
             advice = (
-                f"Grade each assignment into it, as in `mlcourse grade ID PATH --out {self.folder / 'ID'}`."
+                "Grade each assignment into it, as in "
+                f"`mlcourse grade ID PATH --out {as_argument(self.folder / 'ID')}`."
             )
             raise CourseError(
                 "\n".join([*self.warnings, f"{self.folder} holds no grades to total. {advice}"])

@@ -217,7 +217,7 @@ def test_a_sample_is_seeded_and_its_answers_come_from_public_inputs_alone(toy, o
     named = make_viva(book, sample=1, students=["cy"])
     assert "cy" in [sheet.student for sheet in named.sheets] and not named.at_random
     assert hidden and not any(hidden)
-    assert "No student with work has the id 'zed'" in run("viva", out, "--student", "zed", fails=True)
+    assert "no student has the id 'zed'" in run("viva", out, "--student", "zed", fails=True)
 
 
 def test_the_key_holds_what_the_code_does_even_when_that_is_wrong(toy):

@@ -15,6 +15,8 @@ from .questions import TOO_LITTLE, ask
 from .sheets import CodeExcerpt, Viva, VivaSheet, viva_path
 
 NO_RESULT = "This work has no result. Run `mlcourse grade` on the folder, then this command again."
+NO_CODE = "No code of this student's could be read. Their notes in grades.csv say why."
+_NOTHING_TO_ASK = ("needs review", "empty", "untouched stub", "not graded")  # statuses
 
 
 def make_viva(
@@ -38,11 +40,12 @@ def make_viva(
             raise CourseError(
                 f"No student with work has the id '{student}'. {suggest(student, grades)[:300]}"
             )
-    drawn = sorted(grades.keys() - set(students), key=lambda id: lot("sample", id))[:sample]
+    with_code = {id for id, grade in grades.items() if grade.status not in _NOTHING_TO_ASK}
+    drawn = sorted(with_code - set(students), key=lambda id: lot("sample", id))[:sample]
     wanted = {*students, *drawn} if sample or students else grades.keys()
     chosen = [grade for id, grade in grades.items() if id in wanted]
     if not chosen:
-        raise CourseError(f"Nobody in {book.store.root} has handed in work.")
+        raise CourseError(f"Nobody in {book.store.root} has handed in code to ask about.")
     given, sheets = GivenWork.of(assignment), []
     with CheckRunner(assignment, seed="") as runner:  # without the seed, no hidden input can be drawn
         if warnings is not None and runner.sandbox.level == "unconfined":
@@ -54,7 +57,7 @@ def make_viva(
             if record is None or record.attempt != grade.attempt:
                 note = NO_RESULT
             elif record.work.code is None:
-                note = TOO_LITTLE
+                note = NO_CODE if record.result.status == "needs review" else TOO_LITTLE
             else:
                 code = record.work.code
                 excerpts, note = ask(runner, examples, given, code, lot("questions", grade.student))

@@ -84,6 +84,6 @@ def check_in_full(key: str) -> str:
     questions = dossier.record.result.questions.values() if dossier.record else []
     outcomes = {outcome.check: outcome for question in questions for outcome in question.attempt.checks}
     outcome = outcomes.get(request.args.get("check", "")) or abort(404)
-    arguments = ["replay", "--", str(desk().out), dossier.grade.submission, outcome.check]
+    arguments = ["replay", "--", str(desk().out), dossier.grade.student, outcome.check]
     text = jobs.run_command(term().course, *arguments)
     return render_template("check.html", grade=dossier.grade, outcome=outcome, text=text)
