@@ -171,6 +171,8 @@ def _explain(detail: Any) -> Problem:
             return place, f"'{detail['input']}' is not a time zone. Write one like America/Toronto."
         case "string_type" if detail["input"] is None:
             return place, "has no value. Write one after the colon."
+        case "literal_error" if place == ("format",) and not isinstance(detail["input"], int):
+            return place, "write it as a whole number with no quotes: 'format: 1'."
         case "literal_error" if place == ("format",):
             return place, "this release reads format 1. Upgrade mlcourse."
     return place, f"{detail['msg']} (found {detail['input']!r})."

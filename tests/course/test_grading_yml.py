@@ -25,6 +25,7 @@ YML, PUBLIC, HIDDEN = "grading.yml", "assignments/toy/test_public.py", "assignme
         (YML, "points: 20", "points: 20\n        points: 20", "appears twice"),
         (YML, "points: 20", "points: many", "yml:21: .*valid number"),
         (YML, "course:", "format: 2\ncourse:", "Upgrade mlcourse"),
+        (YML, "course:", "format: '1'\ncourse:", "no quotes"),
         (YML, "course:", "timezone: Mars/Olympus\ncourse:", "yml:1: timezone"),
         (YML, "course:", "timezone: Eastern\ncourse:", "Write one like America/Toronto"),
         (YML, "course:", "late: {grace_minutes: 015}\ncourse:", "yml:1: .*octal"),
