@@ -3,6 +3,8 @@
 import ast
 import hashlib
 import re
+import textwrap
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -28,6 +30,8 @@ MOST_FEATURES = 20_000
 _PHRASE = 4  # words in a feature of prose
 _MOSTLY = 0.8
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_FENCED = re.compile(r"^[^\S\n]*+(```|~~~)[`~ {]*+(\w*+)[^\n]*+\n(.*?)^[^\S\n]*+\1", re.DOTALL | re.MULTILINE)
+_PYTHON = ("", "py", "py3", "python", "python3", "ipython", "ipython3")
 _NOT_PROSE = re.compile(r"```.*?```|\$\$.*?\$\$|\$[^$]{1,400}\$|^#[^\n]*", re.DOTALL | re.MULTILINE)
 
 
@@ -133,8 +137,8 @@ def code_part(assignment: Assignment, source: str) -> Profile:
 
 def fenced_code(markdown: str) -> list[str]:
     """Returns the blocks of code in a Markdown text."""
-    blocks = re.findall(r"^```(\w*)[^\n]*\n(.*?)^```", markdown, re.DOTALL | re.MULTILINE)
-    return [text for language, text in blocks if language.lower() in ("", "py", "python")]
+    blocks = _FENCED.findall(markdown)
+    return [textwrap.dedent(text) for _, language, text in blocks if language.lower() in _PYTHON]
 
 
 def _form(assignment: Assignment) -> str:
@@ -242,7 +246,8 @@ def _paragraphs(text: str) -> Iterator[Passage]:
     prose = _NOT_PROSE.sub(lambda match: " \0\n" * match[0].count("\n") + " \0", "\n".join(lines))
     words: list[tuple[str, int]] = []
     first = count = 0
-    for number, line in enumerate([*prose.casefold().split("\n"), ""], 1):
+    plain = unicodedata.normalize("NFKC", prose).casefold()  # a paste from a PDF has ligatures
+    for number, line in enumerate([*plain.split("\n"), ""], 1):
         if line.strip():
             first = first or number
             words += [(word, number) for word in _WORD.findall(line)]

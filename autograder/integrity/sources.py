@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..checkkit.protocol.rules import Code
+from ..checkkit.source.repair import repair
 from ..course import Assignment
 from ..errors import CourseError
 from ..gradebook import Gradebook
@@ -108,7 +109,10 @@ def read_source(file: SourceFile, assignment: Assignment) -> KnownSource:
     if path.stat().st_size > limits.FILE_BYTES["answers"]:
         raise CourseError(f"It is larger than {limits.FILE_BYTES['answers'] // limits.MB} MB.")
     text = path.read_text("utf-8-sig", "replace")
-    code = Code(names.storable(path.name), "\n".join(fenced_code(text)) or text)
+    if "\0" in text:
+        raise CourseError("It is not UTF-8 text. Save it as UTF-8.")
+    name = names.storable(path.name)
+    code = Code(name, "\n".join(repair(name, block).text for block in fenced_code(text) or [text]))
     if path == assignment.written_path:
         return KnownSource(title, Work(None, written=re.sub(r"(?m)^\|.*", "", text)))  # without the rubrics
     return KnownSource(title, Work(code if re.search(r"(?m)^def ", code.source) else None, written=text))

@@ -5,6 +5,7 @@ import csv
 import json
 import re
 import shutil
+import textwrap
 from dataclasses import replace
 
 import pytest
@@ -14,12 +15,16 @@ from autograder.batch.outputs import write_outputs
 from autograder.batch.run import Options, grade_class
 from autograder.checking.check_runner import CheckRunner
 from autograder.checkkit.protocol.calls import Call
+from autograder.checkkit.protocol.rules import Code
 from autograder.cli import main
 from autograder.course import Course
+from autograder.errors import CourseError
 from autograder.gradebook import open_gradebook
+from autograder.intake.records import Work
 from autograder.integrity.leads import saved_leads
 from autograder.integrity.profiles import GivenWork
 from autograder.integrity.reviews import ReviewedLeads, recurring
+from autograder.integrity.sources import SourceFile, read_source
 from autograder.integrity.viva.examples import Example
 from autograder.integrity.viva.questions import NOTHING_RUNS, TOO_LITTLE, ask
 from autograder.integrity.viva.run import make_viva
@@ -135,6 +140,37 @@ def test_an_added_folder_is_remembered_followed_and_forgotten(out, tmp_path):
     assert "Nothing was compared with the known source" in run("similar", out)
     assert "Warning" not in run("similar", out, "--forget", found)
     assert "ann" not in table(out) and len(list(out.glob("staff/pairs/*"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("page.txt", RUNNING.replace("    ", "\xa0 \xa0 ").replace("def ", "def\xa0")),
+        ("page.md", f"```python\n{RUNNING}```".replace("    ", "\xa0" * 4)),
+        ("list.md", "1. Paste this:\n\n" + textwrap.indent(f"```python3\n{RUNNING}```\n", "   ")),
+        ("tildes.md", f"```sh\npip install numpy\n```\n\n~~~ Python\n{RUNNING}~~~\n"),
+    ],
+    ids=["no-break spaces", "in a fence", "in a list", "tildes"],
+)
+def test_a_source_pasted_from_a_web_page_has_all_of_its_code(toy, tmp_path, name, text):
+    (tmp_path / name).write_text(text, "utf-8")
+    work, given = read_source(SourceFile(name, tmp_path / name), toy).work, GivenWork()
+    assert given.profile(work, "code").digest == given.profile(Work(Code("", RUNNING)), "code").digest
+
+
+def test_prose_is_the_same_however_its_letters_are_composed():
+    texts = (
+        "The naïve fit is the first that differs.",
+        "The nai\u0308ve \ufb01t is the \ufb01rst that di\ufb00ers.",
+    )
+    assert len({GivenWork().profile(Work(None, written=text), "written").digest for text in texts}) == 1
+
+
+@pytest.mark.parametrize("name", ["found.py", "found.txt"])
+def test_a_source_that_is_not_utf8_is_refused_with_the_cause(toy, tmp_path, name):
+    (tmp_path / name).write_text(RUNNING, "utf-16")
+    with pytest.raises(CourseError, match="Save it as UTF-8"):
+        read_source(SourceFile(name, tmp_path / name), toy)
 
 
 def test_an_earlier_term_named_in_the_course_is_a_source_and_this_one_is_not(out, graded, toy_root):

@@ -56,6 +56,8 @@ def _find_code(contents: Contents, sources: StudentSources, assignment: Assignme
         gathered = sources.gather(chosen, originals)
         notes = [f"Staff chose {chosen} as the file to grade.", *gathered.notes, *gathered.doubts]
         return Work(gathered.code, notes=notes, flags=gathered.doubts)
+    if chosen in contents.faults:
+        return Work(None, contents.faults[chosen])
     if chosen:
         return Work(
             None, f"Staff chose {chosen} as the file to grade, but it is not there or cannot be read."
