@@ -9,6 +9,7 @@ from ..errors import CourseError
 from ..files import write_whole
 from .figures import draw, drawn_from, inputs_digest, shown_figures
 from .readme import current_readme, readme_path
+from .sample import refuse_leftovers
 from .sources import read
 
 _UNWRITTEN = "raise NotImplementedError"
@@ -23,6 +24,7 @@ def stale(assignment: Assignment) -> list[str]:
 
 def refresh(assignment: Assignment) -> list[Path]:
     """Regenerates what is stale, and returns the files written."""
+    refuse_leftovers(assignment, "readme", "explore")
     fresh: dict[Path, str | bytes] = {**_stale_texts(assignment)}
     if assignment.stub_path in fresh and assignment.stub_path.is_file():
         _refuse_worked_stub(assignment)

@@ -13,6 +13,7 @@ from .notebook import execute_notebook, make_notebook
 from .output import write_handout
 from .pages import typeset
 from .readme import current_readme, readme_path
+from .sample import refuse_leftovers
 from .sources import TEMPLATES, Files, portable, read, supporting_files
 from .tasks import plain
 
@@ -28,6 +29,7 @@ def build_handout(assignment: Assignment, out: Path, solutions: bool = False) ->
     figures = _figures(assignment)
     files = student_files(assignment, name) | figures
     if solutions:
+        refuse_leftovers(assignment, "written")
         files |= _solution_files(assignment)
         if "explore.ipynb" in files:
             files["explore.ipynb"] = execute_notebook(assignment, files)

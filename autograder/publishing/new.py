@@ -6,8 +6,6 @@ import secrets
 import sys
 from pathlib import Path
 
-import yaml
-
 from ..course import Course
 from ..course.config import NAME_PATTERN
 from ..course.model import CONFIG_NAME
@@ -17,17 +15,8 @@ from ..files import write_whole
 from . import refresh
 from .keeping.config_text import with_assignment
 from .keeping.start import scaffold
+from .sample import SAMPLE_FILES, starter
 
-_ASSIGNMENT_FILES = {
-    "readme": "assignments/{id}/README.md",
-    "test_public": "assignments/{id}/test_public.py",
-    "test_hidden": "assignments/{id}/test_hidden.py",
-    "explore": "assignments/{id}/explore.py",
-    "solution": "solutions/{id}.py",
-    "mistakes": "solutions/mistakes/{id}.py",
-    "alternative": "solutions/alternatives/{id}/plain_loops.py",
-    "written": "solutions/written/{id}.md",
-}
 _TAKEN = """
     alternatives answers autograder check checkkit conftest data explore figures matplotlib mistakes
     np numpy plt psutil pytest scipy solutions test_hidden test_public written
@@ -42,7 +31,7 @@ def new_assignment(root: Path, name: str) -> list[Path]:
         raise CourseError(f"Students would import '{name}', but that name is taken. Choose another id.")
     root = root.resolve()
     config = root / CONFIG_NAME
-    files = {root / path.format(id=name): _starter(kind, name) for kind, path in _ASSIGNMENT_FILES.items()}
+    files = {root / path.format(id=name): starter(kind, name) for kind, path in SAMPLE_FILES.items()}
     if config.is_file() and name in read_config(config).assignments:
         raise CourseError(f"{config} already has an assignment '{name}'.")
     if taken := [path for path in [*files, root / "assignments" / name / f"{name}.py"] if path.exists()]:
@@ -51,14 +40,9 @@ def new_assignment(root: Path, name: str) -> list[Path]:
         text = config.read_text(encoding="utf-8-sig")
         files |= {path: content for path, content in scaffold(root).items() if path.name == "conftest.py"}
     else:
-        text = _starter("course", name).replace("__SEED__", secrets.token_hex(16))
+        text = starter("course", name).replace("__SEED__", secrets.token_hex(16))
         files |= scaffold(root)
-    files[config] = with_assignment(text, _starter("assignment", name), config)
+    files[config] = with_assignment(text, starter("assignment", name), config)
     for path, content in files.items():
         write_whole(path, content)
     return list(dict.fromkeys([*files, *refresh(Course.open(root).assignment(name))]))
-
-
-def _starter(kind: str, name: str) -> str:
-    text = (Path(__file__).parent / "starter" / f"{kind}.txt").read_text(encoding="utf-8")
-    return text.replace("__ID__:", f"{yaml.safe_dump([name])[2:-1]}:").replace("__ID__", name)

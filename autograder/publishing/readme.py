@@ -32,6 +32,12 @@ def current_readme(assignment: Assignment, add_markers: bool = False) -> str:
             raise CourseError(f"{path}:{line}: write {_START} once, and {_END} once below it.")
 
 
+def without_tasks(text: str) -> str:
+    """Gives a README's own words: those before and after its generated block."""
+    pieces = _MARKER.split(text)
+    return pieces[0] + pieces[-1] if len(pieces) > 1 else text
+
+
 def _tasks(assignment: Assignment) -> str:
     return "\n\n".join(filter(None, [_due(assignment), task_table(assignment), how_to(assignment)]))
 

@@ -5,12 +5,14 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 
 from ..course import Assignment
+from ..publishing.sample import leftovers
 from .findings import Findings
 from .guard_trials import guards_singly, guards_together
 from .trial_grader import TrialGrader
 from .trials import Trials
 
 _SEEDS_PER_JOB = 10
+_NOT_IN_TRIALS = {"readme", "explore", "written"}
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,11 @@ def verify(
     The course's seed is the first of `seeds`. Mutants, the stub and carrying forward use only it.
     """
     others = range(2, seeds + 1)
-    plan = []
+    plan: list[list[Job]] = []
     for assignment in assignments:
+        if leftovers(assignment).keys() - _NOT_IN_TRIALS:
+            plan.append([])  # every trial would fail, and none would say why
+            continue
         own = [Job(assignment, "answers")] if answers else []
         if mutants:
             own.append(Job(assignment, "mutants"))
@@ -47,10 +52,19 @@ def verify(
         everything = [job for own in plan for job in own]
         results = pool.map(_run, everything) if jobs > 1 else map(_run, everything)
         for assignment, own in zip(assignments, plan):
-            found = Findings(advice=assignment.advice())
+            found = _before_trials(assignment)
             for _ in own:
                 found.add(next(results))
             yield assignment, found
+
+
+def _before_trials(assignment: Assignment) -> Findings:
+    """Finds what needs no grading. While single questions are tried, the handout's files can wait."""
+    found = Findings(advice=assignment.advice())
+    for kind, text in leftovers(assignment).items():
+        can_wait = assignment.only and kind in _NOT_IN_TRIALS
+        (found.advice if can_wait else found.problems).append(text)
+    return found
 
 
 def _run(job: Job) -> Findings:

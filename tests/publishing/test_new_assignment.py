@@ -5,8 +5,10 @@ import pytest
 
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.publishing import stale
+from autograder.publishing import build_handout, refresh, stale
 from autograder.publishing.new import new_assignment
+from autograder.publishing.sample import leftovers
+from autograder.verify.run import verify
 
 
 @pytest.mark.exhaustive
@@ -41,3 +43,46 @@ def test_a_bad_or_taken_id_writes_nothing(name, toy_root):
     with pytest.raises(CourseError, match=name):
         new_assignment(toy_root, name)
     assert {path: path.read_bytes() for path in toy_root.rglob("*") if path.is_file()} == before
+
+
+@pytest.fixture
+def begun(stats):
+    """The sample with functions of its own in grading.yml, the reference and the checks."""
+    for path in [stats.course.root / "grading.yml", stats.solution_path, *stats.check_paths]:
+        path.write_text(path.read_text().replace("column_", "feature_"))
+    return Course.open(stats.course.root).assignment("stats")
+
+
+def findings(assignment):
+    return next(verify([assignment], 1, 1, answers=True, mutants=False, wrong_on_all_seeds=True))[1]
+
+
+def test_the_sample_itself_has_no_leftovers(started):
+    assert leftovers(started) == {}
+
+
+def test_verify_names_every_file_left_from_the_sample_at_once(begun):
+    assert [problem.partition(" is still the sample")[0] for problem in findings(begun).problems] == [
+        "assignments/stats/README.md",
+        "assignments/stats/explore.py",
+        "solutions/mistakes/stats.py",
+        "solutions/alternatives/stats/plain_loops.py",
+        "solutions/written/stats.md",
+    ]
+
+
+def test_one_question_can_be_verified_before_the_handout_is_written(begun):
+    for path in [begun.mistakes_path, *begun.alternative_paths]:
+        path.unlink()
+    found = findings(begun.narrowed("mean"))
+    assert (found.problems, found.held["reference"]) == ([], 1)
+    assert sum("still the sample" in text for text in found.advice) == 3
+
+
+def test_no_edition_takes_the_samples_text_to_students(begun, tmp_path):
+    with pytest.raises(CourseError, match=r"README.md is still the sample.*\n.*explore.py is still"):
+        refresh(begun)
+    for path in [begun.folder / "README.md", begun.folder / "explore.py", begun.mistakes_path]:
+        path.unlink()
+    with pytest.raises(CourseError, match=r"written/stats.md is still the sample"):
+        build_handout(begun, tmp_path / "out", solutions=True)
