@@ -1,6 +1,7 @@
 """Keeps the committed stub, task table and figures in step with what they are made from."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..course import Assignment
@@ -13,6 +14,9 @@ from .sample import refuse_leftovers
 from .sources import read
 
 _UNWRITTEN = "raise NotImplementedError"
+_TOP = re.compile(r"^(?P<keyword>def|class) (?P<name>\w+).*?(?=^(?:def|class) |\Z)", re.MULTILINE | re.DOTALL)
+_METHOD = re.compile(r"^([ \t]+)def (?P<name>\w+).*?(?=^\1def |\Z)", re.MULTILINE | re.DOTALL)
+_VALUE = re.compile(r"^(\w+) *(?::[^=\n]+)?= *(\S+)", re.MULTILINE)
 
 
 def stale(assignment: Assignment) -> list[str]:
@@ -58,12 +62,24 @@ def _unused_figures(assignment: Assignment) -> list[Path]:
 
 
 def _refuse_worked_stub(assignment: Assignment) -> None:
-    """Read as text, as work in progress may not parse."""
+    """Raises `CourseError` if the stub holds someone's answer to a function, a method or a short question."""
     path, text = assignment.stub_path, read(assignment.stub_path)
-    functions = re.finditer(r"^def (\w+)\(.*?(?=^def |\Z)", text, re.MULTILINE | re.DOTALL)
-    worked = [f[1] for f in functions if f[1] in assignment.functions and _UNWRITTEN not in f[0]]
-    if worked or (text.strip() and _UNWRITTEN not in text):
+    methods = [f"{owner}.{name}" for owner, names in assignment.rules.classes.items() for name in names]
+    to_write = {*assignment.functions, *methods}
+    worked = [name for name, body in _functions(text) if name in to_write and _UNWRITTEN not in body]
+    values = dict(_VALUE.findall(text))
+    worked += [name for name in assignment.rules.values if values.get(name, "...") != "..."]
+    if worked or (text.strip() and _UNWRITTEN not in text and "..." not in values.values()):
         raise CourseError(
             f"{path} is generated, but someone has written {', '.join(worked) or 'their own code'} in it. "
             f"Move or delete the file, and make lasting changes in {assignment.solution_path}."
         )
+
+
+def _functions(text: str) -> Iterator[tuple[str, str]]:
+    """Yields each function and `Class.method` with its text. Work in progress may not parse."""
+    for top in _TOP.finditer(text):
+        if top["keyword"] == "def":
+            yield top["name"], top[0]
+        else:
+            yield from ((f"{top['name']}.{method['name']}", method[0]) for method in _METHOD.finditer(top[0]))

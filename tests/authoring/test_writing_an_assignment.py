@@ -1,0 +1,100 @@
+"""What `verify`, `handout` and `bundle` do for the author of a class, a plot and a short answer."""
+
+import pytest
+
+from autograder.errors import CourseError
+from autograder.publishing import refresh
+
+CONFIG = """
+    points: 30
+    libraries: []
+    questions:
+      scaler: {title: Scaler, points: 10, functions: [Scaler]}
+      plot: {title: Plot, points: 10, kind: plot, functions: [draw], depends_on: [scaler]}
+      short: {title: Short, points: 10, kind: answer, functions: [CENTRE]}
+"""
+ANSWER = """
+# BEGIN SOLUTION
+CENTRE = "mean"
+# END SOLUTION
+"""
+SOLUTION = f"""
+import matplotlib.pyplot as plt
+
+def draw(x):
+    # BEGIN SOLUTION
+    plt.figure(figsize=(5, 3))
+    plt.plot(Scaler().fit(x).transform(x))
+    # END SOLUTION
+
+class Scaler:
+    def fit(self, x):
+        # BEGIN SOLUTION
+        self.mean_ = x.mean()
+        return self
+        # END SOLUTION
+
+    def transform(self, x):
+        # BEGIN SOLUTION
+        return x - self.mean_
+        # END SOLUTION
+{ANSWER}"""
+PUBLIC = """
+    X = np.array([1.0, 2, 6])
+
+    def test_scaler__three(student):
+        close(student.Scaler().fit(X).transform(X), [-2, -1, 3])
+
+    def test_plot__three(student):
+        close(plotted(student.draw, X).lines(1)[0].y, [-2, -1, 3])
+
+    def test_short__form(student):
+        choice(student.CENTRE, "mean", "median")
+"""
+HIDDEN = """
+    def test_scaler__random(student, rng):
+        x = rng.normal(size=5)
+        close(student.Scaler().fit(x).transform(x), x - x.mean())
+
+    def test_plot__random(student, rng):
+        x = rng.normal(size=5)
+        close(plotted(student.draw, x).lines(1)[0].y, x - x.mean())
+
+    def test_short__value(student):
+        equal(choice(student.CENTRE, "mean", "median"), "mean")
+"""
+
+
+@pytest.fixture
+def make(write_course):
+    def course(solution=SOLUTION, mistakes="", config=CONFIG):
+        return write_course(config, solution, PUBLIC, HIDDEN, mistakes)
+
+    return course
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "name"),
+    [
+        ('raise NotImplementedError("question plot")', "plt.plot(x", "draw"),
+        ('raise NotImplementedError("question scaler")', "return self", "Scaler.fit"),
+        ("CENTRE = ...", "CENTRE = 'median'", "CENTRE"),
+    ],
+)
+def test_any_kind_of_answer_written_in_the_stub_is_kept(make, old, new, name):
+    assignment = make()
+    refresh(assignment)
+    worked = assignment.stub_path.read_text().replace(old, new, 1)
+    assignment.stub_path.write_text(worked)
+    with pytest.raises(CourseError, match=f"someone has written {name} in it"):
+        refresh(assignment)
+    assert assignment.stub_path.read_text() == worked
+
+
+@pytest.mark.parametrize("only_short", [False, True])
+def test_an_untouched_stub_follows_the_reference(make, only_short):
+    short = "points: 1\nquestions: {short: {title: Short, points: 1, kind: answer, functions: [CENTRE]}}"
+    assignment = make(ANSWER, config=short) if only_short else make()
+    refresh(assignment)
+    assignment.solution_path.write_text(f"# New.\n{assignment.solution_path.read_text()}")
+    assert refresh(assignment) == [assignment.stub_path]
