@@ -4,6 +4,7 @@ import ast
 import copy
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 from ..errors import CourseError
@@ -57,6 +58,7 @@ def read_variants(assignment: Assignment) -> list[Variant]:
         body = ast.parse(path.read_bytes()).body
     except SyntaxError as error:
         raise CourseError(f"{path}:{error.lineno}: {error.msg}") from None
+    _refuse_misplaced_marks(body, path)
     marked = [node for node in body if isinstance(node, ast.FunctionDef) and _mark(node)]
     shared = [node for node in body if node not in marked and not _left_out(node, assignment.id)]
     preamble = "\n\n".join([solution_source(assignment), *map(ast.unparse, shared)])
@@ -90,7 +92,19 @@ def read_variants(assignment: Assignment) -> list[Variant]:
     return [variant for variant in variants.values() if variant.question in assignment.questions]
 
 
-def _mark(node: ast.FunctionDef) -> list[ast.Call]:
+def _refuse_misplaced_marks(body: list[ast.stmt], path: Path) -> None:
+    """Raises `CourseError` for a mark on a class or inside one, which would never be tried."""
+    for top in body:
+        for node in ast.walk(top):
+            is_in_place = node is top and isinstance(node, ast.FunctionDef)
+            if isinstance(node, ast.FunctionDef | ast.ClassDef) and _mark(node) and not is_in_place:
+                raise CourseError(
+                    f"{path}:{node.lineno}: @{ast.unparse(_mark(node)[0].func)} goes above a function at the "
+                    'top level. To replace a method, name it as "Class.method", and take self first.'
+                )
+
+
+def _mark(node: ast.FunctionDef | ast.ClassDef) -> list[ast.Call]:
     calls = [d for d in node.decorator_list if isinstance(d, ast.Call)]
     return [call for call in calls if ast.unparse(call.func) in ("mistake", "fake", "alternative")]
 

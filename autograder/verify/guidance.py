@@ -29,12 +29,20 @@ class Guidance:
         """Gives, for each such question, slips to start from and the lines that would list one."""
         name, texts = self._assignment.id, []
         for question, found in self._plausible.items():
-            slips = [f"\n  line {m.line}: {m.change}" for m in list(found.values())[:_SUGGESTIONS]]
-            function = self._assignment.questions[question].functions[0]
+            shown = sorted(found.values(), key=lambda mutant: not self._is_graded(mutant))[:_SUGGESTIONS]
+            slips = [f"\n  line {m.line}: {m.change}" for m in shown]
+            listed = self._assignment.questions[question].functions[0]
+            function = shown[0].function if self._is_graded(shown[0]) else listed
             texts.append(
                 f"'{question}' has no known mistake, so none of its hints is in your words. The checks catch "
                 f"these slips in solutions/{name}.py:{''.join(slips)}\n"
-                f"  To name one, copy its function into solutions/mistakes/{name}.py under a new name, make "
-                f'the slip, and put @mistake("{function}", "your hint") above it.'
+                f"  To name the first, copy {function} to the top level of solutions/mistakes/{name}.py under "
+                f'a new name, make the slip, and put @mistake("{function}", "your hint") above it.'
             )
         return texts
+
+    def _is_graded(self, mutant: Mutant) -> bool:
+        """Tells whether a mistake can replace the function that holds the change, as it cannot a helper."""
+        return not self._assignment.functions.keys().isdisjoint(
+            {mutant.function, mutant.function.partition(".")[0]}
+        )

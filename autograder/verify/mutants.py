@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..course import Assignment
-from ..course.stubs import solution_blocks, solution_source
+from ..course.stubs import definitions, solution_blocks, solution_source
 from ..diagnosis.edits import Place, mutations, places
 
 
@@ -17,11 +17,18 @@ class Mutant:
     change: str
     questions: list[str]  # those whose checks must notice
     source: str
+    function: str  # the function or `Class.method` that holds the change, if one does
 
 
 def mutants(assignment: Assignment) -> Iterator[Mutant]:
     """Yields every mutant of the reference."""
     tree = ast.parse(solution_source(assignment))
+    holders = {
+        line: name
+        for name, node in definitions(tree).items()
+        if isinstance(node, ast.FunctionDef)
+        for line in range(node.lineno, (node.end_lineno or 0) + 1)
+    }
     for place, questions in solution_places(tree, assignment):
         for changed in mutations(place.node, place.parent):
             yield Mutant(
@@ -29,15 +36,16 @@ def mutants(assignment: Assignment) -> Iterator[Mutant]:
                 change=f"{_brief(place.node)}  ->  {_brief(changed)}",
                 questions=questions,
                 source=place.unparse_with(changed, tree),
+                function=holders.get(place.node.lineno, ""),
             )
 
 
 def solution_places(tree: ast.Module, assignment: Assignment) -> Iterator[tuple[Place, list[str]]]:
     """Yields each place in the reference's `tree` that students write, with the questions that it serves."""
     lines = {line for block in solution_blocks(assignment) for line in block}
-    definitions = _definitions(tree)
-    for definition in definitions:
-        if questions := _questions_using(definition, definitions, assignment):
+    found = _definitions(tree)
+    for definition in found:
+        if questions := _questions_using(definition, found, assignment):
             for place in list(places(definition.node)):
                 if getattr(place.node, "lineno", 0) in lines:
                     yield place, questions

@@ -2,8 +2,10 @@
 
 import pytest
 
+from autograder.course.variants import read_variants
 from autograder.errors import CourseError
 from autograder.publishing import refresh
+from autograder.verify.run import verify
 
 CONFIG = """
     points: 30
@@ -98,3 +100,24 @@ def test_an_untouched_stub_follows_the_reference(make, only_short):
     refresh(assignment)
     assignment.solution_path.write_text(f"# New.\n{assignment.solution_path.read_text()}")
     assert refresh(assignment) == [assignment.stub_path]
+
+
+def try_mutants(assignment):
+    return next(verify([assignment], 1, 1, answers=False, mutants=True, wrong_on_all_seeds=True))[1]
+
+
+def test_a_suggested_mistake_names_the_method_that_holds_the_slip(make):
+    (advice,) = try_mutants(make().narrowed("scaler")).advice
+    assert "x.mean  ->  x.sum" in advice and '@mistake("Scaler.fit", ' in advice
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '@mistake("Scaler", "Hint.")\nclass Wrong(Scaler):\n    pass',
+        'class Wrong(Scaler):\n    @fake("Scaler.fit")\n    def fit(self, x):\n        return self',
+    ],
+)
+def test_a_mark_that_would_never_be_tried_is_refused(make, text):
+    with pytest.raises(CourseError, match=r"hw.py:\d: @\w+ goes above a function at the top level"):
+        read_variants(make(mistakes=text))
