@@ -1,6 +1,7 @@
 """The trials: right answers, the stub, known mistakes, fakes and mutants."""
 
 import ast
+import math
 from importlib.util import decode_source
 from typing import Any
 
@@ -170,12 +171,16 @@ class Trials:
             if not caught:
                 self.found.survivors.append(label)
         self.found.advice += self._guidance.advice()
-        too_few = self.found.held["mutants"] < MUTANT_TARGET * self.found.tried["mutants"]
+        held, tried = self.found.held["mutants"], self.found.tried["mutants"]
+        too_few = held < MUTANT_TARGET * tried
         if too_few and self.assignment.only:  # one question has too few mutants for a share to be fair
             self.found.advice.append("Read the survivors, and add a check for each that is a wrong answer.")
         elif too_few:
             self.found.problems.append(
-                f"Fewer than {MUTANT_TARGET:.0%} of mutants are caught. Add checks that the survivors fail."
+                f"Fewer than {MUTANT_TARGET:.0%} of mutants are caught. Add checks that fail at least "
+                f"{math.ceil(MUTANT_TARGET * tried) - held} of the survivors. If a line is not for checks to "
+                "judge, such as a figure's size or style, move it outside the solution markers, so that "
+                "students are given it."
             )
 
     def _catches(self, question: str, mutant: Mutant, label: str) -> bool:

@@ -121,3 +121,10 @@ def test_a_suggested_mistake_names_the_method_that_holds_the_slip(make):
 def test_a_mark_that_would_never_be_tried_is_refused(make, text):
     with pytest.raises(CourseError, match=r"hw.py:\d: @\w+ goes above a function at the top level"):
         read_variants(make(mistakes=text))
+
+
+def test_a_figures_size_fails_verify_until_it_is_given_as_the_message_says(make):
+    (problem,) = try_mutants(make()).problems
+    assert "at least 3 of the survivors" in problem and "outside the solution markers" in problem
+    begin, size = "    # BEGIN SOLUTION\n", "    plt.figure(figsize=(5, 3))\n"
+    assert try_mutants(make(SOLUTION.replace(begin + size, size + begin))).problems == []
