@@ -1,10 +1,15 @@
 """`mlcourse verify`."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from .options import course_option, jobs_option, open_course
+
+if TYPE_CHECKING:
+    from ..course import Assignment
 
 _COLUMNS = {
     "reference": "Reference full",
@@ -60,7 +65,7 @@ def verify(
             )
         for problem in found.problems:
             click.secho(f"- {problem}", fg="red")
-        for advice in found.advice:
+        for advice in [*found.advice, *([] if questions else _gaps_for_markers(assignment))]:
             click.secho(f"Advice: {advice}", fg="yellow")
         cells = [
             f"{found.held[claim]}/{found.tried[claim]}" if found.tried[claim] else "-" for claim in _COLUMNS
@@ -77,3 +82,18 @@ def verify(
         raise SystemExit(1)
     step = "verify" if questions else "handout"
     click.echo(f"\nNext: mlcourse {' '.join([step, *ids])}")
+
+
+def _gaps_for_markers(assignment: "Assignment") -> Iterator[str]:
+    """Yields a sentence for each thing that the marking app would not find for a written question."""
+    from ..marking.guide import read_guides
+
+    answers = f"solutions/written/{assignment.id}.md"
+    for name, guide in read_guides(assignment).items():
+        heading = f"## {assignment.heading(name)}"
+        if not guide.question:
+            yield f"The README does not ask the written question '{name}'. Ask it under \"{heading}\"."
+        if guide.fault:
+            yield f"The rubric of '{name}' in {answers} cannot be read. {guide.fault}"
+        elif not guide.model_answer and not guide.rubric:
+            yield f"'{name}' has no model answer or rubric. Write them in {answers}, under \"{heading}\"."

@@ -86,3 +86,28 @@ def test_no_edition_takes_the_samples_text_to_students(begun, tmp_path):
         path.unlink()
     with pytest.raises(CourseError, match=r"written/stats.md is still the sample"):
         build_handout(begun, tmp_path / "out", solutions=True)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "advice"),
+    [
+        (
+            "assignments/stats/README.md",
+            "## 3. The mean is the best guess (`best_guess`)",
+            "",
+            "does not ask",
+        ),
+        (
+            "solutions/written/stats.md",
+            "`best_guess`: The mean is the best guess",
+            "Other",
+            "no model answer",
+        ),
+        ("solutions/written/stats.md", "| 1 | Finding", "| one | Finding", "cannot be read. This row needs"),
+    ],
+)
+def test_verify_says_what_a_marker_would_lack(mlcourse, stats, edit, file, old, new, advice):
+    edit(stats.course.root / file, old, new)
+    output = mlcourse("verify", "--only-mutants", "--jobs", 1, "--course", stats.course.root).stdout
+    (line,) = [line for line in output.splitlines() if line.startswith("Advice")]
+    assert advice in line and "'best_guess'" in line
