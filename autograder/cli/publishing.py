@@ -27,7 +27,10 @@ def handout(ids: tuple[str, ...], out: Path, check: bool, solutions: bool, root:
         for path in refresh(assignment):
             click.echo(f"Regenerated {path}")
         click.echo(f"Built {build_handout(assignment, out, solutions)}")
-    click.echo("Next: give students the zip. When their work is in: mlcourse grade ID DOWNLOAD --out DIR")
+    if solutions:
+        click.echo("Next: keep the zip from students until all work is in, as it holds the solutions.")
+    else:
+        click.echo("Next: give students the zip. When their work is in: mlcourse grade ID DOWNLOAD --out DIR")
 
 
 @click.command()

@@ -70,7 +70,8 @@ def draw(assignment: Assignment, names: list[str]) -> Files:
             if not (folder / name).is_file():
                 raise CourseError(
                     f"{readme_path(assignment)}:{shown_figures(assignment)[name]}: nothing draws {name}. "
-                    f'Add the file, or make a figure with num="{Path(name).stem}" in {script.name}.'
+                    f'Add the file, or make a figure with num="{Path(name).stem}" in {script.name}. '
+                    f'If a function makes the figure, call plt.gcf().set_label("{Path(name).stem}") after it.'
                 )
         return {name: (folder / name).read_bytes() for name in names}
 

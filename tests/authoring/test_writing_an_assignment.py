@@ -1,5 +1,7 @@
 """What `verify`, `handout` and `bundle` do for the author of a class, a plot and a short answer."""
 
+import re
+
 import pytest
 
 from autograder.course.variants import read_variants
@@ -128,3 +130,20 @@ def test_a_figures_size_fails_verify_until_it_is_given_as_the_message_says(make)
     assert "at least 3 of the survivors" in problem and "outside the solution markers" in problem
     begin, size = "    # BEGIN SOLUTION\n", "    plt.figure(figsize=(5, 3))\n"
     assert try_mutants(make(SOLUTION.replace(begin + size, size + begin))).problems == []
+
+
+def test_a_graded_functions_figure_is_named_as_the_message_says(make):
+    assignment = make()
+    (assignment.folder / "README.md").write_text("![Centred](figures/centred.png)\n")
+    explore = assignment.folder / "explore.py"
+    explore.write_text("import hw, numpy, matplotlib.pyplot as plt\nhw.draw(numpy.ones(3))\n")
+    with pytest.raises(CourseError, match="nothing draws") as refusal:
+        refresh(assignment)
+    explore.write_text(explore.read_text() + re.search(r"plt\.gcf\S+", str(refusal.value))[0])
+    assert assignment.folder / "figures" / "centred.png" in refresh(assignment)
+
+
+@pytest.mark.exhaustive
+def test_the_solutions_edition_is_not_offered_to_students(make, mlcourse, tmp_path):
+    output = mlcourse("handout", "--solutions", "--out", tmp_path, "--course", make().course.root).stdout
+    assert "keep the zip from students" in output and "give students" not in output
