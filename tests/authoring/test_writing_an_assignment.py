@@ -1,9 +1,15 @@
 """What `verify`, `handout` and `bundle` do for the author of a class, a plot and a short answer."""
 
+import json
+import os
 import re
+import shutil
+import subprocess
+import sys
 
 import pytest
 
+from autograder.bundle.build import build_bundle
 from autograder.course.variants import read_variants
 from autograder.errors import CourseError
 from autograder.publishing import refresh
@@ -147,3 +153,26 @@ def test_a_graded_functions_figure_is_named_as_the_message_says(make):
 def test_the_solutions_edition_is_not_offered_to_students(make, mlcourse, tmp_path):
     output = mlcourse("handout", "--solutions", "--out", tmp_path, "--course", make().course.root).stdout
     assert "keep the zip from students" in output and "give students" not in output
+
+
+@pytest.mark.exhaustive
+@pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
+@pytest.mark.parametrize(
+    ("source", "scores"),
+    [
+        (SOLUTION, {"scaler": 10, "plot": 10, "short": 10}),
+        (
+            SOLUTION.replace("x.mean", "x.sum").replace('"mean"', '"median"'),
+            {"scaler": 0, "plot": 10, "short": 0},
+        ),
+    ],
+    ids=["right", "wrong"],
+)
+def test_the_bundle_grades_a_class_a_plot_and_a_short_answer(make, tmp_path, source, scores):
+    shutil.unpack_archive(build_bundle(make(), tmp_path), tmp_path / "source")
+    (tmp_path / "submission").mkdir()
+    (tmp_path / "submission" / "hw.py").write_text(source)
+    environment = os.environ | {"MLCOURSE_PYTHON": sys.executable}
+    subprocess.run(["bash", "source/run_autograder"], cwd=tmp_path, env=environment, check=True)
+    tests = json.loads((tmp_path / "results" / "results.json").read_text())["tests"]
+    assert {test["name"]: test["score"] for test in tests if "score" in test} == scores
