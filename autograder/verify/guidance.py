@@ -36,8 +36,8 @@ class Guidance:
             texts.append(
                 f"'{question}' has no known mistake, so none of its hints is in your words. The checks catch "
                 f"these slips in solutions/{name}.py:{''.join(slips)}\n"
-                f"  To name the first, copy {function} to the top level of solutions/mistakes/{name}.py under "
-                f'a new name, make the slip, and put @mistake("{function}", "your hint") above it.'
+                f"  To name the first, copy {function} to the top level of solutions/mistakes/{name}.py "
+                f'under a new name, make the slip, and put @mistake("{function}", "your hint") above it.'
             )
         return texts
 
