@@ -38,6 +38,8 @@ def _lacks_files(folder: Path, saved: state.Book) -> bool:
 def open_folder(folder: Path, root: Path | None = None) -> Gradebook:
     """Opens an output folder with the course in `root`, else the one it was graded with, else the nearest."""
     if (id := assignment_of(folder)) is None:
+        if inside := [outs[0] for outs in output_folders(folder)[0].values()]:
+            raise CourseError(f"{folder} is a term's folder. Give one assignment's, such as {inside[0]}.")
         raise CourseError(f"{folder} holds no grades. Give the --out folder of `mlcourse grade`.")
     return open_gradebook(remembered_course(folder, root).assignment(id), folder)
 

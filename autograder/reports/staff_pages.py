@@ -23,7 +23,7 @@ class StaffPages:
     """Writes the pages under `staff/`, and removes those of an earlier run."""
 
     def __init__(self, assignment: Assignment, store: Store, rows: dict[str, Row]) -> None:
-        self._assignment, self._store = assignment, store
+        self._assignment = assignment
         self._rows, self._folder = rows, store.root / "staff"
         self._written: set[str] = set()
 

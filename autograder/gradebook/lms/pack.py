@@ -18,6 +18,8 @@ from .handed_in import feedback_page, kept_attempts
 def pack_feedback(out: Path, target: Path, lms: str | None, warnings: list[str] | None = None) -> int:
     """Writes the zip, and returns the number of pages. It adds to `warnings` whose were left out."""
     book = state.graded_book(out)
+    if book.is_term:
+        raise CourseError(f"{out} is a term's folder, which has no pages. Give one assignment's, inside it.")
     state.protect(out, target)
     if lms not in (None, "canvas", "moodle"):
         raise CourseError(
