@@ -25,7 +25,7 @@ def term(folder: Path, root: Path | None) -> None:
 
     opened, rows = write_term(course_of_term(folder, given_root(root)), folder)
     print_term(opened, rows)
-    if any(row.held and not row.has_left for row in rows):
+    if any((row.held or row.flagged) and not row.has_left for row in rows):
         click.echo(
             f"Next: the page says what each total waits for. Then: mlcourse serve {as_argument(folder)}"
         )
@@ -57,6 +57,8 @@ def print_term(opened: "Term", rows: list["TermRow"]) -> None:
         click.echo(f"Not graded yet, so in no total: {', '.join(opened.not_graded)}.")
     if provisional := sum(row.held and not row.has_left for row in rows):
         click.echo(f"Totals that wait for a mark or a decision, and are not exported: {provisional}")
+    if flagged := sum(bool(row.flagged) and not row.has_left for row in rows):
+        click.echo(f"Totals that an open flag may yet change: {flagged}")
     if behind := sum(bool(row.behind) for row in rows):
         click.echo(f"Students who are falling behind: {behind}")
     click.echo(f"Totals: {opened.folder / 'term.csv'}\nPage: {opened.folder / 'term.html'}")

@@ -65,6 +65,15 @@ class TermRow:
     notes: list[str] = field(default_factory=list)
     behind: list[str] = field(default_factory=list)  # the signs that they are falling behind
 
+    @property
+    def flagged(self) -> list[str]:
+        """The assignments with an open flag that holds nothing back, such as lateness of unknown length."""
+        return _flagged(self.cells)
+
+
+def _flagged(cells: dict[str, TermCell]) -> list[str]:
+    return [name for name, cell in cells.items() if cell.grade and cell.grade.attention and not cell.why]
+
 
 def cell_of(grade: Row, weight: float) -> TermCell:
     """Says how an assignment's grade enters the term."""
@@ -145,9 +154,7 @@ def _notes(cells: dict[str, TermCell], has_left: bool, waiting: bool) -> list[st
     for state, wording in wordings.items():
         if names := [name for name, cell in cells.items() if cell.state == state]:
             notes.append(f"{wording}: {', '.join(names)}.")
-    if names := [
-        name for name, cell in cells.items() if cell.grade and cell.grade.attention and not cell.why
-    ]:
+    if names := _flagged(cells):
         notes.append(f"Flagged: {', '.join(names)}.")
     return notes
 

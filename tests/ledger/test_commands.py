@@ -63,3 +63,18 @@ def test_the_log_shows_rubrics_and_notes_in_words(school, out):
 def test_a_viva_sample_is_drawn_from_those_with_code(school, out):
     assert [sheet.student for sheet in make_viva(school.book(), sample=2).sheets] == ["ann"]
     assert NO_CODE in run("viva", out, "--student", "bob@example.org")
+
+
+def test_a_terms_folder_is_refused_where_one_assignments_is_meant(school, out):
+    run("term", school.term)
+    for command in ("log", "similar", "viva", "pack"):
+        assert "is a term's folder" in run(command, school.term)
+    assert not (school.term / "feedback.zip").exists()
+
+
+def test_the_term_tells_of_a_flag_that_holds_nothing_back(school):
+    school.grade(
+        school.write({"ann_LATE_1_9_hw1.py": school.source(50), "bob_2_8_hw1.py": school.source(50)})
+    )
+    said = run("term", school.term).splitlines()
+    assert "Totals that an open flag may yet change: 1" in said and "mlcourse serve" in said[-1]

@@ -29,6 +29,7 @@ def test_every_page_opens_and_unmarked_work_is_no_flag(ada):
     for student in ("fay", "gus", "hal", "stranger"):
         for part in ada.student(student).select("[data-load]"):
             assert ada.client.get(part["data-load"]).status_code == 200
+    assert "flagged in toy" in ada.open("/term").text
     ada.open("/a/toy/flags")
     assert "Not on the roster" in ada.text("main") and "Ann Sample" not in ada.text("main section")
 

@@ -31,6 +31,7 @@ _CANVAS_KEEPS = {
 }
 _NO_GRADE = re.compile(r"|na|needsgrading.*|inprogress.*")  # as headings: what an LMS shows for none
 _MOST_NAMED = 10
+SEE_NOTES = "(see the notes in grades.csv, or in term.csv for a total)"
 
 
 @dataclass(frozen=True)
@@ -150,7 +151,7 @@ def _with_identifier(sheet: Sheet) -> Sheet:
 def _cell(lms: str, row: Row, person: Person, old: str, where: Target) -> tuple[str, list[str]]:
     """Returns what to write, or nothing to leave the cell alone, and what to tell staff."""
     if row.held:
-        return "", ["Not filled in until settled in the app or the sheet (see the notes in grades.csv)"]
+        return "", [f"Not filled in until settled in the app or the sheet {SEE_NOTES}"]
     if row.score is None:
         return ("EX", []) if lms == "canvas" else ("", ["Excused, which you must record in the LMS yourself"])
     if lms == "moodle" and clash(row.name, person.name):
@@ -171,7 +172,7 @@ def _cell(lms: str, row: Row, person: Person, old: str, where: Target) -> tuple[
         "Filled in, although the sheet has the id under another name": clash(row.name, person.name),
         "Filled in, although written answers are not all marked": row.unmarked,
         "An earlier grade was replaced": differs,
-        "Filled in, although flagged for a look (see the notes in grades.csv)": row.attention,
+        f"Filled in, although flagged for a look {SEE_NOTES}": row.attention,
         "Given 0 for submitting nothing": row.status == "missing" and not row.score,
     }
     return new.replace(".", where.decimal_mark), [text for text, holds in remarks.items() if holds]

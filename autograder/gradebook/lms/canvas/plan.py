@@ -14,7 +14,7 @@ from ... import state
 from ...cells import decimal
 from ...matching import Person, clash, id_key, match
 from ...rows import Row
-from ..export import graded_people, label, some, staleness
+from ..export import SEE_NOTES, graded_people, label, some, staleness
 from ..handed_in import feedback_page, kept_attempts
 from .client import CanvasClient
 from .journal import PushJournal
@@ -182,7 +182,7 @@ def _named(ids: tuple[str, ...], pairs: list[tuple[CanvasUser, Row]]) -> set[int
 def _doubt(row: Row, submission: CanvasSubmission, attempts: list[Student]) -> str:
     """Says why the row's grade cannot be trusted yet, if it cannot."""
     if row.held:
-        return "Held until staff settle it (see the notes in grades.csv)"
+        return f"Held until staff settle it {SEE_NOTES}"
     if row.score is None:
         return ""
     nothing = row.status == "missing" and not row.score
@@ -240,7 +240,7 @@ def _cautions(
     graded = [item for item in plan.changes if item.old != item.new]
     late = [item for item in graded if submissions[item.user].late]
     cautions = {
-        "Flagged for a look (see the notes in grades.csv)": [i for i in graded if rows[i.user].attention],
+        f"Flagged for a look {SEE_NOTES}": [i for i in graded if rows[i.user].attention],
         "Written answers are not all marked": [item for item in graded if rows[item.user].unmarked],
         "Given 0 for submitting nothing": [
             item for item in graded if rows[item.user].status == "missing" and item.new == "0"
