@@ -82,6 +82,7 @@ def parameter_names(source: str) -> dict[str, list[str]]:
 def outline(assignment: "Assignment") -> tuple[dict[str, list[str]], list[str]]:
     """Lists the stub's classes, each with the methods left to write, and its answers that are plain values.
 
+    A `Protocol` is left out, as it has no instances to carry to a stand-in.
     A reference that cannot be read gives none. That is reported wherever the stub itself is needed.
     """
     try:
@@ -91,9 +92,9 @@ def outline(assignment: "Assignment") -> tuple[dict[str, list[str]], list[str]]:
     classes: dict[str, list[str]] = {}
     for name, node in defined.items():
         owner, _, method = name.partition(".")
-        if isinstance(node, ast.ClassDef):
+        if isinstance(node, ast.ClassDef) and "Protocol" not in map(ast.unparse, node.bases):
             classes[name] = []
-        elif method and "raise NotImplementedError('question" in ast.unparse(node):
+        elif method and owner in classes and "raise NotImplementedError('question" in ast.unparse(node):
             classes[owner].append(method)
     return classes, [name for name in assignment.functions if name in defined and is_value(defined[name])]
 

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -34,6 +35,7 @@ _WOULD_BE_ROOT = (
     "can read them (the bundle's setup.sh uses /opt/mlcourse), and let root change to another user."
 )
 _COMMON_IMPORTS = {"scipy": ["scipy.linalg", "scipy.optimize", "scipy.spatial", "scipy.special"]}
+_IMPORTS_STATS = re.compile(r"scipy\.stats|from scipy import .{0,200}\bstats\b")  # which takes half a second
 
 
 class WouldRunAsRoot(CourseError):
@@ -87,13 +89,15 @@ class Sandbox:
         return zygote.fork()
 
     def _zygote_for(self, code: Code | None) -> ZygoteLink:
-        """Starts a second zygote for code that names scipy, as forking a small one takes half the time."""
+        """Starts larger zygotes for code that names scipy, as forking a small one takes half the time."""
         sources = [code.source, *code.helpers.values()] if code else []
         modules = set(self._stub_imports)
         for library in self._rules.libraries:
             stub_has_it = any(name.partition(".")[0] == library for name in self._stub_imports)
             if stub_has_it or library.encode() in self._given_source or any(library in s for s in sources):
                 modules.update(_COMMON_IMPORTS.get(library, []))
+        if "scipy" in self._rules.libraries and any(map(_IMPORTS_STATS.search, sources)):
+            modules.add("scipy.stats")
         key = frozenset(modules)
         if key not in self._zygotes:
             self._zygotes[key] = ZygoteLink(self._stage, self._settings | {"preload": sorted(modules)})

@@ -13,6 +13,8 @@ from .frames import is_frame, is_series, is_sparse
 from .records import spell_record
 from .steps import count_steps
 
+_SHARED = {type(None), bool, int, float, str, np.random.Generator}
+
 
 @dataclass
 class Call:
@@ -75,14 +77,14 @@ def _snapshot(value: Any) -> bytes:
 
 def _copy(value: Any) -> Any:
     """Copies data. Generators, handles and the module's own objects are shared."""
+    if type(value) in _SHARED:
+        return value
     if isinstance(value, np.ndarray):
         return value.copy()
     if type(value) in (list, tuple):
         return type(value)(map(_copy, value))
     if type(value) is dict:
         return {key: _copy(item) for key, item in value.items()}
-    if value is None or isinstance(value, int | float | str | np.random.Generator):
-        return value
     if is_frame(value) or is_series(value) or is_sparse(value):
         return value.copy()
     return copy.deepcopy(value) if spell_record(value) or type(value).__module__ == "torch" else value

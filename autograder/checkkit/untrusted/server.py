@@ -23,6 +23,7 @@ from .import_rules import Unusable
 from .instruments import Instruments
 from .libraries import load_libraries
 from .loader import Submission
+from .small_messages import SmallMessages
 
 
 class Server:
@@ -58,6 +59,7 @@ class Server:
         self._instruments = Instruments(submission.guards.files, submission.function)
         graded_classes = {name.partition(".")[0] for name in self._rules.graded}
         self._host = Host(submission.namespace, submission.function, self._call_out, graded_classes)
+        self._messages = SmallMessages(self._host)
         stand_ins.install(replaced, submission, self._rules, self._send_to_peer)
         self._channel.send("value", wire.encode(submission.notes))
 
@@ -113,7 +115,7 @@ class Server:
         """Calls what a handle stands for."""
         if label.startswith("peer"):
             return stand_ins.ask(label, args, kwargs, self._host.namespace, self._rules, self._send_to_peer)
-        return self._ask(label, self._host.encode([args, kwargs]))
+        return self._ask(label, self._messages.encode_call(args, kwargs))
 
     def _send_to_peer(self, label: str, value: Any) -> Any:
         return self._ask(label, self._host.encode_for_peer(value))
@@ -124,7 +126,7 @@ class Server:
             while (message := self._channel.receive())[0] not in ("value", "error"):
                 self._reply(*message)
         if message[0] == "value":
-            return self._host.decode(message[2])
+            return self._messages.decode_answer(message[2])
         error, text, _ = wire.decode(message[2])
         raise getattr(builtins, error, RuntimeError)(text.removeprefix(f"{error}: "))
 
