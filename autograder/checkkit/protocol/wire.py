@@ -9,6 +9,7 @@ import math
 import numbers
 import struct
 import sys
+from array import ArrayType
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, MappingView, Set
 from datetime import date, datetime
@@ -90,7 +91,10 @@ def _pack(value: Any, buffers: list[bytes], lend: Lend | None, depth: int) -> An
         return [item if type(item) in _AS_IS else _pack(item, buffers, lend, depth + 1) for item in items]
 
     if kind is list:
-        if value and type(value[0]) in _LISTED and len(set(map(type, value))) == 1:
+        kinds = set(map(type, value))
+        if kinds <= _AS_IS:
+            return value
+        if len(kinds) == 1 and type(value[0]) in _LISTED:
             return {"scalars": [value[0].dtype.str, np.array(value).tolist()]}
         return each(value)
     if kind is tuple:
@@ -146,7 +150,7 @@ def _plainer(value: Any) -> Any:
         return float(value)
     if isinstance(value, complex):
         return np.complex128(value)
-    if isinstance(value, list | range | deque | Set | MappingView | Iterator):
+    if isinstance(value, list | range | deque | ArrayType | Set | MappingView | Iterator):
         return list(value)  # type: ignore[arg-type]
     if pandas := sys.modules.get("pandas"):
         if value is pandas.NA or value is pandas.NaT:
