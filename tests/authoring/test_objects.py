@@ -231,6 +231,11 @@ def test_a_fault_is_named_and_costs_one_question(grade, old, new, question, word
     assert words in result.questions[question].attempt.checks[0].message
 
 
+def test_a_class_under_another_name_is_called_a_class(grade):
+    result = grade("class Scale", "class Scales")
+    assert "has no class called Scale. If Scales is" in result.questions["scale"].attempt.checks[0].message
+
+
 def test_a_short_answer_may_be_set_again_below_the_stubs_line(grade):
     assert lost(grade('BEST = "ridge"', 'BEST = ...\nBEST = apply(str.lower, "RIDGE")')) == []
 

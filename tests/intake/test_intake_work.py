@@ -1,6 +1,7 @@
 """Finding the module among one student's files."""
 
 import ast
+import sys
 
 import pytest
 
@@ -174,7 +175,7 @@ def test_text_is_read_as_python_reads_it(read, right, head, encoding, newline):
     [
         ("# Café\n", "latin-1", "0xe9"),
         ("\n\n\n# Café\n", "latin-1", "0xe9"),
-        ("", "utf-16", "0xff"),
+        ("", "utf-16", "null bytes" if sys.version_info >= (3, 14) else "0xff"),
         ("", "utf-16-le", "null bytes"),
         ("# coding: klingon\n", "utf-8", "klingon"),
         ("# coding: rot13\n", "utf-8", "rot13"),

@@ -3,6 +3,7 @@
 import _thread
 import bdb
 import contextlib
+import re
 import signal
 import sys
 import threading
@@ -72,7 +73,7 @@ def rerun(handout: Handout, check: Check) -> bool:
         print(danger)
     elif not is_safe(outcome):
         print("This check is not run again here, as it could take this process down too.")
-    elif "has no function called" not in outcome.message:
+    elif not re.search("has no (function|class) called", outcome.message):
         print(f"Running {check.name}, with your prints and breakpoints:\n")
         seconds = handout.rules.public_seconds if outcome.timed_out else None
         _run_here(load_here(handout, process.skipped), check, seconds)

@@ -214,7 +214,8 @@ class Submission(Loader):
         others = {n.lower(): n for n, value in self.namespace.items() if callable(value) and n not in graded}
         similar = difflib.get_close_matches(name.lower(), others, n=1)
         advice = f" If {others[similar[0]]} is meant to be it, rename that." if similar else ""
-        raise Refused(f"{self.filename} has no function called {name}.{advice}")
+        kind = "class" if name in self.rules.classes else "function"
+        raise Refused(f"{self.filename} has no {kind} called {name}.{advice}")
 
     def replace(self, name: str, stand_in: Callable[..., Any]) -> None:
         """Puts `stand_in` wherever the student's modules hold their own function of that name."""
@@ -267,6 +268,8 @@ def _summary(error: BaseException) -> str:
         return "SystemExit: it called sys.exit() or exit()."
     if isinstance(error, RecursionError):
         return "RecursionError: it recurses without end, or too deeply."
+    if isinstance(error, ModuleNotFoundError):  # Python 3.15 would list folders that the sandbox cannot
+        return f"ModuleNotFoundError: {error}"[:500]
     summary = "".join(traceback.format_exception_only(error)[-1:]).strip()
     if house_rules.scratch:
         summary = house_rules.scratch.without_folder(summary)
