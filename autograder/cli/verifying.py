@@ -89,14 +89,11 @@ def _gaps_for_markers(assignment: "Assignment") -> Iterator[str]:
     if not assignment.config.written:
         return
     from ..marking.guide import read_guides
-    from ..marking.sections import split
-    from ..publishing.readme import current_readme
 
-    asked = split(current_readme(assignment), assignment.rules.written)
     answers = f"solutions/written/{assignment.id}.md"
     for name, guide in read_guides(assignment).items():
         heading = f"## {assignment.heading(name)}"
-        if asked.by_number or not guide.question:  # a bare number may be a code question's
+        if not guide.question:
             yield f"The README does not ask '{name}' under its own heading. Add \"{heading}\"."
         if guide.fault:
             yield f"The rubric of '{name}' in {answers} cannot be read. {guide.fault}"

@@ -25,9 +25,10 @@ class Guide:
 def read_guides(assignment: Assignment) -> dict[str, Guide]:
     """Reads a guide for every written question. What the course does not give is left empty."""
     titles = {name: question.title for name, question in assignment.config.written.items()}
-    asked = split(_text(assignment.folder / "README.md"), titles, stop_at_other_headings=True).found
+    asked = split(_text(assignment.folder / "README.md"), titles, stop_at_other_headings=True)
+    wording = {} if asked.by_number else asked.found  # a bare number may be a code question's
     answered = split(_text(assignment.written_path), titles).found
-    return {name: read_guide(asked.get(name, ""), answered.get(name, "")) for name in titles}
+    return {name: read_guide(wording.get(name, ""), answered.get(name, "")) for name in titles}
 
 
 def read_guide(question: str, section: str) -> Guide:

@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from bs4 import BeautifulSoup
@@ -101,3 +102,10 @@ def test_pdfs_and_pictures_are_drawn_afresh_and_damaged_ones_are_not():
 def test_a_rubric_with_a_third_column_is_named():
     guide = read_guide("", "| Part | Marks | For |\n|---|---|---|\n| a | 1 | the bound |")
     assert guide.rubric == [] and "two columns" in guide.fault
+
+
+def test_a_code_question_is_not_taken_for_the_wording_of_a_written_one(tmp_path):
+    (tmp_path / "README.md").write_text("# HW\n\n## 1. Doubling\n\nWrite `double`.\n")
+    config = SimpleNamespace(written={"why": SimpleNamespace(title="Why the mean")})
+    assignment = SimpleNamespace(config=config, folder=tmp_path, written_path=tmp_path / "absent.md")
+    assert read_guides(assignment)["why"].question == ""
