@@ -7,6 +7,8 @@ from ..intake.records import Work
 from ..store.diagnoses import SuspectLine
 from ..store.results import QuestionResult, Result
 
+_NO_VERDICT = "These checks carry no points, and passing them does not show that the answer is right."
+
 
 @dataclass(frozen=True)
 class Shown:
@@ -73,6 +75,7 @@ def _public_part(name: str, question: QuestionResult) -> Shown:
     checks = [(outcome, question.points[outcome.check]) for outcome in attempt.public]
     possible = sum(worth for _, worth in checks)
     earned = sum(worth for outcome, worth in checks if outcome.passed)
+    looks_right = bool(checks) and not possible and all(outcome.passed for outcome in attempt.public)
     if attempt.public_stand_ins:
         passed = [outcome for outcome in attempt.checks if outcome.passed and not outcome.hidden]
         earned = sum(question.points[outcome.check] for outcome in passed)
@@ -90,7 +93,7 @@ def _public_part(name: str, question: QuestionResult) -> Shown:
         hidden_points=question.max_score - possible,
         earned=earned,
         possible=possible,
-        leads=attempt.diagnosis.public.remarks,
+        leads=[_NO_VERDICT] if looks_right else attempt.diagnosis.public.remarks,
         small_case=attempt.diagnosis.public.small_case,
     )
 

@@ -182,6 +182,15 @@ def test_a_measure_earns_points_between_baseline_and_target(make):
             assert f"failed ({score} of " in next(t["output"] for t in shown if t["name"] == "guess")
 
 
+def test_a_passed_form_check_gives_no_verdict_before_release(make):
+    with Grader(make(), "seed") as grader:
+        result = grader.grade(Work(grader.code(SOLUTION.replace("[0, 0, 9]", "[1, 2, 3]"))))
+    shown = results_json(Work(None), result, None, released=False, held=False)["tests"]
+    warned = [test["name"] for test in shown if "does not show that the answer is right" in test["output"]]
+    assert "A skewed sample (public checks)" in warned and "A count (public checks)" in warned
+    assert "Doubling (public checks)" not in warned
+
+
 def test_an_error_in_a_check_names_its_file_and_line(make):
     with Grader(make(hidden=HIDDEN.replace("equal(student.sign(), 1)", "student.sign()[0]")), "") as grader:
         message = grader.warm_up()["test_count__value"]
