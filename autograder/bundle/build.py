@@ -24,7 +24,7 @@ _SCRIPTS = ("setup.sh", "run_autograder", "run_otter.py")
 _LEFT_OUT = """
     batch bundle/scripts cli demo gradebook/lms/canvas integrity marking publishing shipped verify __main__.py
 """
-_REPORTS = ("__init__.py", "disclosure.py", "gradescope.py", "leaderboard.py")
+_REPORTS = "__init__ disclosure explanation gradescope leaderboard templating"
 _OTTER_CONFIG = {"plugins": [f"{__package__}.plugin.Grading"], "show_hidden": True, "logo": False}
 
 
@@ -80,7 +80,7 @@ def _package() -> dict[str, bytes]:
     root = _HERE.parent
     left_out = [root / name for name in _LEFT_OUT.split()] + [root / "reports"]
     modules = [path for path in root.rglob("*.py") if not any(map(path.is_relative_to, left_out))]
-    modules += [root / "reports" / name for name in _REPORTS]
+    modules += [root / "reports" / f"{name}.py" for name in _REPORTS.split()]
     return {path.relative_to(root.parent).as_posix(): path.read_bytes() for path in modules}
 
 
