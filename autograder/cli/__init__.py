@@ -1,6 +1,8 @@
 """The `mlcourse` command. It parses and prints. Each command imports its work, so that --help is quick."""
 
+import io
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +60,8 @@ class _Commands(click.Group):
 def main(context: click.Context, course: Path | None) -> None:
     """An autograded course in statistical machine learning. Start with `mlcourse demo`."""
     context.obj = course
+    if isinstance(sys.stdout, io.TextIOWrapper):  # redirected on Windows, it cannot spell every name
+        sys.stdout.reconfigure(errors="backslashreplace")
     for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM"):
         os.environ[f"{library}_THREADS"] = "1"
 

@@ -78,3 +78,13 @@ def test_the_term_tells_of_a_flag_that_holds_nothing_back(school):
     )
     said = run("term", school.term).splitlines()
     assert "Totals that an open flag may yet change: 1" in said and "mlcourse serve" in said[-1]
+
+
+@pytest.mark.parametrize("command", ["grade hw1 --out", "term"])
+def test_a_name_that_the_terminal_cannot_spell_stops_nothing(school, command):
+    roster = school.file("roster.csv", "id,name\nann,Sample 李\n")
+    school.grade(school.write({"ann/hw1.py": school.source(50)}), roster=roster)
+    folder = school.term if command == "term" else school.term / "hw1"
+    arguments = ["--course", str(school.book().assignment.course.root), *command.split(), str(folder)]
+    result = CliRunner(charset="cp1252").invoke(main, arguments)
+    assert result.exit_code == 0 and "Sample \\u674e" in result.output
