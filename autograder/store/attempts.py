@@ -36,7 +36,7 @@ class KeptAttempt:
     def identity(self) -> str:
         """Is equal for the same files, whatever folder was put around them."""
         files = self.files | dict.fromkeys(self.left_out, "")
-        start = len(names.folder(os.path.commonprefix(list(files))))
+        start = len(names.folder(names.shared_start(files)))
         return json.dumps(sorted((path[start:], digest) for path, digest in files.items()))
 
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from autograder.errors import CourseError
 from autograder.intake import discover, read_work
+from autograder.intake.files.names import shared_start
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=120)
 
@@ -157,3 +158,11 @@ def test_a_cell_keeps_all_of_its_python(read, notebook, lines):
     source = read({"toy.ipynb": notebook("\n".join(lines))}).code.source
     python = "\n".join(line for line in lines if line in STATEMENTS)
     assert ast.dump(ast.parse(source)) == ast.dump(ast.parse(python))
+
+
+@seeded
+@given(st.lists(st.text("ab/é", max_size=4), min_size=1))
+def test_the_shared_start_is_the_longest_that_every_path_has(paths):
+    starts = [paths[0][:length] for length in range(len(paths[0]) + 1)]
+    shared = [start for start in starts if all(path.startswith(start) for path in paths)]
+    assert (shared_start(paths), shared_start([])) == (shared[-1], "")

@@ -1,8 +1,8 @@
 """What a file's name says about it. Paths here are text with forward slashes, never places on disk."""
 
 import re
-from collections.abc import Container
-from itertools import chain, count
+from collections.abc import Container, Iterable
+from itertools import chain, count, takewhile
 from typing import Literal
 
 Kind = Literal["module", "notebook", "archive", "answers", "other"]
@@ -42,6 +42,13 @@ def base(path: str) -> str:
 def folder(path: str) -> str:
     """Returns the path's folder with its closing slash, or nothing at the top."""
     return path[: path.rfind("/") + 1]
+
+
+def shared_start(paths: Iterable[str]) -> str:
+    """Returns the characters that every path starts with, which may end in the middle of a name."""
+    columns = zip(*paths, strict=False)
+    agreeing = takewhile(lambda column: len(set(column)) == 1, columns)
+    return "".join(column[0] for column in agreeing)
 
 
 def stem(path: str) -> str:

@@ -1,10 +1,10 @@
 """Blackboard: `<Assignment>_<username>_attempt_<time>_<file>`, with a receipt of the same stem."""
 
 import contextlib
-import os
 import re
 from datetime import datetime, tzinfo
 
+from ..files import names
 from ..files.items import DownloadItem
 from ..files.limits import Refusal
 from ..records import Student
@@ -25,7 +25,7 @@ def claims(items: list[DownloadItem], zone: tzinfo, reasons: dict[str, str]) -> 
                 people[match[1]] = person
     # Both the title and a username may hold underscores. A receipt tells where the title ends.
     titles = {head.removesuffix(username) for head, (username, _) in people.items()}
-    shared = os.path.commonprefix([match[1][:-1] for _, match in matches])
+    shared = names.shared_start(match[1][:-1] for _, match in matches)
     found = []
     for item, match in matches:
         head = match[1]
