@@ -15,8 +15,10 @@ import pytest
 from autograder.batch import run
 from autograder.batch.current import bring_up_to_date
 from autograder.batch.term import write_term
+from autograder.checkkit.protocol.versions import installed
 from autograder.checkkit.trusted.outcome import Outcome
 from autograder.course import Course
+from autograder.course.versions import DEFAULT_VERSIONS
 from autograder.gradebook import export, open_gradebook
 from autograder.store.results import Attempt, QuestionResult, Result
 
@@ -57,6 +59,7 @@ class School:
         """Lists the assignments out of their order of due date."""
         text = f"course: A synthetic course\nseed: s\n{top}\n"
         text += "" if "late:" in top else "late: {percent_per_day: 10}\n"
+        text += f"versions: {json.dumps({name: installed(name) for name in DEFAULT_VERSIONS})}\n"
         text += "assignments:\n"
         for id in ("hw2", "hw1", "hw3"):
             text += (

@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
+from autograder.checkkit.protocol.versions import installed
 from autograder.course import Course
+from autograder.course.versions import DEFAULT_VERSIONS
 from autograder.publishing import build_handout
 
 ROOT = Path(__file__).parents[2]
@@ -38,7 +40,11 @@ def test_the_committed_stubs_tables_and_figures_are_fresh(mlcourse):
 
 
 @pytest.fixture
-def laptop_for(unzip, tmp_path):
+def laptop_for(unzip, tmp_path, monkeypatch):
+    """The handout pins this machine's versions, since those are the only ones that can be linked in."""
+    for name in DEFAULT_VERSIONS:
+        monkeypatch.setitem(DEFAULT_VERSIONS, name, installed(name))
+
     def set_up(name):
         archive = build_handout(COURSE.assignment(name), tmp_path / "out")
         requirements = (archive.with_suffix("") / "requirements.txt").read_text()
