@@ -8,9 +8,9 @@ from pathlib import Path
 import click
 import psutil
 
-from autograder.batch.worker import Worker
 from autograder.course import Assignment, Course
-from autograder.intake.records import Work
+from autograder.course.work import Work
+from autograder.grading.workers.worker import Worker
 
 from .classes import write_class
 from .in_process import own_seconds

@@ -21,15 +21,15 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.checkkit.laptop.board import state
+from autograder.authoring.handout import student_files
+from autograder.authoring.sources import lay_out, portable
+from autograder.checkkit.student_cli.board import state
 from autograder.course import Course
 from autograder.course.stubs import solution_source
+from autograder.course.work import Work
 from autograder.grading.grader import Grader
-from autograder.intake import read_work
-from autograder.intake.records import Work
-from autograder.publishing.handout import student_files
-from autograder.publishing.sources import lay_out, portable
-from autograder.store.results import Result
+from autograder.policy.results import Result
+from autograder.submissions import read_work
 
 
 @dataclass(frozen=True)

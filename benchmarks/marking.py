@@ -23,9 +23,9 @@ from autograder.course import Assignment, Course
 from autograder.demo.answers import sample_answers
 from autograder.demo.submissions import zipped
 from autograder.gradebook import Gradebook, Proposal, open_gradebook
-from autograder.intake.records import Student
+from autograder.lms.downloads.records import Student
+from autograder.policy.decisions import Mark
 from autograder.store.attempts import KeptAttempt
-from autograder.store.decisions import Mark
 from autograder.store.folder import Store
 
 from .classes import write_class

@@ -8,10 +8,10 @@ from pathlib import Path
 import click
 import psutil
 
-from autograder.batch.worker import Worker
 from autograder.course import Assignment, Course
-from autograder.intake.records import Work
-from autograder.store.results import Result
+from autograder.course.work import Work
+from autograder.grading.workers.worker import Worker
+from autograder.policy.results import Result
 
 from .classes import write_class
 

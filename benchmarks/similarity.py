@@ -15,9 +15,9 @@ from pathlib import Path
 
 from autograder.checkkit.protocol.rules import Code
 from autograder.course import Assignment, Course
-from autograder.intake.records import Work
-from autograder.integrity.profiles import GivenWork, code_part
-from autograder.integrity.search import Author, Match, Search
+from autograder.course.work import Work
+from autograder.similarity.profiles import GivenWork, code_part
+from autograder.similarity.search import Author, Match, Search
 
 from .disguises import PLAIN, REWRITES, disguised
 

@@ -21,12 +21,12 @@ from autograder.cli.options import jobs_option
 from autograder.course import Assignment, Course
 from autograder.files import write_whole
 from autograder.gradebook import Gradebook, Proposal, open_gradebook
-from autograder.gradebook.ways_in import check_roster, take_sheets
-from autograder.intake.records import Student
+from autograder.gradebook.sheet_import import check_roster, take_sheets
+from autograder.lms.downloads.records import Student
+from autograder.policy.decisions import Extension, Mark
+from autograder.policy.results import Record
 from autograder.store.attempts import KeptAttempt
-from autograder.store.decisions import Extension, Mark
 from autograder.store.folder import Store
-from autograder.store.results import Record
 
 from .classes import write_class
 

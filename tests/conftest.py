@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from autograder.course import Course
+from autograder.course.work import Work
 from autograder.grading.grader import Grader
-from autograder.intake.records import Work
 
 TOY = Path(__file__).parent / "toy"
 collect_ignore = ["toy"]

@@ -16,8 +16,8 @@ from autograder.reports import templating
 for module in (
     "autograder.batch.run",
     "autograder.cli.tables",
-    "autograder.publishing",
-    "autograder.verify.run",
+    "autograder.authoring",
+    "autograder.authoring.verify.run",
 ):
     importlib.import_module(module)
 _import_test_files()

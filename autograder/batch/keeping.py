@@ -3,16 +3,17 @@
 from dataclasses import replace
 
 from ..checkkit.protocol.rules import Code
+from ..course.work import Work
 from ..gradebook import Gradebook
-from ..gradebook.case import Case
-from ..gradebook.late import count_of
-from ..intake import read_work
-from ..intake.files import names
-from ..intake.records import Download, Entry, Work
+from ..lms.downloads.records import Download, Entry
+from ..policy.decisions import ChooseAttempt, ChooseFile, Correction
+from ..policy.inputs import Case
+from ..policy.late import count_of
+from ..policy.results import Record, Result
 from ..store.attempts import KeptAttempt, merge
-from ..store.decisions import ChooseAttempt, ChooseFile, Correction
 from ..store.migration import LOST, from_record, with_original_files
-from ..store.results import Record, Result
+from ..submissions import read_work
+from ..submissions.files import names
 
 
 def keep_download(book: Gradebook, download: Download, settings: dict[str, str]) -> list[str]:

@@ -12,13 +12,13 @@ from ..errors import CourseError
 from ..files import write_whole
 from ..gradebook import Grade, Gradebook, open_gradebook, state, write_grades
 from ..gradebook.slip_days import by_due_date, only_folder, output_folders
-from ..integrity.reviews import update_leads
 from ..reports.class_report import write_report
 from ..reports.explanation import with_decisions
 from ..reports.feedback import feedback_page
 from ..reports.gradescope import results_json
 from ..reports.leaderboard import gradescope_leaderboard, write_leaderboard
 from ..sandbox.launcher import UNCONFINED_WARNING
+from ..similarity.reviews import update_leads
 from ..store.briefs import Brief
 from ..store.folder import Run
 from ..store.ledger import ledger_path, ledger_setting

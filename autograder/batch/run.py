@@ -11,28 +11,29 @@ from ..course import Assignment
 from ..course.suite import read_suite
 from ..course.variants import read_variants
 from ..course.versions import version_warnings
+from ..course.work import Work
 from ..errors import CourseError
 from ..gradebook import Grade, Gradebook
 from ..gradebook.adjustments import Directory, SheetEntry
-from ..gradebook.case import Case
-from ..gradebook.late import count_of
-from ..gradebook.ways_in import Sheets, check_roster
-from ..intake import discover
-from ..intake.records import Download, Student, Work
+from ..gradebook.sheet_import import Sheets, check_roster
+from ..grading.versions import course_inputs, differences, submission_input
+from ..grading.workers.cluster import Order, grade_on_cluster
+from ..grading.workers.machine import Confinement, machine_fault
+from ..grading.workers.pool import grade_locally
+from ..grading.workers.worker import Worker
+from ..lms.downloads.download import discover
+from ..lms.downloads.records import Download, Student
+from ..policy.decisions import CLASS, Mark, Override, Release
+from ..policy.inputs import Case
+from ..policy.late import count_of
+from ..policy.results import EarlierScore, Record, Result
 from ..store.attempts import DamagedFile
-from ..store.decisions import CLASS, Mark, Override, Release
 from ..store.folder import Damaged
 from ..store.history import History
-from ..store.inputs import course_inputs, differences, submission_input
 from ..store.migration import LOST, assignment_of
-from ..store.results import EarlierScore, Record, Result
 from ..store.workspace import Workspace, workspace
-from .cluster import Order, grade_on_cluster
 from .keeping import keep_download, put_back_if_replaced_before, recover_lost_records, work_that_counts
-from .machine import Confinement, machine_fault
 from .outputs import update_later_assignments, write_outputs
-from .pool import grade_locally
-from .worker import Worker
 
 
 @dataclass(frozen=True)

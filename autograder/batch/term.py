@@ -7,7 +7,7 @@ from filelock import FileLock
 from ..course import Course
 from ..files import write_whole
 from ..gradebook.term import Term, write_totals
-from ..gradebook.totals import TermRow
+from ..policy.totals import TermRow
 from ..reports.term_report import term_page
 from .outputs import write_outputs
 

@@ -22,9 +22,10 @@ _HERE = Path(__file__).parent
 _SCRIPTS = ("setup.sh", "run_autograder", "run_otter.py")
 # The package is carried whole, but for what only staff's own machines run.
 _LEFT_OUT = """
-    batch bundle/scripts cli demo gradebook/lms/canvas integrity marking publishing shipped verify __main__.py
+    authoring batch bundle/scripts cli demo grading/workers lms/canvas quizzes
+    shipped similarity web __main__.py
 """
-_REPORTS = "__init__ disclosure explanation gradescope leaderboard templating"
+_REPORTS = "__init__ explanation gradescope leaderboard templating"
 _OTTER_CONFIG = {"plugins": [f"{__package__}.plugin.Grading"], "show_hidden": True, "logo": False}
 
 

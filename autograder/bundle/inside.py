@@ -14,10 +14,10 @@ from ..course import Assignment, Course
 from ..files import write_whole
 from ..gradebook import late_penalty
 from ..grading.grader import Grader
-from ..intake import read_work
 from ..reports.gradescope import results_json
 from ..reports.leaderboard import gradescope_leaderboard
 from ..sandbox.launcher import WouldRunAsRoot
+from ..submissions import read_work
 
 CARGO = "_mlcourse"
 

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ..errors import CourseError
-from . import canvas, grading, integrity, keeping, publishing, serving, term, verifying
+from . import authoring, canvas, grading, scaffold, serving, similarity, term, verifying
 
 _BY_ROLE = {
     "For anyone": {"demo": "Take a synthetic class from a download to a term's totals."},
@@ -69,9 +69,9 @@ def main(context: click.Context, course: Path | None) -> None:
 for _command in (
     *grading.COMMANDS,
     *term.COMMANDS,
-    *integrity.COMMANDS,
-    *publishing.COMMANDS,
-    *keeping.COMMANDS,
+    *similarity.COMMANDS,
+    *authoring.COMMANDS,
+    *scaffold.COMMANDS,
     serving.serve,
     verifying.verify,
     canvas.canvas,

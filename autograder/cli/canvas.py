@@ -10,7 +10,7 @@ from ..files import as_argument
 from .options import FOLDER, course_option, given_root, warn
 
 if TYPE_CHECKING:
-    from ..gradebook.lms.canvas.plan import PushPlan
+    from ..lms.canvas.plan import PushPlan
 
 
 @click.group()
@@ -27,9 +27,9 @@ def canvas() -> None:
 def pull(address: str, out: Path) -> None:
     """Fetch the roster, groups, due dates and every attempt of the assignment whose page is at ADDRESS."""
     from ..checkkit.authoring.display import tidy
-    from ..gradebook.lms.canvas.client import CanvasClient
-    from ..gradebook.lms.canvas.pull import pull
-    from ..intake.lms.pulled import ROSTER
+    from ..lms.canvas.client import CanvasClient
+    from ..lms.canvas.pull import pull
+    from ..lms.downloads.pulled import ROSTER
     from .tables import progress_bar
 
     with contextlib.closing(CanvasClient(address)) as client, progress_bar("Pulling") as progress:
@@ -67,9 +67,9 @@ def push(
     """Show how the grades in DIR would change the assignment at ADDRESS, then post them with feedback."""
     from ..batch.current import bring_up_to_date
     from ..checkkit.authoring.display import tidy
-    from ..gradebook.lms.canvas.client import CanvasClient
-    from ..gradebook.lms.canvas.plan import plan_push
-    from ..gradebook.lms.canvas.push import push
+    from ..lms.canvas.client import CanvasClient
+    from ..lms.canvas.plan import plan_push
+    from ..lms.canvas.push import push
     from .tables import progress_bar
 
     with contextlib.closing(CanvasClient(address)) as client:

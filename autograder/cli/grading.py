@@ -132,7 +132,7 @@ def replay(folder: Path, student: str, check: str | None, root: Path | None) -> 
     """Run a student's failed checks again, or one CHECK or question, with inputs and answers in full."""
     from ..batch.current import open_folder
     from ..batch.outputs import remembered_course
-    from ..diagnosis.replay import replay
+    from ..grading.diagnosis.replay import replay
     from ..store.folder import Store
     from ..store.ledger import ledger_path
 

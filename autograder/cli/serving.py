@@ -15,7 +15,7 @@ from .options import GRADED, course_option, given_root, warn
 @course_option
 def serve(folder: Path, port: int | None, host: str, url: str, root: Path | None) -> None:
     """Start the marking app on a term's folder, or on one output folder."""
-    from ..marking import server
+    from ..web.staff import server
 
     def announce(address: str) -> None:
         click.echo(f"Open {address}")

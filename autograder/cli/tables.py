@@ -18,7 +18,7 @@ from ..batch import run
 from ..checkkit.authoring.display import tidy
 from ..checkkit.trusted.wording import points
 from ..files import as_argument
-from ..integrity.leads import saved_leads
+from ..similarity.leads import saved_leads
 from ..store.folder import Store
 from .options import warn
 

@@ -10,7 +10,7 @@ from .options import FOLDER, GRADED, course_option, given_root, student_in, warn
 
 if TYPE_CHECKING:
     from ..gradebook.term import Term
-    from ..gradebook.totals import TermRow
+    from ..policy.totals import TermRow
 
 _MOST_ROWS = 60
 
@@ -41,7 +41,7 @@ def print_term(opened: "Term", rows: list["TermRow"]) -> None:
     from rich.text import Text
 
     from ..checkkit.authoring.display import tidy
-    from ..gradebook.cells import decimal
+    from ..lms.sheets.cells import decimal
 
     if len(rows) <= _MOST_ROWS:
         table = Table("student", "name", "slip days", "total", "letter", box=box.SIMPLE_HEAD)

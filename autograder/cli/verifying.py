@@ -43,7 +43,7 @@ def verify(
     root: Path | None,
 ) -> None:
     """Prove that the checks pass right answers and fail wrong ones."""
-    from ..verify.run import verify
+    from ..authoring.verify.run import verify
 
     if no_mutants and only_mutants:
         raise click.UsageError("Give --no-mutants or --only-mutants, not both.")
@@ -88,7 +88,7 @@ def _gaps_for_markers(assignment: "Assignment") -> Iterator[str]:
     """Yields a sentence for each thing that the marking app would not find for a written question."""
     if not assignment.config.written:
         return
-    from ..marking.guide import read_guides
+    from ..web.staff.guide import read_guides
 
     answers = f"solutions/written/{assignment.id}.md"
     for name, guide in read_guides(assignment).items():

@@ -9,11 +9,11 @@ from pathlib import Path
 from ..checkkit.protocol.rules import Measure, QuestionRules, Rules
 from ..errors import CourseError
 from .config import AssignmentConfig, CourseConfig, LatePolicy, Limits, Parts, Question, WrittenQuestion
+from .points import worth
 from .reading import read_config, suggest
 from .signatures import signatures
 from .stubs import outline
 from .versions import course_versions
-from .worth import worth
 
 CONFIG_NAME = "grading.yml"
 SHIPPED_SEED = "public-sample-seed"

@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from ..errors import CourseError
 from . import config
 from .config import AssignmentConfig, CourseConfig, Parts
-from .worth import weights_by_part
+from .points import weights_by_part
 
 Place = tuple[str | int, ...]
 Problem = tuple[Place, str]

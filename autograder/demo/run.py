@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from ..authoring import build_handout
 from ..batch.run import Options, Progress, Summary, grade_class
 from ..course import Assignment
 from ..course.stubs import make_stub, solution_source
 from ..errors import CourseError
 from ..files import write_whole
 from ..gradebook import Exported, export
-from ..publishing import build_handout
+from ..policy.results import Record
 from ..store.folder import Store
-from ..store.results import Record
 from .submissions import sample_class, varied_mistakes, zipped
 
 _MARKER = ".mlcourse-demo"

@@ -14,7 +14,7 @@ from ..course.model import CONFIG_NAME
 from ..course.stubs import make_stub, solution_source
 from ..files import write_whole
 from ..gradebook import Gradebook, lateness_notes, open_gradebook
-from ..store.decisions import Correction, Excuse, Mark, Ruling
+from ..policy.decisions import Correction, Excuse, Mark, Ruling
 from .answers import sample_answers
 from .submissions import zipped
 

@@ -11,11 +11,11 @@ from typing import TypeVar
 from ..course import Assignment
 from ..course.reading import suggest
 from ..errors import CourseError
-from ..store.decisions import ChooseAttempt, Excuse, Extension, Mark, Memo, Override, Ruling, Submitted
-from . import cells
+from ..lms.matching import id_key, without_zeros
+from ..lms.sheets import cells
+from ..lms.sheets.reading import Sheet, heading, read_sheet
+from ..policy.decisions import ChooseAttempt, Excuse, Extension, Mark, Memo, Override, Ruling, Submitted
 from .enrolment import Enrolment
-from .matching import id_key, without_zeros
-from .sheets import Sheet, heading, read_sheet
 
 T = TypeVar("T")
 REMARK = "remark"  # the topic of a memo that holds a reason given on a row of its own

@@ -11,10 +11,8 @@ from pathlib import Path
 from ..course import Assignment
 from ..errors import CourseError
 from ..files import as_argument, write_whole
-from ..intake.records import Student
-from ..store.attempts import KeptAttempt
-from ..store.briefs import Brief
-from ..store.decisions import (
+from ..lms.downloads.records import Student
+from ..policy.decisions import (
     CLASS,
     Basis,
     ChooseAttempt,
@@ -25,15 +23,17 @@ from ..store.decisions import (
     Release,
     Ruling,
 )
+from ..policy.final_grade import Outset, final_grade, lateness_charged
+from ..policy.grade import Grade
+from ..policy.inputs import Case
+from ..policy.validation import validate
+from ..store.attempts import KeptAttempt
+from ..store.briefs import Brief
 from ..store.folder import Damaged, FileStamp, LaterFormat, Store, file_stamp
 from ..store.ledger import Ledger, Slots
 from ..store.migration import LOST, open_ledger
-from .case import Case
 from .enrolment import Enrolment, enrol, give_submission
-from .policy import Outset, final_grade, lateness_charged
-from .rows import Grade
 from .slip_days import EarlierAssignments
-from .validation import validate
 
 _ABOUT_THE_SUBMISSION = (ChooseAttempt, ChooseFile, Correction)
 

@@ -6,9 +6,9 @@ from itertools import count
 from pathlib import Path
 
 from ..errors import CourseError
-from ..intake.records import Student
-from .matching import Person, alike, clash, id_key, match, words
-from .roster import RosterEntry, read_roster
+from ..lms.downloads.records import Student
+from ..lms.matching import Person, alike, clash, id_key, match, words
+from ..lms.sheets.roster import RosterEntry, read_roster
 
 _GROUP_FIX = "If that is a group, give the roster a group column."
 

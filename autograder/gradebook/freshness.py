@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 
 from ..course import Assignment
+from ..policy.grade import Grade, Row
 from ..store.folder import FileStamp, Store, file_stamp, folder_name
 from . import state
-from .rows import Grade, Row
 from .slip_days import by_due_date
 
 _ONLY_IN_TOTALS = {"letters", "drop_lowest", "outside"}

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from ..course.reading import COLUMNS_AFTER, COLUMNS_BEFORE
 from ..files import write_whole
+from ..lms.sheets.cells import decimal
+from ..policy.grade import Grade, Row
 from . import state
 from .book import Gradebook
-from .cells import decimal
 from .freshness import expiry, stamp
-from .rows import Grade, Row
 
 
 def write_grades(

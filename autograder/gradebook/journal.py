@@ -6,11 +6,11 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 
 from ..files import write_whole
+from ..lms.sheets.cells import decimal
+from ..policy.decisions import Decision, RubricItem
 from ..store.attempts import KeptAttempt
-from ..store.decisions import Decision, RubricItem
 from ..store.folder import folder_name
 from .book import Gradebook
-from .cells import decimal
 
 _LONGEST_VALUE = 200
 

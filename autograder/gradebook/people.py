@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from ..lms.matching import clash, id_key, words
 from .enrolment import Enrolment
-from .matching import clash, id_key, words
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from ..course import Assignment, Course
 from ..errors import CourseError
+from ..policy.inputs import Case
 from ..store.migration import assignment_of
-from .case import Case
 from .people import Identity, SamePeople
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..course import Course
-from ..store.decisions import Standing
-from . import cells
+from ..lms.sheets import cells
+from ..policy.decisions import Standing
 from .adjustments import Directory, SheetEntry, read_cell, read_days, read_rows
 from .enrolment import Enrolment
 

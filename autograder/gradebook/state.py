@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Literal
 
 from ..errors import CourseError
+from ..policy.grade import Row
 from ..store.folder import Damaged, read_json, write_json
 from ..store.ledger import ledger_path, ledger_position
-from .rows import Row
 
 
 @dataclass(frozen=True)

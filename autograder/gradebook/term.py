@@ -9,22 +9,22 @@ from ..course import Assignment, Course
 from ..course.reading import COLUMNS_BEFORE, TERM_COLUMNS_AFTER
 from ..errors import CourseError
 from ..files import as_argument
-from ..store.decisions import Standing
+from ..lms.sheets.cells import decimal
+from ..policy.decisions import Standing
+from ..policy.grade import Grade, Row
+from ..policy.totals import TermCell, TermRow, cell_of, totalled
 from ..store.migration import assignment_of
 from . import state
 from .adjustments import Directory
 from .book import Gradebook
-from .cells import decimal
 from .enrolment import Enrolment
+from .external_scores import OutsideScore, read_outside
 from .freshness import current_book
 from .grades import inert, sentences, write_table
-from .outside import OutsideScore, read_outside
 from .people import Identity, SamePeople
-from .rows import Grade, Row
+from .sheet_import import open_gradebook
 from .slip_days import by_due_date, only_folder, output_folders
 from .standing import STANDING_SHEET, read_standing
-from .totals import TermCell, TermRow, cell_of, totalled
-from .ways_in import open_gradebook
 
 
 @dataclass

@@ -4,14 +4,14 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ..checking.check_runner import CheckRunner
 from ..checkkit.protocol.messages import UNREAD_FILE
 from ..checkkit.trusted.student_process import UNLOADABLE
 from ..course import Assignment
-from ..diagnosis.examiner import Examiner
-from ..diagnosis.hints import Mistakes
-from ..intake.records import Work
-from ..store.results import Attempt, QuestionResult, Result, Status
+from ..course.work import Work
+from ..policy.results import Attempt, QuestionResult, Result, Status
+from .check_runner import CheckRunner
+from .diagnosis.examiner import Examiner
+from .diagnosis.hints import Mistakes
 from .otter_runs import OtterFiles
 from .submission_run import SubmissionRun
 

@@ -9,10 +9,10 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
-from ..checking.check_runner import CheckRunner
 from ..checkkit.trusted.outcome import Outcome
 from ..checkkit.trusted.runner import Check
 from ..checkkit.trusted.student_process import StudentProcess
+from .check_runner import CheckRunner
 from .otter_files import otter_test_files
 
 

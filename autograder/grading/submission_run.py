@@ -1,11 +1,11 @@
 """Runs a submission through every question, and charges for each bug once."""
 
-from ..checking.check_runner import CheckRunner
 from ..checkkit.protocol.rules import Code
 from ..checkkit.trusted.outcome import Hint
 from ..checkkit.trusted.student_process import StudentProcess
-from ..diagnosis.hints import Mistakes
-from ..store.results import Attempt
+from ..policy.results import Attempt
+from .check_runner import CheckRunner
+from .diagnosis.hints import Mistakes
 from .otter_runs import FileRun, OtterFiles
 
 

@@ -10,8 +10,8 @@ from statistics import fmean, quantiles
 from ..course import Assignment
 from ..files import write_whole
 from ..gradebook import Row
-from ..integrity.leads import current_leads
-from ..integrity.reviews import ReviewedLeads, evidence
+from ..similarity.leads import current_leads
+from ..similarity.reviews import ReviewedLeads, evidence
 from ..store.folder import Store
 from .item_analysis import FEWEST, ItemAnalysis
 from .lead_pages import write_lead_pages

@@ -6,7 +6,7 @@ from typing import Any
 from ..checkkit.trusted.wording import points
 from ..course import Assignment
 from ..gradebook import Grade, QuestionGrade, Row, lateness_notes
-from ..gradebook.late import count_of
+from ..policy.late import count_of
 
 
 def as_grade(row: Row, assignment: Assignment) -> Grade:

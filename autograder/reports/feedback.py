@@ -3,9 +3,9 @@
 from ..checkkit.trusted.wording import points
 from ..course import Assignment
 from ..gradebook import Row
-from ..store.decisions import Comment
-from ..store.results import Record
-from .disclosure import disclose, remarks
+from ..policy.decisions import Comment
+from ..policy.disclosure import disclose, remarks
+from ..policy.results import Record
 from .explanation import as_grade, standing, written_shown
 from .leaderboard import alias_remarks
 from .source_files import files_of

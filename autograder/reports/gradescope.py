@@ -4,10 +4,10 @@ from textwrap import indent
 from typing import Any
 
 from ..checkkit.trusted.wording import detail, points
-from ..intake.records import Work
+from ..course.work import Work
+from ..policy.disclosure import Shown, disclose, remarks
+from ..policy.results import Result
 from ..sandbox.launcher import UNCONFINED_WARNING
-from ..store.results import Result
-from .disclosure import Shown, disclose, remarks
 
 FORMAT_VERSION = 1
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from math import sqrt
 
 from ..checkkit.trusted.outcome import Hint, Outcome
-from ..diagnosis.groups import FailureGroup, FailureMode, failure_modes, group_failures
-from ..store.results import QuestionResult, Record
+from ..grading.diagnosis.groups import FailureGroup, FailureMode, failure_modes, group_failures
+from ..policy.results import QuestionResult, Record
 
 FEWEST = 10  # submissions, below which a correlation or a pass rate says nothing
 

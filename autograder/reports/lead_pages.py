@@ -5,9 +5,9 @@ from functools import cache
 from ..course import Assignment
 from ..files import write_whole
 from ..gradebook import Row
-from ..integrity.alignment import align
-from ..integrity.profiles import GivenWork
-from ..integrity.reviews import ReviewedLeads, evidence
+from ..similarity.alignment import align
+from ..similarity.profiles import GivenWork
+from ..similarity.reviews import ReviewedLeads, evidence
 from ..store.folder import Store
 from .staff_pages import render
 

@@ -15,8 +15,8 @@ from ..errors import CourseError
 from ..files import write_whole
 from ..gradebook import Grade
 from ..gradebook.grades import inert
+from ..policy.results import Result
 from ..store.folder import Store
-from ..store.results import Result
 from .templating import template
 
 _COLOURS = "amber azure bronze coral crimson golden indigo ivory jade lilac olive russet silver teal"

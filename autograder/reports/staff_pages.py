@@ -5,9 +5,9 @@ from typing import Any
 from ..course import Assignment
 from ..files import write_whole
 from ..gradebook import Row
+from ..policy.disclosure import disclose, remarks
+from ..policy.results import Record
 from ..store.folder import Store, folder_name
-from ..store.results import Record
-from .disclosure import disclose, remarks
 from .explanation import as_grade
 from .source_files import files_of
 from .templating import template

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from ..checkkit.trusted.wording import detail, points
-from ..gradebook.cells import decimal
+from ..lms.sheets.cells import decimal
 from ..store.folder import folder_name
 from .explanation import marks_in_words, staff_decision
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from statistics import fmean, median
 from urllib.parse import quote
 
-from ..gradebook.cells import decimal
 from ..gradebook.term import Term
-from ..gradebook.totals import TermRow, letter_for, pass_mark
+from ..lms.sheets.cells import decimal
+from ..policy.totals import TermRow, letter_for, pass_mark
 from .templating import template
 
 _BINS = 10

@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from ..course import Assignment
 from ..files import write_whole
-from ..integrity.viva.sheets import Viva
+from ..quizzes.viva.sheets import Viva
 from ..store.folder import Store, folder_name
 from .staff_pages import render
 

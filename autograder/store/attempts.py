@@ -13,10 +13,11 @@ from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 
+from ..course.work import Work
 from ..errors import CourseError
 from ..files import write_whole
-from ..intake.files import limits, names
-from ..intake.records import Entry, Student, Work
+from ..lms.downloads.records import Entry, Student
+from ..submissions.files import limits, names
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from .results import EarlierScore, Status
+from ..policy.results import EarlierScore, Status
 
 
 @dataclass(frozen=True)

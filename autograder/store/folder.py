@@ -13,9 +13,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from ..errors import CourseError
 from ..files import write_whole
+from ..policy.results import Record
 from .attempts import Vault
 from .briefs import Brief
-from .results import Record
 
 T = TypeVar("T")
 FileStamp = tuple[int, int, int] | None

@@ -2,8 +2,8 @@
 
 from pydantic import TypeAdapter
 
+from ..policy.results import EarlierScore
 from .ledger import Ledger
-from .results import EarlierScore
 
 _SCORES = TypeAdapter(list[EarlierScore])
 

@@ -14,8 +14,8 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from ..errors import CourseError
+from ..policy.decisions import CLASS, KINDS, Basis, Decision
 from .attempts import KeptAttempt, in_order
-from .decisions import CLASS, KINDS, Basis, Decision
 
 FORMAT = 1
 _TABLES = {

@@ -13,13 +13,14 @@ from typing import Literal, TypeVar
 
 from filelock import FileLock
 
+from ..course.work import Work
 from ..errors import CourseError
-from ..intake.records import Student, Work
+from ..lms.downloads.records import Student
+from ..policy.decisions import CLASS, Decision, Release
+from ..policy.results import Record
 from .attempts import KeptAttempt
-from .decisions import CLASS, Decision, Release
 from .folder import Damaged, Run, Store, folder_name, read_json
 from .ledger import Ledger, ledger_path, ledger_setting, unusable
-from .results import Record
 
 T = TypeVar("T")
 DEFAULT_SHEET = "adjustments.csv"

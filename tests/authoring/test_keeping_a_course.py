@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from autograder.authoring import stale
 from autograder.cli import main
 from autograder.course import Course
 from autograder.course.suite import read_suite
-from autograder.publishing import stale
 
 SECOND = """
   # The second week.

@@ -7,14 +7,14 @@ import zipfile
 
 import pytest
 
+from autograder.authoring.sources import supporting_files
+from autograder.authoring.verify.run import verify
 from autograder.bundle.build import build_bundle
 from autograder.bundle.inside import grade_submission
 from autograder.course.suite import read_suite
+from autograder.course.work import Work
 from autograder.errors import CourseError
 from autograder.grading.grader import Grader
-from autograder.intake.records import Work
-from autograder.publishing.sources import supporting_files
-from autograder.verify.run import verify
 
 CONFIG = """
     points: 30

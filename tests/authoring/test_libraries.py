@@ -2,8 +2,8 @@
 
 import pytest
 
+from autograder.course.work import Work
 from autograder.grading.grader import Grader
-from autograder.intake.records import Work
 
 pytestmark = pytest.mark.exhaustive
 

@@ -4,12 +4,12 @@ from collections import namedtuple
 
 import pytest
 
+from autograder.authoring.verify.run import verify
 from autograder.checkkit import Failure
 from autograder.checkkit.protocol import wire
 from autograder.course.stubs import make_stub
+from autograder.course.work import Work
 from autograder.grading.grader import Grader
-from autograder.intake.records import Work
-from autograder.verify.run import verify
 
 CONFIG = """
     points: 100

@@ -4,15 +4,15 @@ import sys
 
 import pytest
 
+from autograder.authoring.sources import TEMPLATES, lay_out, portable, supporting_files
+from autograder.authoring.tasks import how_to, task_table
+from autograder.authoring.verify.run import verify
 from autograder.course.suite import read_suite
-from autograder.diagnosis.hints import handout_manifest
+from autograder.course.work import Work
 from autograder.errors import CourseError
+from autograder.grading.diagnosis.hints import handout_manifest
 from autograder.grading.grader import Grader
-from autograder.intake.records import Work
-from autograder.publishing.sources import TEMPLATES, lay_out, portable, supporting_files
-from autograder.publishing.tasks import how_to, task_table
 from autograder.reports.gradescope import results_json
-from autograder.verify.run import verify
 
 PARTS = "parts: {code: 50, reasoning: 15, challenge: 10, written: 25}"
 CONFIG = """

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from autograder.authoring import stale
+from autograder.authoring.verify.run import verify
 from autograder.course import Course
-from autograder.publishing import stale
-from autograder.verify.run import verify
 
 
 @pytest.fixture

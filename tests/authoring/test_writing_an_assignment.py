@@ -9,11 +9,11 @@ import sys
 
 import pytest
 
+from autograder.authoring import refresh
+from autograder.authoring.verify.run import verify
 from autograder.bundle.build import build_bundle
 from autograder.course.variants import read_variants
 from autograder.errors import CourseError
-from autograder.publishing import refresh
-from autograder.verify.run import verify
 
 CONFIG = """
     points: 30

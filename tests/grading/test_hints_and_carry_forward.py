@@ -4,8 +4,8 @@ import pytest
 
 from autograder.course import Course
 from autograder.course.stubs import make_stub
+from autograder.course.work import Work
 from autograder.grading.grader import Grader
-from autograder.intake.records import Work
 from autograder.reports.gradescope import results_json
 
 SUM = "\ndef mean(X):\n    return [sum(column) for column in X.T] * np.ones(1)\n"

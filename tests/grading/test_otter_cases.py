@@ -6,10 +6,10 @@ import sys
 import pytest
 
 from autograder.course.suite import read_suite
+from autograder.course.work import Work
 from autograder.grading import otter_runs
 from autograder.grading.grader import Grader
 from autograder.grading.otter_files import otter_test_files
-from autograder.intake.records import Work
 
 
 def test_a_test_file_shows_each_check_and_calls_it(toy):

@@ -2,7 +2,7 @@ import pytest
 
 from autograder.checkkit.protocol.rules import Code
 from autograder.course.stubs import make_stub
-from autograder.intake.records import Work
+from autograder.course.work import Work
 
 both_paths = pytest.mark.parametrize("path", ["best", pytest.param("fallback", marks=pytest.mark.exhaustive)])
 

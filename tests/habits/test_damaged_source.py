@@ -8,7 +8,7 @@ import pytest
 from autograder.checkkit.protocol.statements import BrokenStatement, split_statements
 from autograder.checkkit.source.repair import repair
 from autograder.course.stubs import make_stub
-from autograder.intake import read_work
+from autograder.submissions import read_work
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from autograder.authoring import stale
 from autograder.checkkit.trusted.runner import run_file
 from autograder.course import Course
 from autograder.course.variants import read_variants
-from autograder.publishing import stale
 
 ROOT = Path(__file__).parents[2]
 COURSE = Course.open(ROOT)

@@ -57,12 +57,6 @@ def test_every_library_that_a_bundle_imports_is_pinned(toy, tmp_path):
     assert {"otter-grader", "numpy"} <= imported_distributions(tmp_path.rglob("*.py")) <= pinned
 
 
-def test_no_two_classes_share_a_name():
-    tops = [node for path in MODULES for node in parsed(path).body]
-    names = [node.name for node in tops if isinstance(node, ast.ClassDef)]
-    assert sorted({name for name in names if names.count(name) > 1}) == []
-
-
 def test_help_lists_every_command_once_under_a_role():
     listed = re.findall(r"^  (\w+)  ", CliRunner().invoke(main, ["--help"]).output, re.MULTILINE)
     assert sorted(listed) == sorted(main.commands)

@@ -8,8 +8,8 @@ import pytest
 
 from autograder.course import Course
 from autograder.course.stubs import make_stub
+from autograder.course.work import Work
 from autograder.grading.grader import Grader
-from autograder.intake.records import Work
 
 ROOT = Path(__file__).parents[2]
 each_assignment = pytest.mark.parametrize("name", Course.open(ROOT).config.assignments)

@@ -10,13 +10,14 @@ from playwright.sync_api import expect, sync_playwright
 from autograder.checkkit.protocol.rules import Code
 from autograder.checkkit.trusted.outcome import Hint, Outcome
 from autograder.course import Course
+from autograder.course.work import Work
 from autograder.files import write_whole
 from autograder.gradebook import Row
-from autograder.intake.records import Student, Work
+from autograder.lms.downloads.records import Student
+from autograder.policy.results import Attempt, EarlierScore, QuestionResult, Record, Result
 from autograder.reports.class_report import write_report
 from autograder.reports.feedback import feedback_page
 from autograder.store.folder import Run, Store
-from autograder.store.results import Attempt, EarlierScore, QuestionResult, Record, Result
 
 HOSTILE = "</script></pre></title><img src=x onerror=alert(1)>\"'&amp;{{ 7 * 7 }}<!--"
 HOSTILE_ID = "../a#b?c%41 <i>"

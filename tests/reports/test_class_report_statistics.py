@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from autograder.checkkit.trusted.outcome import Hint, Outcome
-from autograder.intake.records import Student, Work
+from autograder.course.work import Work
+from autograder.lms.downloads.records import Student
+from autograder.policy.results import Attempt, QuestionResult, Record, Result
 from autograder.reports.class_report import distribution
 from autograder.reports.item_analysis import ItemAnalysis
-from autograder.store.results import Attempt, QuestionResult, Record, Result
 
 STATUS = {"+": "passed", "-": "failed", "h": "failed", "t": "failed", ".": "not started"}
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import autograder
-from autograder.checking.check_runner import CheckRunner
 from autograder.checkkit.failure import Failure
 from autograder.checkkit.protocol.calls import Call
+from autograder.grading.check_runner import CheckRunner
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def attempt(graders, needs_confinement):
 def evaluate(bench, expression):
     imports = "import gc, os, resource, socket, subprocess, sys\n"
     # Without the house rules, every refusal below is the kernel's.
-    imports += "sys.modules['autograder.checkkit.untrusted.house_rules'].in_force = False\n"
+    imports += "sys.modules['autograder.checkkit.untrusted.os_shims'].in_force = False\n"
     with bench.process(bench.code(f"{imports}def mean(): return {expression}")) as subject:
         subject.begin("mean", 5)
         return subject.call(Call("mean", ()))

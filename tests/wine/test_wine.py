@@ -11,8 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from autograder.authoring import build_handout
 from autograder.course import Course
-from autograder.publishing import build_handout
 
 ROOT = Path(__file__).parents[2]
 pytestmark = pytest.mark.skipif("MLCOURSE_WINE" not in os.environ, reason="run by `make test-wine`")

@@ -17,7 +17,7 @@ import numpy as np
 from ..protocol.messages import MAX_PRINTED
 from ..protocol.rules import Rules
 from .hooks import do_nothing, when_imported
-from .house_rules import apply_house_rules
+from .os_shims import apply_os_shims
 from .pools import keep_to_one_process
 from .silent import silence_libraries
 
@@ -109,7 +109,7 @@ def settle() -> Output:
     vars(time)["sleep"] = _skip_pauses
     sys.breakpointhook = do_nothing
     when_imported("pdb", lambda pdb: vars(pdb).update(set_trace=do_nothing))
-    apply_house_rules(sys.path[-1])
+    apply_os_shims(sys.path[-1])
     keep_to_one_process()
     silence_libraries()
     warnings.simplefilter("ignore")

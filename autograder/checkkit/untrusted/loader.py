@@ -22,7 +22,7 @@ from ..protocol.messages import UNREAD_FILE
 from ..protocol.rules import Code, Rules
 from ..protocol.statements import DEFINITIONS, BrokenStatement, bound_names, split_statements
 from ..source.text import place
-from . import house_rules
+from . import os_shims
 from .import_rules import Guards, Refused, Unusable
 from .importer import Importer
 from .lazy_plots import LazyObject, LazyPlots
@@ -85,9 +85,9 @@ class Submission(Loader):
         sys.meta_path.insert(0, self)
         for name in (self.rules.module, *self._given):
             sys.modules.pop(name, None)
-        if house_rules.scratch:
+        if os_shims.scratch:
             sys.argv = [self.filename]
-            house_rules.scratch.provide(self._code.files)
+            os_shims.scratch.provide(self._code.files)
         self.namespace = vars(importlib.import_module(self.rules.module))
         self.permission = lambda key, weight: ""
 
@@ -271,8 +271,8 @@ def _summary(error: BaseException) -> str:
     if isinstance(error, ModuleNotFoundError):  # Python 3.15 would list folders that the sandbox cannot
         return f"ModuleNotFoundError: {error}"[:500]
     summary = "".join(traceback.format_exception_only(error)[-1:]).strip()
-    if house_rules.scratch:
-        summary = house_rules.scratch.without_folder(summary)
+    if os_shims.scratch:
+        summary = os_shims.scratch.without_folder(summary)
     if isinstance(error, FileNotFoundError):
-        return f"{summary[:300].rstrip('.')}. {house_rules.FILE_ADVICE}"
+        return f"{summary[:300].rstrip('.')}. {os_shims.FILE_ADVICE}"
     return summary[:500]

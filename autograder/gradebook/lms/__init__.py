@@ -1,1 +1,0 @@
-"""Returns grades and feedback to an LMS."""

@@ -1,0 +1,124 @@
+"""Everything needed to run one assignment's checks on any code."""
+
+import contextlib
+import signal
+import threading
+import traceback
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from ..checkkit.protocol.rules import Code
+from ..checkkit.trusted.outcome import Outcome
+from ..checkkit.trusted.runner import Check, begin_check, run_begun_check
+from ..checkkit.trusted.student_process import StudentProcess
+from ..course import Assignment
+from ..course.stubs import solution_source
+from ..course.suite import read_suite
+from ..sandbox.launcher import Sandbox
+from .check_cache import Transcripts
+from .reference import Reference
+
+
+class CheckRunner:
+    """Owns an assignment's checks, its reference and a sandbox. Close it when done.
+
+    `answers` are the reference's, if already worked out, and `temporary` is where the sandbox goes.
+    """
+
+    def __init__(
+        self,
+        assignment: Assignment,
+        seed: str,
+        answers: dict[bytes, bytes] | None = None,
+        temporary: Path | None = None,
+    ) -> None:
+        self.assignment, self.rules, self.seed = assignment, assignment.rules, seed
+        self.suite = read_suite(assignment)
+        self.reference = Reference(assignment, answers)
+        self.solution = self.code(solution_source(assignment))
+        self.faulty: dict[str, str] = {}  # checks that the reference fails, and why
+        self.disturbed = False  # whether something outside killed a process, as when memory runs short
+        self.transcripts = Transcripts()
+        self.sandbox = Sandbox(assignment, temporary)
+        # Students choose a stand-in's arguments, so it too runs confined and under limits.
+        self._stand_in = StudentProcess(
+            self.solution, self.rules, partial(self.sandbox.launch, self.solution)
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stops every process, and removes the sandbox."""
+        with contextlib.suppress(OSError):
+            self._stand_in.stop()
+        self.sandbox.close()
+
+    def code(self, source: str) -> Code:
+        """Makes a submission of one module from its source."""
+        return Code(f"{self.assignment.id}.py", source)
+
+    def process(self, code: Code, stand_ins: Collection[str] = ()) -> StudentProcess:
+        """Prepares a process for `code`, in which the reference answers for the functions `stand_ins`."""
+        self._stand_in.slow.clear()
+        return StudentProcess(
+            code=code,
+            rules=self.rules,
+            launch=partial(self.sandbox.launch, code),
+            helper=self._stand_in if stand_ins else None,
+            stand_ins=stand_ins,
+        )
+
+    def run(self, check: Check, process: StudentProcess) -> Outcome:
+        """Runs one check. A fault of the course is an outcome, and one of the machine raises OSError."""
+        live = partial(run_begun_check, check, process, self.suite.parameters, self.seed, self.reference)
+        begin_check(check, process)
+        try:
+            with _own_time_limit(max(60, 6 * self.rules.hidden_seconds)):
+                if process.shares_checks:
+                    outcome = self.transcripts.run(check, self.seed, process, live)
+                else:
+                    outcome = live()
+        except OSError:
+            raise
+        except Exception:  # a fault in describing one student's answer must not stop the class
+            outcome = Outcome(
+                check.name, check.title, check.hidden, "error", message=traceback.format_exc(-6)
+            )
+        self.disturbed |= process.killed or self._stand_in.killed
+        self._stand_in.killed = False
+        if outcome.status == "failed" and check.name in self.faulty:
+            message = f"The reference itself fails this check.\n{self.faulty[check.name]}"
+            return replace(outcome, status="error", message=message)
+        return outcome
+
+    def run_question(
+        self, question: str, process: StudentProcess, hidden: bool | None = None
+    ) -> list[Outcome]:
+        """Runs a question's public checks, its hidden ones, or by default both in that order."""
+        return [self.run(c, process) for c in self.suite.checks[question] if hidden in (None, c.hidden)]
+
+
+@contextlib.contextmanager
+def _own_time_limit(seconds: float) -> Iterator[None]:
+    """Turns a check or reference that loops into a grader error, where the system has a CPU timer."""
+    if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+
+    def interrupt(*details: object) -> None:
+        raise RuntimeError(f"The check itself ran for more than {seconds:g} s.")
+
+    previous = signal.signal(signal.SIGVTALRM, interrupt)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, previous)

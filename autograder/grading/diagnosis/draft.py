@@ -1,0 +1,185 @@
+"""One function of a student's as text, and the small changes that can be made to it."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import Any, Literal
+
+from ...checkkit.protocol.rules import Code
+from ...checkkit.trusted.listing import ListedFunction, Listing
+from ...checkkit.trusted.observer import Observation
+from .edits import Place, is_docstring
+
+Change = Literal["changed", "added before", "added after"]
+NAME = re.compile(r"(?<![\w.])(?:self\.)?[^\W\d]\w*")
+_ATOMS = (ast.Name, ast.Call, ast.Attribute, ast.Subscript, ast.List, ast.ListComp, ast.Dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """Puts `text` in place of a stretch of a draft. The likelier a repair is, the less it costs."""
+
+    cost: float
+    start: int
+    end: int
+    text: str
+    line: int  # the line to tell the student of
+    change: Change = "changed"
+
+
+class Draft:
+    """A function's text, with the values that its variables took in a failing call."""
+
+    def __init__(self, listing: Listing, function: ListedFunction, seen: Observation) -> None:
+        self.listing, self.function, self.node = listing, function, function.node
+        self._lines = listing.lines[function.file][function.span.start - 1 : function.span.stop - 1]
+        self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
+        self.text = "\n".join(self._lines) + "\n"
+        self.size = sum(1 for _ in ast.walk(self.node))
+        self.kinds, self.values = variables(seen, function.name)
+        self.parameters = parameters(self.node)
+        self.locals = list(dict.fromkeys([*self.parameters, *assigned(self.node), *self.kinds]))
+        self.locals = [name for name in self.locals if name not in ("self", "_")]
+        self.globals = _module_names(listing.statements[function.file])
+        self.numpy = self.globals.get("numpy", '__import__("numpy")')
+        self.has_arrays = any(kind.startswith("array") for kind in self.kinds.values())
+        self.has_arrays |= f"{self.numpy}." in self.text
+
+    def offset(self, line: int, column: int = 0) -> int:
+        """Returns the position in `text` of a line and a column, which `ast` counts in bytes."""
+        index = line - self.node.lineno
+        return self._starts[index] + (len(self._lines[index].encode()[:column].decode()) if column else 0)
+
+    def span(self, node: Any) -> tuple[int, int]:
+        """Returns where a node starts and ends in `text`."""
+        return self.offset(node.lineno, node.col_offset), self.offset(node.end_lineno, node.end_col_offset)
+
+    def source(self, node: ast.AST) -> str:
+        """Returns a node's text, in brackets unless it binds tightly without."""
+        start, end = self.span(node)
+        return self.text[start:end] if isinstance(node, _ATOMS) else f"({self.text[start:end]})"
+
+    def indentation(self, statement: ast.stmt) -> str | None:
+        """Returns the space before a statement, or None if it does not start its line."""
+        before = self.text[self.offset(statement.lineno) : self.span(statement)[0]]
+        return None if before.strip() else before
+
+    def replace(self, node: Any, text: str, cost: float) -> Edit:
+        """Returns the edit that puts `text` in place of a node."""
+        start, end = self.span(node)
+        if isinstance(node, ast.expr) and isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
+            sliced = any(isinstance(part, ast.Slice) for part in [node, *getattr(node, "elts", [])])
+            text = text if sliced else f"({text})"
+        return Edit(cost, start, end, text, node.lineno)
+
+    def insert(self, statement: ast.stmt, text: str, cost: float, after: bool = False) -> Iterator[Edit]:
+        """Yields the edit that adds a line beside a statement, if one can go there."""
+        if (indentation := self.indentation(statement)) is not None:
+            line = (statement.end_lineno or statement.lineno) if after else statement.lineno
+            at = self.offset(line + after)
+            yield Edit(
+                cost, at, at, f"{indentation}{text}\n", line, "added after" if after else "added before"
+            )
+
+    def edited(self, edit: Edit) -> str:
+        """Returns the function's text with the edit made."""
+        return self.text[: edit.start] + edit.text + self.text[edit.end :]
+
+    def patch(self, edit: Edit) -> tuple[str, int, str, str]:
+        """Returns the edit as the student's process takes it."""
+        first = min([self.node.lineno, *(decorator.lineno for decorator in self.node.decorator_list)])
+        return self.function.file, first, self.function.owner, self.edited(edit)
+
+    def code(self, edit: Edit) -> Code:
+        """Returns the whole submission with the edit made."""
+        code, file, span = self.listing.code, self.function.file, self.function.span
+        lines = self.listing.lines[file]
+        text = "\n".join([*lines[: span.start - 1], self.edited(edit)[:-1], *lines[span.stop - 1 :]])
+        if file == code.filename:
+            return replace(code, source=text)
+        return replace(code, helpers=code.helpers | {file: text})
+
+    def parsed(self, edit: Edit) -> ast.stmt:
+        """Returns the edited function's tree."""
+        if self.function.owner:
+            return ast.parse(f"class _:\n{self.edited(edit)}").body[0].body[0]  # type: ignore[attr-defined,no-any-return]
+        return ast.parse(self.edited(edit)).body[0]
+
+
+def statements(parent: ast.AST) -> Iterator[Place]:
+    """Yields the place of every statement below `parent` that does something."""
+    for field in ("body", "handlers", "cases", "orelse", "finalbody"):
+        for position, node in enumerate(getattr(parent, field, [])):
+            if isinstance(node, ast.stmt) and not is_docstring(node):
+                yield Place(parent, field, position, node)
+            yield from statements(node)
+
+
+def roots(statement: ast.stmt) -> list[ast.expr]:
+    """Returns the outermost expressions on a statement's own line, without those of its body."""
+    match statement:
+        case ast.Expr(ast.Call(ast.Name("print"))) | ast.Raise():
+            return []
+        case ast.Assign(targets, value):
+            return [value, *targets]
+        case ast.AugAssign(target, _, value) | ast.AnnAssign(target, _, ast.expr() as value):
+            return [value, target]
+        case ast.For(target, value):
+            return [value, target]
+        case ast.Return(ast.expr() as value) | ast.Expr(value) | ast.If(value) | ast.While(value):
+            return [value]
+        case ast.Assert(value):
+            return [value]
+        case ast.Delete(targets):
+            return list(targets)
+    return []
+
+
+def parameters(function: ast.FunctionDef) -> list[str]:
+    """Returns the names of a function's parameters, in order."""
+    arguments = function.args
+    return [argument.arg for argument in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
+
+
+def assigned(function: ast.AST) -> Counter[str]:
+    """Counts how often each name is bound in a function, its inner functions included."""
+    counts = Counter[str]()
+    for node in ast.walk(function):
+        match node:
+            case ast.Name(name, ast.Store()) | ast.arg(name):
+                counts[name] += 1
+            case ast.Attribute(ast.Name("self"), name, ast.Store()):
+                counts[f"self.{name}"] += 1
+    return counts
+
+
+def variables(seen: Observation, function: str) -> tuple[dict[str, str], dict[str, set[str]]]:
+    """Returns the kind of each of a function's variables, and the digests of the values that it took."""
+    kinds: dict[str, str] = {}
+    values: dict[str, set[str]] = {}
+    for event in seen.events:
+        if event.function.partition(".<")[0] == function:
+            for variable in event.changes:
+                if kinds.get(variable.name, "NoneType") == "NoneType":
+                    kinds[variable.name] = variable.kind
+                values.setdefault(variable.name, set()).add(variable.digest)
+    return kinds, values
+
+
+def _module_names(top: list[ast.stmt]) -> dict[str, str]:
+    """Each name that the module binds, as itself, and each imported module by its own name."""
+    names = {}
+    for statement in top:
+        match statement:
+            case ast.FunctionDef(name) | ast.ClassDef(name):
+                names[name] = name
+            case ast.Import(aliases) | ast.ImportFrom(_, aliases):
+                for alias in aliases:
+                    bound = alias.asname or alias.name.partition(".")[0]
+                    names[alias.name] = names[bound] = bound
+            case ast.Assign():
+                names |= {name: name for name in assigned(statement)}
+    return names

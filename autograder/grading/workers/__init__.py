@@ -1,0 +1,1 @@
+"""Grades many submissions, on this machine or a cluster."""

@@ -1,0 +1,50 @@
+"""A warm grader that outlives the death of its sandbox."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...course import Assignment
+from ...course.work import Work
+from ...policy.results import Result
+from ..grader import Grader
+
+
+@dataclass
+class Worker:
+    """Grades one submission after another. It can be sent to another process until it first grades."""
+
+    assignment: Assignment
+    seed: str
+    memo: Path | None = None
+    temporary: Path | None = None
+    answers: dict[bytes, bytes] = field(default_factory=dict)
+    faulty: dict[str, str] = field(default_factory=dict)
+    search: bool = False
+    _grader: Grader | None = None
+
+    def warm_up(self) -> str:
+        """Computes the reference's answers for the whole class, and returns the level of confinement."""
+        with Grader(self.assignment, self.seed, temporary=self.temporary) as grader:
+            self.faulty, self.answers = grader.warm_up(), grader.reference.answers
+            return grader.sandbox.level
+
+    def grade(self, work: Work) -> Result:
+        """Grades a submission, in a new sandbox if the last one has died."""
+        try:
+            return self.start().grade(work, self.search)
+        except ConnectionError:
+            self.close()
+            return self.start().grade(work, self.search)
+
+    def start(self) -> Grader:
+        """Returns the grader, which is made on first use."""
+        if self._grader is None:
+            self._grader = Grader(self.assignment, self.seed, self.answers, self.memo, self.temporary)
+            self._grader.faulty, self._grader.reference.learning = self.faulty, False
+        return self._grader
+
+    def close(self) -> None:
+        """Closes the grader, if there is one."""
+        grader, self._grader = self._grader, None
+        if grader:
+            grader.close()

@@ -1,0 +1,1 @@
+"""An LMS's downloads, sheets and API. It stores nothing."""

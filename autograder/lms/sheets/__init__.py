@@ -1,0 +1,1 @@
+"""Rosters and grade sheets, as spreadsheets and LMSs save them."""

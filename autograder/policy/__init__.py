@@ -1,0 +1,1 @@
+"""Results, decisions, lateness, totals and what a student may see. It reads and writes nothing."""

@@ -1,0 +1,1 @@
+"""Makes and marks questions. It stores nothing."""

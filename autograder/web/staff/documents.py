@@ -1,0 +1,121 @@
+"""The files of one attempt as a marker reads them: texts with their pictures, whatever they were saved as."""
+
+import binascii
+import json
+import posixpath
+import re
+import subprocess
+from base64 import b64decode
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import unquote
+
+from ...submissions.files import names
+from ...submissions.files.contents import Reader
+from ...submissions.files.limits import Refusal
+from .pictures import SECONDS
+
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".svg")
+_TEXTS = (".md", ".markdown", ".txt", ".rst", ".qmd", ".rmd")
+_OFFICE = {".docx": "docx", ".odt": "odt", ".rtf": "rtf"}  # each with pandoc's name for it
+_MARKUP = {".tex": "latex", ".html": "html", ".htm": "html"}
+_EMBEDDED = re.compile(r"data:image/[\w.+-]{1,20};base64,([A-Za-z0-9+/=]+)")
+
+
+@dataclass(frozen=True)
+class Illustrated:
+    """Markdown in which `embedded:0` stands for the first picture that the file itself holds, and so on."""
+
+    text: str
+    embedded: list[str]  # in base 64
+
+    def picture(self, number: int) -> bytes:
+        """Returns an embedded picture's bytes, or nothing if they are damaged or it has none."""
+        try:
+            return b64decode(self.embedded[number])
+        except (IndexError, binascii.Error):
+            return b""
+
+
+def shown_as(path: str) -> str:
+    """Says how a file is shown: as a `pdf`, a `picture` or a `text`. Any other can only be downloaded."""
+    name = path.lower()
+    if name.endswith(".pdf"):
+        return "pdf"
+    if name.endswith(PICTURES):
+        return "picture"
+    return "text" if names.kind(path) == "notebook" or name.endswith((*_TEXTS, *_OFFICE, *_MARKUP)) else ""
+
+
+def read_text(path: str, data: bytes) -> Illustrated:
+    """Reads a file that is shown as text. Raises `Refusal` if it is damaged."""
+    suffix = posixpath.splitext(path.lower())[1]
+    if suffix in _OFFICE:  # a notebook is the one format in which pandoc keeps the pictures too
+        return illustrated(_notebook_text(_convert(data, _OFFICE[suffix], "ipynb-raw_html")))
+    if suffix in _MARKUP:
+        data = _convert(data, _MARKUP[suffix], "gfm-raw_html")
+    if names.kind(path) == "notebook":
+        return illustrated(_notebook_text(data))
+    return illustrated(data.decode("utf-8-sig", "replace"))
+
+
+def illustrated(text: str) -> Illustrated:
+    """Takes the embedded pictures out of Markdown."""
+    embedded: list[str] = []
+
+    def take(found: re.Match[str]) -> str:
+        embedded.append(found[1])
+        return f"embedded:{len(embedded) - 1}"
+
+    return Illustrated(names.storable(_EMBEDDED.sub(take, text)), embedded)
+
+
+def find_picture(name: str, text_path: str, files: dict[str, Reader]) -> str | None:
+    """Finds the handed-in picture that a text means: by its path from the text, or else by its name alone."""
+    if re.match(r"(?i)(https?:)?//", name):
+        return None
+    name = unquote(name).replace("\\", "/")
+    exact = posixpath.normpath(names.folder(text_path) + name)
+    pictures = [path for path in files if shown_as(path) == "picture"]
+    same_name = [path for path in pictures if names.base(path).lower() == names.base(name).lower()]
+    marked_copy = [path for path in pictures if names.plain(path) == names.plain(name)]
+    return exact if exact in pictures else next(iter(same_name + marked_copy), None)
+
+
+def _notebook_text(data: bytes) -> str:
+    """Returns the text cells, and the pictures that the code cells drew."""
+    try:
+        return "\n\n".join(filter(None, map(_cell_text, json.loads(data)["cells"])))
+    except (ValueError, RecursionError, KeyError, TypeError, AttributeError):
+        raise Refusal("is not a notebook that can be read") from None
+
+
+def _cell_text(cell: dict[str, Any]) -> str:
+    if cell["cell_type"] == "code":
+        pictures = [_picture_address(output.get("data", {})) for output in cell.get("outputs", [])]
+        return "\n\n".join(f"![A cell's output]({address})" for address in pictures if address)
+    waiting = dict(cell.get("attachments") or {})
+
+    def attached(found: re.Match[str]) -> str:
+        return _picture_address(waiting.pop(unquote(found[1]), {})) or found[0]
+
+    return re.sub(r"""attachment:([^)"'\n]+?)(?=[)"']| ")""", attached, "".join(cell["source"]).strip())
+
+
+def _picture_address(bundle: dict[str, Any]) -> str:
+    for kind in ("image/png", "image/jpeg", "image/gif"):
+        if kind in bundle:
+            return f"data:{kind};base64,{''.join(''.join(bundle[kind]).split())}"
+    return ""
+
+
+def _convert(data: bytes, reader: str, writer: str) -> bytes:
+    """Converts a document with pandoc, whose sandbox lets it read no other file and fetch nothing."""
+    import pypandoc
+
+    command = [pypandoc.get_pandoc_path(), "+RTS", "-M512M", "-RTS", "--sandbox", "--wrap=none"]
+    command += ["--from", reader, "--to", writer]
+    try:
+        return subprocess.run(command, input=data, capture_output=True, timeout=SECONDS, check=True).stdout
+    except subprocess.SubprocessError:
+        raise Refusal("could not be converted for this page") from None
