@@ -7,7 +7,7 @@ from pathlib import Path
 from .errors import CourseError
 
 
-def write_whole(path: Path, content: str | bytes, durable: bool = False) -> None:
+def write_atomic(path: Path, content: str | bytes, durable: bool = False) -> None:
     """Replaces `path` in one step, and leaves it alone if it already holds `content`.
 
     With `durable`, the content has reached the disk before the file takes its name.

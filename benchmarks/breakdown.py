@@ -36,7 +36,7 @@ def measure(assignment: Assignment, paths: list[Path]) -> list[float]:
         own = own_seconds(
             assignment.folder, assignment.solution_path, worker.seed, assignment.questions, path
         )
-        carried = any(question.attempt.stand_ins for question in result.questions.values())
+        carried = any(question.outcome.stand_ins for question in result.questions.values())
         extra = trusted + confined - own
         spent.append([own, 0, 0, extra] if carried else [own, trusted, confined - own, 0])
     worker.close()

@@ -8,7 +8,7 @@ from pathlib import Path
 from autograder.checkkit.trusted.student_process import RUNAWAY
 from autograder.course import Assignment
 from autograder.course.stubs import solution_source
-from autograder.files import write_whole
+from autograder.files import write_atomic
 from autograder.grading.grader import Grader
 
 # Of every twenty students.
@@ -32,7 +32,7 @@ def write_class(assignment: Assignment, size: int, folder: Path) -> list[Path]:
             for function in draw.sample(list(assignment.functions), 2):
                 source += _unwritten(function)
         paths.append(folder / f"sample{number:05}" / f"{assignment.id}.py")
-        write_whole(paths[-1], _made_distinct(source, number))
+        write_atomic(paths[-1], _made_distinct(source, number))
     return paths
 
 

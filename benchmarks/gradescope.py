@@ -16,7 +16,7 @@ import psutil
 from autograder.bundle.build import build_bundle
 from autograder.course import Assignment, Course
 from autograder.course.stubs import solution_source
-from autograder.files import write_whole
+from autograder.files import write_atomic
 
 _BODIES = {
     "right": "",
@@ -33,7 +33,7 @@ def measure(assignment: Assignment, bundle: Path, body: str, root: Path) -> str:
     """CPU time and peak memory of all the run's processes, when every function has this body."""
     shutil.unpack_archive(bundle, root / "source")
     broken = [f"\ndef {name}(*args, **kwargs):\n    {body}\n" for name in assignment.functions if body]
-    write_whole(root / "submission" / f"{assignment.id}.py", solution_source(assignment) + "".join(broken))
+    write_atomic(root / "submission" / f"{assignment.id}.py", solution_source(assignment) + "".join(broken))
     before, peak = _cpu_seconds(), 0
     environment = os.environ | {"MLCOURSE_PYTHON": sys.executable}
     run = psutil.Popen(["bash", "source/run_autograder"], cwd=root, env=environment)

@@ -64,7 +64,7 @@ class Journey:
     def remarks(self) -> list[str]:
         """What the grader tells the student before release: notes, and each question's first failure."""
         failures = [
-            next((outcome.message for outcome in question.attempt.public if not outcome.passed), "")
+            next((outcome.message for outcome in question.outcome.public if not outcome.passed), "")
             for name, question in self.result.questions.items()
             if f"{name} may fail only because" not in self.laptop
         ]
@@ -77,7 +77,7 @@ class Journey:
             return []
         rows = []
         for name, question in self.result.questions.items():
-            public = question.attempt.public
+            public = question.outcome.public
             rows.append(f"{name} {state(public)} {sum(o.passed for o in public)}/{len(public)}")
         remarks = [text for text in self.remarks if " was found in " not in text]
         return [text for text in rows + remarks if _letters(text) not in _letters(self.laptop)]
@@ -88,7 +88,7 @@ class Journey:
         habit, found = self.habit, []
         lost = [name for name, q in self.result.questions.items() if q.score < q.max_score]
         if lost != habit.loses:
-            checks = [o for name in lost for o in self.result.questions[name].attempt.checks if not o.passed]
+            checks = [o for name in lost for o in self.result.questions[name].outcome.checks if not o.passed]
             found.append(f"lost points on {lost}: {checks[0].message if checks else ''}")
         if habit.says not in " ".join(self.remarks):
             found.append(f"the grader said {self.remarks}")

@@ -25,7 +25,7 @@ from autograder.demo.submissions import zipped
 from autograder.gradebook import Gradebook, Proposal, open_gradebook
 from autograder.lms.downloads.records import Student
 from autograder.policy.decisions import Mark
-from autograder.store.attempts import KeptAttempt
+from autograder.store.attempts import Attempt
 from autograder.store.folder import Store
 
 from .classes import write_class
@@ -45,9 +45,7 @@ def write_folder(assignment: Assignment, folder: Path, size: int) -> None:
         text = re.sub(r"(?m)^## .*", rf"\g<0>\n\nAnswer {number}.", sample_answers(assignment, student.id))
         assert record.work.code
         archive = zipped({record.work.code.filename: record.work.code.source, "answers.md": text})
-        attempts.append(
-            KeptAttempt(student, 1, {"work.zip": book.store.vault.put(archive)}, datetime.now(UTC))
-        )
+        attempts.append(Attempt(student, 1, {"work.zip": book.store.vault.put(archive)}, datetime.now(UTC)))
         work = replace(record.work, written=text, written_from="work.zip/answers.md")
         book.store.save(replace(record, student=student, work=work))
     book.ledger.keep(attempts)

@@ -34,7 +34,7 @@ def _cpu_seconds() -> float:
 
 
 def _without_names(result: Result) -> Result:
-    questions = {n: replace(q, attempt=replace(q.attempt, hints=[])) for n, q in result.questions.items()}
+    questions = {n: replace(q, outcome=replace(q.outcome, hints=[])) for n, q in result.questions.items()}
     return replace(result, questions=questions)
 
 
@@ -56,9 +56,9 @@ def measure(assignment: Assignment, paths: list[Path]) -> SearchCost:
         cost.search += searched - graded
         cost.search_without_names += _cpu_seconds() - searched
         for name, question in result.questions.items():
-            if question.attempt.hints:
+            if question.outcome.hints:
                 cost.unnamed += 1
-                cost.lines += bool(blind.questions[name].attempt.diagnosis.lines)
+                cost.lines += bool(blind.questions[name].outcome.diagnosis.lines)
     worker.close()
     return cost
 

@@ -16,7 +16,7 @@ import psutil
 from autograder.cli.options import jobs_option
 from autograder.course import Assignment, Course
 from autograder.demo.submissions import sample_class
-from autograder.files import write_whole
+from autograder.files import write_atomic
 
 from .classes import grade_command
 from .scale import leftovers
@@ -30,7 +30,7 @@ class Trial:
     def __init__(self, assignment: Assignment, folder: Path) -> None:
         self._assignment, self._folder, self._runs = assignment, folder, 0
         for student, (name, content) in sample_class(assignment).items():
-            write_whole(folder / "class" / student / name, content)
+            write_atomic(folder / "class" / student / name, content)
         self.temporary = folder / "tmp"
         self.temporary.mkdir()
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.course import Assignment
 from autograder.course.suite import read_suite
-from autograder.files import write_whole
+from autograder.files import write_atomic
 
 _OTTER = [sys.executable, "-m", "otter"]
 _HEAD = "from otter.test_files import test_case\n\nOK_FORMAT = False\nname = {question!r}\n"
@@ -39,7 +39,7 @@ def build(assignment: Assignment, folder: Path) -> Path:
             )
             for number, check in enumerate(checks)
         ]
-        write_whole(folder / "tests" / f"{question}.py", _HEAD.format(question=question) + "".join(cases))
+        write_atomic(folder / "tests" / f"{question}.py", _HEAD.format(question=question) + "".join(cases))
     bundle = folder / "autograder.zip"
     subprocess.run([*_OTTER, "generate", "-o", str(bundle)], cwd=folder, check=True, capture_output=True)
     return bundle

@@ -19,13 +19,13 @@ from autograder.batch.outputs import write_outputs, write_student
 from autograder.batch.run import Options, grade_class
 from autograder.cli.options import jobs_option
 from autograder.course import Assignment, Course
-from autograder.files import write_whole
+from autograder.files import write_atomic
 from autograder.gradebook import Gradebook, Proposal, open_gradebook
 from autograder.gradebook.sheet_import import check_roster, take_sheets
 from autograder.lms.downloads.records import Student
 from autograder.policy.decisions import Extension, Mark
 from autograder.policy.results import Record
-from autograder.store.attempts import KeptAttempt
+from autograder.store.attempts import Attempt
 from autograder.store.folder import Store
 
 from .classes import write_class
@@ -44,10 +44,10 @@ def write_course(model: Assignment, root: Path) -> Course:
     }
     config["parts"] = {"code": 75, "written": 25}
     config["term"] = {"slip_days": 3, "slip_days_each": 2, "drop_lowest": 1, "letters": {"P": 50, "F": 0}}
-    write_whole(root / "grading.yml", yaml.safe_dump(config, sort_keys=False))
+    write_atomic(root / "grading.yml", yaml.safe_dump(config, sort_keys=False))
     course = Course.open(root)
     for assignment in course.assignments():
-        write_whole(assignment.solution_path, model.solution_path.read_bytes())
+        write_atomic(assignment.solution_path, model.solution_path.read_bytes())
     return course
 
 
@@ -69,7 +69,7 @@ def fill(assignment: Assignment, out: Path, records: list[Record], roster: Path,
         hours = draw.uniform(1, 70) if draw.random() < 0.15 else -1
         if draw.random() >= 0.02:
             students.append(Student(f"s{number:05}", submitted_at=assignment.due + timedelta(hours=hours)))
-    book.ledger.keep([KeptAttempt(student, 1, {}, datetime.now(UTC)) for student in students])
+    book.ledger.keep([Attempt(student, 1, {}, datetime.now(UTC)) for student in students])
     book.ledger.set(check_roster(book, students, roster, [])[1])
     for student in students:
         book.store.save(replace(draw.choice(records), student=student))
@@ -130,7 +130,7 @@ def main(id: str, size: int, keep: Path | None, jobs: int) -> None:
             course = write_course(model, folder / "course")
             records = graded_records(model, folder, jobs)
             people = [f"s{number:05},Sample {number},s{number}@example.org" for number in range(size)]
-            write_whole(roster := folder / "roster.csv", "\n".join(["id,name,email", *people]))
+            write_atomic(roster := folder / "roster.csv", "\n".join(["id,name,email", *people]))
             for assignment in course.assignments():
                 fill(assignment, folder / "term" / assignment.id, records, roster, size)
         measure(folder)

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..course import Assignment
 from ..course.stubs import make_stub
 from ..errors import CourseError
-from ..files import write_whole
+from ..files import write_atomic
 from .figures import draw, drawn_from, inputs_digest, shown_figures
 from .readme import current_readme, readme_path
 from .sample import refuse_leftovers
@@ -35,7 +35,7 @@ def refresh(assignment: Assignment) -> list[Path]:
     for name, image in draw(assignment, _stale_figures(assignment)).items():
         fresh[assignment.folder / name] = image
     for path, content in fresh.items():
-        write_whole(path, content)
+        write_atomic(path, content)
     for path in _unused_figures(assignment):
         path.unlink()
     return list(fresh)

@@ -11,7 +11,7 @@ from ..course.config import NAME_PATTERN
 from ..course.model import CONFIG_NAME
 from ..course.reading import read_config
 from ..errors import CourseError
-from ..files import write_whole
+from ..files import write_atomic
 from . import refresh
 from .sample import SAMPLE_FILES, starter
 from .scaffold.config_text import with_assignment
@@ -44,5 +44,5 @@ def new_assignment(root: Path, name: str) -> list[Path]:
         files |= scaffold(root)
     files[config] = with_assignment(text, starter("assignment", name), config)
     for path, content in files.items():
-        write_whole(path, content)
+        write_atomic(path, content)
     return list(dict.fromkeys([*files, *refresh(Course.open(root).assignment(name))]))

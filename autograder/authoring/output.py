@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 from ..errors import CourseError
-from ..files import write_whole
+from ..files import write_atomic
 from .sources import Files
 
 
@@ -34,7 +34,7 @@ def write_handout(files: Files, out: Path, name: str) -> Path:
         )
     _save(record, known)  # A build that is interrupted can then be run again.
     for path, content in wanted.items():
-        write_whole(out / path, content)
+        write_atomic(out / path, content)
     for path in filter(ours, {entry.partition("  ")[2] for entry in before} - wanted.keys()):
         (out / path).unlink()
     _save(record, after)
@@ -46,7 +46,7 @@ def _entry(path: str, content: bytes) -> str:
 
 
 def _save(record: Path, entries: set[str]) -> None:
-    write_whole(record, "".join(f"{entry}\n" for entry in sorted(entries)))
+    write_atomic(record, "".join(f"{entry}\n" for entry in sorted(entries)))
 
 
 def _zipped(files: Files) -> bytes:

@@ -7,10 +7,10 @@ from ..course.work import Work
 from ..gradebook import Gradebook
 from ..lms.downloads.records import Download, Entry
 from ..policy.decisions import ChooseAttempt, ChooseFile, Correction
-from ..policy.inputs import Case
+from ..policy.inputs import GradeInputs
 from ..policy.late import count_of
 from ..policy.results import Record, Result
-from ..store.attempts import KeptAttempt, merge
+from ..store.attempts import Attempt, merge
 from ..store.migration import LOST, from_record, with_original_files
 from ..submissions import read_work
 from ..submissions.files import names
@@ -18,7 +18,7 @@ from ..submissions.files import names
 
 def keep_download(book: Gradebook, download: Download, settings: dict[str, str]) -> list[str]:
     """Stores every attempt that is new, in one step with `settings`, and returns warnings."""
-    changed: list[KeptAttempt] = []
+    changed: list[Attempt] = []
     newest: dict[str, int] = {}
     for entry in download.entries:
         seen, news = _merged(book, entry)
@@ -36,7 +36,7 @@ def keep_download(book: Gradebook, download: Download, settings: dict[str, str])
     ]
 
 
-def _merged(book: Gradebook, entry: Entry) -> tuple[list[KeptAttempt], list[KeptAttempt]]:
+def _merged(book: Gradebook, entry: Entry) -> tuple[list[Attempt], list[Attempt]]:
     """Returns the entry's attempts with their numbers, and the attempts that the ledger must be told of."""
     vault = book.store.vault
     arrived = [
@@ -64,7 +64,7 @@ def recover_lost_records(book: Gradebook) -> None:
             book.ledger.keep([from_record(book.store, record)])
 
 
-def work_that_counts(book: Gradebook, case: Case) -> Work:
+def work_that_counts(book: Gradebook, case: GradeInputs) -> Work:
     """Reads the attempt that counts, with staff's choice of file and correction. Raises `DamagedFile`."""
     attempt = case.counted
     assert attempt
@@ -92,7 +92,7 @@ def _corrected(work: Work, correction: Correction, filename: str) -> Work:
     return replace(work, code=code, problem="", notes=notes, flags=[])
 
 
-def put_back_if_replaced_before(book: Gradebook, case: Case, old: Record, result: Result) -> bool:
+def put_back_if_replaced_before(book: Gradebook, case: GradeInputs, old: Record, result: Result) -> bool:
     """Recognises an attempt that was already replaced under the first release, which kept only its scores.
 
     If it has no time and would lower the score, it goes before its replacement, which is flagged.

@@ -9,7 +9,7 @@ from filelock import FileLock
 from ..course import Course
 from ..course.model import CONFIG_NAME
 from ..errors import CourseError
-from ..files import write_whole
+from ..files import write_atomic
 from ..gradebook import Grade, Gradebook, open_gradebook, state, write_grades
 from ..gradebook.slip_days import by_due_date, only_folder, output_folders
 from ..reports.class_report import write_report
@@ -19,7 +19,7 @@ from ..reports.gradescope import results_json
 from ..reports.leaderboard import gradescope_leaderboard, write_leaderboard
 from ..sandbox.launcher import UNCONFINED_WARNING
 from ..similarity.reviews import update_leads
-from ..store.briefs import Brief
+from ..store.briefs import ResultSummary
 from ..store.folder import Run
 from ..store.ledger import ledger_path, ledger_setting
 
@@ -66,11 +66,11 @@ def write_student(book: Gradebook, grade: Grade) -> None:
         results = with_decisions(results, book.assignment, grade, book.released)
         if book.released:
             results |= gradescope_leaderboard(book.assignment, record.result)
-        write_whole(folder / "results.json", json.dumps(results, indent=1) + "\n")
+        write_atomic(folder / "results.json", json.dumps(results, indent=1) + "\n")
     else:
         _remove_pages(book, grade.student)
     if record or grade.excused or grade.overridden or (grade.held and grade.submission):
-        write_whole(folder / "feedback.html", feedback_page(book.assignment, record, grade, book.released))
+        write_atomic(folder / "feedback.html", feedback_page(book.assignment, record, grade, book.released))
 
 
 def _remove_pages(book: Gradebook, student: str) -> None:
@@ -78,7 +78,7 @@ def _remove_pages(book: Gradebook, student: str) -> None:
         (book.store.student_folder(student) / name).unlink(missing_ok=True)
 
 
-def _brief(book: Gradebook, grade: Grade) -> Brief | None:
+def _brief(book: Gradebook, grade: Grade) -> ResultSummary | None:
     return book.brief_seen(grade.submission) if grade.submission and grade.raw_score is not None else None
 
 

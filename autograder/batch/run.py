@@ -17,14 +17,14 @@ from ..gradebook import Grade, Gradebook
 from ..gradebook.adjustments import Directory, SheetEntry
 from ..gradebook.sheet_import import Sheets, check_roster
 from ..grading.versions import course_inputs, differences, submission_input
-from ..grading.workers.cluster import Order, grade_on_cluster
+from ..grading.workers.cluster import WorkerSpec, grade_on_cluster
 from ..grading.workers.machine import Confinement, machine_fault
 from ..grading.workers.pool import grade_locally
 from ..grading.workers.worker import Worker
 from ..lms.downloads.download import discover
 from ..lms.downloads.records import Download, Student
 from ..policy.decisions import CLASS, Mark, Override, Release
-from ..policy.inputs import Case
+from ..policy.inputs import GradeInputs
 from ..policy.late import count_of
 from ..policy.results import EarlierScore, Record, Result
 from ..store.attempts import DamagedFile
@@ -77,7 +77,7 @@ class Summary:
 class _Pending:
     """A submission that is waiting for its result."""
 
-    case: Case
+    case: GradeInputs
     student: Student
     work: Work
     inputs: dict[str, str]
@@ -195,7 +195,7 @@ class _Batch:
         case = book.case(entry.student)
         return bool(case.counted and (download or book.store.record_path(case.holder.id).exists()))
 
-    def _cases(self) -> list[Case]:
+    def _cases(self) -> list[GradeInputs]:
         """Returns a case for each submission that this run is about."""
         book = self._book
         seats = list(book.seats.values())
@@ -208,7 +208,7 @@ class _Batch:
         holders = dict.fromkeys(seat.shares or seat.id for seat in seats)
         return [case for id in holders if (case := book.case(id)).counted]
 
-    def _pending(self, case: Case) -> _Pending | None:
+    def _pending(self, case: GradeInputs) -> _Pending | None:
         """Returns what must be graded, or None if the record stands or the work cannot be read."""
         assert case.counted
         store, id = self._book.store, case.seat.id
@@ -262,7 +262,7 @@ class _Batch:
                 f"Run `mlcourse verify {self._assignment.id}`."
             )
         if address := self._options.scheduler:
-            order = Order(self._assignment.id, worker.seed, self._inputs, level, search=worker.search)
+            order = WorkerSpec(self._assignment.id, worker.seed, self._inputs, level, search=worker.search)
             results = grade_on_cluster(address, order, tasks)
         else:
             results = grade_locally(worker, tasks, min(self._options.jobs, self._total))

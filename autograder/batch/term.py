@@ -5,7 +5,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from ..course import Course
-from ..files import write_whole
+from ..files import write_atomic
 from ..gradebook.term import Term, write_totals
 from ..policy.totals import TermRow
 from ..reports.term_report import term_page
@@ -19,6 +19,6 @@ def write_term(course: Course, folder: Path) -> tuple[Term, list[TermRow]]:
     with FileLock(folder / "staff" / ".outputs.lock"):
         rows = term.rows(lambda book: write_outputs(book, term.warnings))
         term.warnings[:] = dict.fromkeys(term.warnings)
-        write_whole(folder / "term.html", term_page(term, rows))
+        write_atomic(folder / "term.html", term_page(term, rows))
         term.warnings += write_totals(term, rows)
     return term, rows

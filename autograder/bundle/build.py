@@ -14,9 +14,9 @@ from ..course import Assignment
 from ..course.model import CONFIG_NAME
 from ..course.suite import read_suite
 from ..course.variants import read_variants
-from ..files import write_whole
+from ..files import write_atomic
 from ..grading.otter_files import otter_test_files
-from .inside import CARGO
+from .inside import PAYLOAD_DIR
 
 _HERE = Path(__file__).parent
 _SCRIPTS = ("setup.sh", "run_autograder", "run_otter.py")
@@ -37,14 +37,16 @@ def build_bundle(assignment: Assignment, out: Path) -> Path:
     members["setup.sh"] = members["setup.sh"].replace(b"minor=11", b"minor=%d" % assignment.rules.python[1])
     members["requirements.txt"] = _requirements(assignment)
     # `otter grade` copies only files/ into its image, so the package and the course travel there.
-    members |= {f"files/{CARGO}/{name}": data for name, data in (_package() | _course(assignment)).items()}
+    members |= {
+        f"files/{PAYLOAD_DIR}/{name}": data for name, data in (_package() | _course(assignment)).items()
+    }
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in sorted(members.items()):
             info = zipfile.ZipInfo(name)
             info.create_system, info.external_attr = 3, (0o100755 if name in _SCRIPTS else 0o100644) << 16
             archive.writestr(info, data, zipfile.ZIP_DEFLATED)
-    write_whole(target := out / f"{assignment.id}-autograder.zip", buffer.getvalue())
+    write_atomic(target := out / f"{assignment.id}-autograder.zip", buffer.getvalue())
     return target
 
 
@@ -54,8 +56,8 @@ def _generate(tests: dict[str, str]) -> dict[str, bytes]:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         for question, text in tests.items():
-            write_whole(folder / "tests" / f"{question}.py", text)
-        write_whole(folder / "otter_config.json", json.dumps(_OTTER_CONFIG))
+            write_atomic(folder / "tests" / f"{question}.py", text)
+        write_atomic(folder / "otter_config.json", json.dumps(_OTTER_CONFIG))
         generate(
             tests_dir=str(folder / "tests"),
             output_path=str(folder / "plain.zip"),

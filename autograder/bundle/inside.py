@@ -11,7 +11,7 @@ from dateutil.parser import isoparse
 
 from ..checkkit.trusted.wording import points
 from ..course import Assignment, Course
-from ..files import write_whole
+from ..files import write_atomic
 from ..gradebook import late_penalty
 from ..grading.grader import Grader
 from ..reports.gradescope import results_json
@@ -19,7 +19,7 @@ from ..reports.leaderboard import gradescope_leaderboard
 from ..sandbox.launcher import WouldRunAsRoot
 from ..submissions import read_work
 
-CARGO = "_mlcourse"
+PAYLOAD_DIR = "_mlcourse"
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def grade_submission(root: Path, submission: Path) -> Graded:
     """Grades the files in `submission`. All that is trusted comes from `root/source`, never from there."""
     if not os.environ.get("MLCOURSE_CONFINEMENT"):
         os.environ["MLCOURSE_CONFINEMENT"] = "container"  # which never leaves student code as root
-    course = Course.open(root / "source" / "files" / CARGO / "course")
+    course = Course.open(root / "source" / "files" / PAYLOAD_DIR / "course")
     (assignment,) = course.assignments()
     work = read_work({path.name: path for path in sorted(submission.iterdir())}, assignment)
     with Grader(assignment, course.seed) as grader:
@@ -54,16 +54,18 @@ def _lateness(assignment: Assignment, path: Path) -> float:
     """Gradescope's dates win over grading.yml's, as extensions are granted there. A group has its latest."""
     metadata = json.loads((path.is_file() and path.read_bytes().strip()) or b"{}")
 
-    def moment(text: str) -> datetime:
+    def parse_datetime(text: str) -> datetime:
         parsed = isoparse(text)
         return parsed if parsed.tzinfo else parsed.replace(tzinfo=assignment.course.config.timezone)
 
     def due_dates(holders: list[dict[str, Any]]) -> list[datetime]:
-        return [moment(text) for h in holders if (text := (h.get("assignment") or {}).get("due_date"))]
+        return [
+            parse_datetime(text) for h in holders if (text := (h.get("assignment") or {}).get("due_date"))
+        ]
 
     due = max(due_dates(metadata.get("users") or []) or due_dates([metadata]), default=assignment.due)
     created = metadata.get("created_at")
-    return late_penalty(assignment, moment(created), due) if created and due else 0
+    return late_penalty(assignment, parse_datetime(created), due) if created and due else 0
 
 
 def main(root: Path) -> None:
@@ -74,10 +76,10 @@ def main(root: Path) -> None:
     except WouldRunAsRoot as refusal:
         unfinished = json.loads(path.read_bytes())  # the "grader error" that `run_autograder` wrote
         unfinished["output"] += f"\n\nFor the staff: {refusal}"
-        write_whole(path, json.dumps(unfinished, indent=1))
+        write_atomic(path, json.dumps(unfinished, indent=1))
         raise SystemExit(str(refusal)) from None
-    write_whole(path, json.dumps(graded.results, indent=1))
+    write_atomic(path, json.dumps(graded.results, indent=1))
 
     import dill
 
-    write_whole(root / "results" / "results.pkl", dill.dumps(graded.otter_results))
+    write_atomic(root / "results" / "results.pkl", dill.dumps(graded.otter_results))

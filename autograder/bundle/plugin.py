@@ -10,8 +10,8 @@ import nbformat
 from otter.execute import Checker
 from otter.plugins import AbstractOtterPlugin
 
-from ..files import write_whole
-from .inside import CARGO, grade_submission
+from ..files import write_atomic
+from .inside import PAYLOAD_DIR, grade_submission
 
 _HANDED_IN, _FEEDBACK = "handed_in", "feedback.json"
 _DRIVER = """\
@@ -31,7 +31,7 @@ class Grading(AbstractOtterPlugin):  # type: ignore[misc]
         self._root = submission.parents[1]
         handed_in = self._root / _HANDED_IN
         handed_in.mkdir()
-        shutil.rmtree(submission.parent / CARGO, ignore_errors=True)
+        shutil.rmtree(submission.parent / PAYLOAD_DIR, ignore_errors=True)
         for path in list(submission.parent.iterdir()):
             if path.name not in ("tests", "__init__.py"):
                 path.rename(handed_in / path.name)
@@ -57,7 +57,7 @@ def run_in_kernel(root: str) -> None:
     """Runs the test files in the order that keeps hidden inputs hidden, and hands them to otter."""
     graded = grade_submission(Path(root), Path(root, _HANDED_IN))
     Checker.get_results().extend(graded.otter_results.results.values())
-    write_whole(Path(root, _FEEDBACK), json.dumps(graded.results))
+    write_atomic(Path(root, _FEEDBACK), json.dumps(graded.results))
 
 
 def _prepared(results: dict[str, Any], config: Any) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..checkkit.protocol.rules import Measure, QuestionRules, Rules
 from ..errors import CourseError
 from .config import AssignmentConfig, CourseConfig, LatePolicy, Limits, Parts, Question, WrittenQuestion
-from .points import worth
+from .points import question_points
 from .reading import read_config, suggest
 from .signatures import signatures
 from .stubs import outline
@@ -111,23 +111,23 @@ class Assignment:
         return self.config.parts or self.course.config.parts
 
     @cached_property
-    def _worth(self) -> dict[str, float]:
-        return worth(self.config, self.parts)
+    def _points(self) -> dict[str, float]:
+        return question_points(self.config, self.parts)
 
     @cached_property
     def questions(self) -> dict[str, Question]:
         """The questions that checks grade, in order, with their points after the parts are applied."""
         return {
-            name: question.model_copy(update={"points": self._worth.get(name, question.points)})
+            name: question.model_copy(update={"points": self._points.get(name, question.points)})
             for name, question in self.config.questions.items()
-            if not question.dropped and (name in self._worth or self.grades_practice)
+            if not question.dropped and (name in self._points or self.grades_practice)
             if name in self.only or not self.only
         }
 
     @cached_property
     def written(self) -> dict[str, WrittenQuestion]:
         """The questions that staff mark, with their points after the parts are applied."""
-        return {n: w.model_copy(update={"points": self._worth[n]}) for n, w in self.config.written.items()}
+        return {n: w.model_copy(update={"points": self._points[n]}) for n, w in self.config.written.items()}
 
     @property
     def functions(self) -> dict[str, str]:
@@ -138,7 +138,7 @@ class Assignment:
     def max_score(self) -> float:
         """Graded and written points together, without dropped questions or extra credit."""
         dropped = [name for name, q in self.config.questions.items() if q.dropped and not q.extra_credit]
-        return round(self.config.points - sum(self._worth.get(name, 0) for name in dropped), 4)
+        return round(self.config.points - sum(self._points.get(name, 0) for name in dropped), 4)
 
     def heading(self, name: str) -> str:
         """Gives a question's heading in Markdown: its number, its title and its id."""
@@ -252,7 +252,7 @@ class Assignment:
             needs = {n for direct in q.depends_on for n in (direct, *questions[direct].needs)}
             questions[name] = QuestionRules(
                 title=q.title,
-                points=0 if q.dropped else self._worth.get(name, 0),
+                points=0 if q.dropped else self._points.get(name, 0),
                 functions=q.functions,
                 needs=[other for other in questions if other in needs],
                 forbidden=q.forbidden,
@@ -260,7 +260,7 @@ class Assignment:
                 kind=q.kind,
                 measure=Measure(**q.measure.model_dump()) if q.measure else None,
                 dropped=q.dropped,
-                practice=name not in self._worth,
+                practice=name not in self._points,
                 extra_credit=q.extra_credit,
             )
         classes, values = outline(self)

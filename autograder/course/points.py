@@ -18,7 +18,7 @@ def weights_by_part(assignment: AssignmentConfig) -> dict[str, dict[str, float]]
     return {part: weights for part, weights in groups.items() if any(weights.values())}
 
 
-def worth(assignment: AssignmentConfig, parts: Parts | None) -> dict[str, float]:
+def question_points(assignment: AssignmentConfig, parts: Parts | None) -> dict[str, float]:
     """Gives the points of every question that is graded, written ones included. The rest are practice.
 
     The share of a part that the assignment lacks goes to its other parts, in proportion.

@@ -13,7 +13,7 @@ from ..batch.run import Options, Progress, Summary, grade_class
 from ..course import Assignment
 from ..course.stubs import make_stub, solution_source
 from ..errors import CourseError
-from ..files import write_whole
+from ..files import write_atomic
 from ..gradebook import Exported, export
 from ..policy.results import Record
 from ..store.folder import Store
@@ -37,7 +37,7 @@ class Demo:
     def __init__(self, assignment: Assignment, out: Path, jobs: int) -> None:
         if out.is_dir() and any(out.iterdir()) and not (out / _MARKER).exists():
             raise CourseError(f"{out} holds other files. Give --out a new folder.")
-        write_whole(out / _MARKER, "")
+        write_atomic(out / _MARKER, "")
         self.assignment, self._out, self._jobs = assignment, out, jobs
         self._folder = out / assignment.id
         self.graded, self.gradebook = self._folder / "graded", self._folder / "canvas-import.csv"
@@ -60,8 +60,8 @@ class Demo:
             files[f"{login}{'_LATE' * (name == 'Late')}_{number}_9{number}_{filename}"] = content
             write([f"Sample, {name}", number, login, "Synthetic", ""])
         write(["Sample, Absent", 4499, "sampleabsent", "Synthetic", ""])
-        write_whole(self._download, zipped(files))
-        write_whole(self._sheet, sheet.getvalue())
+        write_atomic(self._download, zipped(files))
+        write_atomic(self._sheet, sheet.getvalue())
         options = Options(self._jobs, roster=self._sheet, release=True)
         return grade_class(self.assignment, self._download, self.graded, options, progress)
 
@@ -73,7 +73,7 @@ class Demo:
         """Finds a page with a named mistake, carried credit, and little else wrong."""
 
         def interest(record: Record) -> tuple[bool, bool, float]:
-            attempts = [question.attempt for question in record.result.questions.values()]
+            attempts = [question.outcome for question in record.result.questions.values()]
             return any(a.hints for a in attempts), any(a.stand_ins for a in attempts), record.result.score
 
         store = Store(self.graded)
@@ -92,13 +92,13 @@ def _visit(out: Path, assignment: Assignment) -> Stop:
         sources["mistake"] = mistakes[0].source
     submissions, graded = out / assignment.id / "submissions", out / assignment.id / "graded"
     for name, source in sources.items():
-        write_whole(submissions / name / f"{assignment.id}.py", source)
+        write_atomic(submissions / name / f"{assignment.id}.py", source)
     rows = grade_class(assignment, submissions, graded, Options(release=True)).rows
     hints = [
         h
         for record in Store(graded).records()
         for q in record.result.questions.values()
-        for h in q.attempt.hints
+        for h in q.outcome.hints
     ]
     scores = {row.student: row.score for row in rows}
     return Stop(assignment.id, scores, ", ".join(hint.mistake for hint in hints))

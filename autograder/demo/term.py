@@ -12,9 +12,9 @@ from ..batch.run import Options, grade_class
 from ..course import Assignment, Course
 from ..course.model import CONFIG_NAME
 from ..course.stubs import make_stub, solution_source
-from ..files import write_whole
+from ..files import write_atomic
 from ..gradebook import Gradebook, lateness_notes, open_gradebook
-from ..policy.decisions import Correction, Excuse, Mark, Ruling
+from ..policy.decisions import Correction, DecisionValue, Excuse, Mark
 from .answers import sample_answers
 from .submissions import zipped
 
@@ -52,7 +52,7 @@ class DemoTerm:
     def play(self) -> Iterator[str]:
         """Takes the class through the term, and yields what happens as it does."""
         names = [f"{id},Sample {id.title()}" for id in _HANDED_IN]
-        write_whole(self._downloads / "roster.csv", "\n".join(["username,name", *names]) + "\n")
+        write_atomic(self._downloads / "roster.csv", "\n".join(["username,name", *names]) + "\n")
         assignments = self.course.assignments()
         for number, assignment in enumerate(assignments):
             plan = {id: work for id, own in _HANDED_IN.items() if (work := own[number])}
@@ -96,7 +96,7 @@ class DemoTerm:
             prefix = f"Work_{student}_attempt_{assignment.due + timedelta(hours=hours):%Y-%m-%d-%H-%M-%S}"
             files[f"{prefix}_{assignment.id}.py"] = _source(assignment, kind)
             files[f"{prefix}_answers.md"] = sample_answers(assignment, student)
-        write_whole(path := self._downloads / f"{name}.zip", zipped(files))
+        write_atomic(path := self._downloads / f"{name}.zip", zipped(files))
         return path
 
 
@@ -123,7 +123,7 @@ def _mark(book: Gradebook, skip: tuple[str, ...]) -> None:
                 _decide_once(book, grade.student, Mark(name, points=points))
 
 
-def _decide_once(book: Gradebook, student: str, ruling: Ruling, why: str = "") -> None:
+def _decide_once(book: Gradebook, student: str, ruling: DecisionValue, why: str = "") -> None:
     """Leaves alone what an earlier demo in this folder decided, or somebody trying the app."""
     if book.latest(student, type(ruling), ruling.key) is None:
         book.decide(student, ruling, _MARKER, why)
@@ -143,7 +143,7 @@ def _small_course(first: Assignment, root: Path) -> Course:
         own.pop("late", None)
         own |= {"due": _FIRST_DUE + timedelta(weeks=2 * number), "weight": _WEIGHTS[number]}
         _copy_files(assignment, root)
-    write_whole(root / CONFIG_NAME, yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
+    write_atomic(root / CONFIG_NAME, yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
     return Course.open(root)
 
 
@@ -156,4 +156,4 @@ def _copy_files(assignment: Assignment, root: Path) -> None:
     paths = [assignment.solution_path, assignment.mistakes_path, assignment.written_path]
     for path in [*paths, *assignment.data_paths, *assignment.private_data_paths]:
         if path.is_file():
-            write_whole(root / path.relative_to(source), path.read_bytes())
+            write_atomic(root / path.relative_to(source), path.read_bytes())

@@ -14,7 +14,16 @@ from ..errors import CourseError
 from ..lms.matching import id_key, without_zeros
 from ..lms.sheets import cells
 from ..lms.sheets.reading import Sheet, heading, read_sheet
-from ..policy.decisions import ChooseAttempt, Excuse, Extension, Mark, Memo, Override, Ruling, Submitted
+from ..policy.decisions import (
+    ChooseAttempt,
+    DecisionValue,
+    Excuse,
+    Extension,
+    Mark,
+    Memo,
+    Override,
+    Submitted,
+)
 from .enrolment import Enrolment
 
 T = TypeVar("T")
@@ -32,7 +41,7 @@ class SheetEntry:
     """One thing that a sheet says about one student."""
 
     student: str
-    ruling: Ruling
+    ruling: DecisionValue
     why: str = ""
     by: str = ""
 
@@ -157,12 +166,12 @@ class _AdjustmentReader:
         if not self._assignment.due:
             self._refuse_days_beside_a_date(student)
 
-    def _rulings(self, row: dict[str, str]) -> Iterator[tuple[str, Ruling]]:
+    def _rulings(self, row: dict[str, str]) -> Iterator[tuple[str, DecisionValue]]:
         """Yields each ruling in a row, with the column that holds it."""
-        readers: dict[str, Callable[[str], Ruling]] = {
+        readers: dict[str, Callable[[str], DecisionValue]] = {
             "attempt": _attempt,
             "extension": self._extension,
-            "submitted": lambda text: Submitted(at=cells.moment(text, self._zone, needs_time=True)),
+            "submitted": lambda text: Submitted(at=cells.parse_datetime(text, self._zone, needs_time=True)),
             "days_late": lambda text: Submitted(days_late=read_days(text)),
             "excused": lambda text: Excuse(cells.yes(text)),
         }
@@ -172,7 +181,7 @@ class _AdjustmentReader:
             if column in row:
                 yield column, read_cell(row, column, read)
 
-    def _score_reader(self, question: str) -> Callable[[str], Ruling]:
+    def _score_reader(self, question: str) -> Callable[[str], DecisionValue]:
         if question in self._assignment.written:
             return lambda text: Mark(question, points=cells.number(text, self._points[question]))
         most = self._points[question] if question else round(sum(self._points.values()), 4)
@@ -203,7 +212,7 @@ class _AdjustmentReader:
             )
         if cells.is_number(_bare(text)):
             return Extension(days=read_days(text))
-        until, due = cells.moment(text, self._zone), self._assignment.due
+        until, due = cells.parse_datetime(text, self._zone), self._assignment.due
         if due and until < due:
             raise ValueError(f"is before the due date, {due:%Y-%m-%d %H:%M}.")
         return Extension(until=until)

@@ -10,25 +10,25 @@ from pathlib import Path
 
 from ..course import Assignment
 from ..errors import CourseError
-from ..files import as_argument, write_whole
+from ..files import as_argument, write_atomic
 from ..lms.downloads.records import Student
 from ..policy.decisions import (
     CLASS,
-    Basis,
     ChooseAttempt,
     ChooseFile,
     Correction,
     Decision,
+    DecisionContext,
+    DecisionValue,
     MatchSubmission,
     Release,
-    Ruling,
 )
 from ..policy.final_grade import Outset, final_grade, lateness_charged
 from ..policy.grade import Grade
-from ..policy.inputs import Case
+from ..policy.inputs import GradeInputs
 from ..policy.validation import validate
-from ..store.attempts import KeptAttempt
-from ..store.briefs import Brief
+from ..store.attempts import Attempt
+from ..store.briefs import ResultSummary
 from ..store.folder import Damaged, FileStamp, LaterFormat, Store, file_stamp
 from ..store.ledger import Ledger, Slots
 from ..store.migration import LOST, open_ledger
@@ -43,7 +43,7 @@ class Proposal:
     """A decision that is about to be recorded."""
 
     student: str  # or `CLASS`
-    ruling: Ruling
+    ruling: DecisionValue
     expect: int | None = None  # the id of the slot's latest entry as the decider saw it; 0 for none
     attempt: int | None = None  # the one that the decider looked at, if perhaps not the one that counts
     withdraw: bool = False  # empties the ruling's slot instead
@@ -76,7 +76,7 @@ class Gradebook:
         self.earlier = EarlierAssignments(assignment, out, Gradebook)
         self._seats: tuple[object, dict[str, Enrolment]] = (None, {})
         self._wanted: tuple[int, dict[str, int]] = (0, {})
-        self._briefs: dict[str, tuple[FileStamp, Brief | None]] = {}
+        self._briefs: dict[str, tuple[FileStamp, ResultSummary | None]] = {}
 
     def refresh(self) -> None:
         """Takes in what other processes have added. `grade`, `grades` and each decision do this first."""
@@ -119,10 +119,10 @@ class Gradebook:
         """Returns a copy of the roster that was last given."""
         if not (content := self.ledger.settings.get("roster")):
             return None
-        write_whole(copy := self.store.root / "staff" / "roster.csv", base64.b64decode(content))
+        write_atomic(copy := self.store.root / "staff" / "roster.csv", base64.b64decode(content))
         return copy
 
-    def case(self, student: str) -> Case:
+    def case(self, student: str) -> GradeInputs:
         """Returns a student's attempts, or their group's, with the decisions about them."""
         with self.ledger.lock:
             seats, slots = self.seats, self.ledger.slots
@@ -130,7 +130,7 @@ class Gradebook:
                 raise CourseError(f"No student in {self.store.root} has the id '{student}'.")
             seat = seats[student]
             holder = seats[seat.shares] if seat.shares else seat
-            return Case(
+            return GradeInputs(
                 assignment=self.assignment,
                 seat=seat,
                 holder=holder,
@@ -146,7 +146,7 @@ class Gradebook:
         former = [id for id in seat.other_ids if id in slots and id not in self.seats]
         return {slot: entry for id in [*former, seat.id] for slot, entry in slots.get(id, {}).items()}
 
-    def attempts(self, student: str) -> list[KeptAttempt]:
+    def attempts(self, student: str) -> list[Attempt]:
         """Returns a student's attempts, oldest first. `store.vault` reads their files."""
         return self.case(student).attempts
 
@@ -187,7 +187,7 @@ class Gradebook:
                 wanted[student] = lateness_charged(case, case.lateness.days).slip_days
             return wanted[student]
 
-    def _result(self, case: Case) -> tuple[Brief | None, str]:
+    def _result(self, case: GradeInputs) -> tuple[ResultSummary | None, str]:
         """Returns the result of the work that counts, or else why there is none."""
         if case.counted is None:
             return None, ""
@@ -207,7 +207,7 @@ class Gradebook:
                 return None, f"The points of {name} have changed since this was graded. {again}"
         return brief, ""
 
-    def brief(self, submission: str) -> Brief | None:
+    def brief(self, submission: str) -> ResultSummary | None:
         """Returns the scores in a submission's record, which is read again only when it has changed."""
         stamp = file_stamp(self.store.record_path(submission))
         if submission not in self._briefs or self._briefs[submission][0] != stamp:
@@ -215,7 +215,7 @@ class Gradebook:
             self._briefs[submission] = stamp, self.store.brief(submission)
         return self._briefs[submission][1]
 
-    def brief_seen(self, submission: str) -> Brief | None:
+    def brief_seen(self, submission: str) -> ResultSummary | None:
         """Returns the scores that the last grade of a submission was made from."""
         return self._briefs.get(submission, (None, None))[1]
 
@@ -233,7 +233,7 @@ class Gradebook:
         if (record := self.store.record(submission)) is None:
             return list(self.assignment.questions)
         questions = record.result.questions.items()
-        return [name for name, q in questions if any(check.status == "error" for check in q.attempt.checks)]
+        return [name for name, q in questions if any(check.status == "error" for check in q.outcome.checks)]
 
     def log(self, student: str | None = None, after: int = 0) -> list[Decision]:
         """Returns the entries with an id above `after`, oldest first: all, or those about one student."""
@@ -241,12 +241,12 @@ class Gradebook:
             self.ledger.refresh()
             return [d for d in self.ledger.log if d.id > after and student in (None, d.student)]
 
-    def latest(self, student: str, kind: type[Ruling], key: str = "") -> Decision | None:
+    def latest(self, student: str, kind: type[DecisionValue], key: str = "") -> Decision | None:
         """Returns a slot's latest entry, which may be a withdrawal. Its id is what `expect` takes."""
         return self.ledger.slots.get(student, {}).get((kind.kind, key))
 
     def decide(
-        self, student: str, ruling: Ruling, by: str = "", why: str = "", expect: int | None = None
+        self, student: str, ruling: DecisionValue, by: str = "", why: str = "", expect: int | None = None
     ) -> Decision:
         """Records one decision. It is on disk when this returns."""
         return self.decide_all([Proposal(student, ruling, expect)], by, why)[0]
@@ -292,7 +292,7 @@ class Gradebook:
             raise Conflict(current)
         if not proposal.withdraw:
             validate(ruling, self.assignment, case, self.seats)
-        attempt, basis = self._grounds(case, ruling, proposal.attempt) if case else (0, Basis())
+        attempt, basis = self._grounds(case, ruling, proposal.attempt) if case else (0, DecisionContext())
         return Decision(
             student=student,
             kind=ruling.kind,
@@ -305,7 +305,9 @@ class Gradebook:
             basis=basis,
         )
 
-    def _grounds(self, case: Case, ruling: Ruling, attempt: int | None) -> tuple[int, Basis]:
+    def _grounds(
+        self, case: GradeInputs, ruling: DecisionValue, attempt: int | None
+    ) -> tuple[int, DecisionContext]:
         if isinstance(ruling, ChooseAttempt):
             attempt = ruling.number
         elif attempt is None:

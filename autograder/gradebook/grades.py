@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from ..course.reading import COLUMNS_AFTER, COLUMNS_BEFORE
-from ..files import write_whole
+from ..files import write_atomic
 from ..lms.sheets.cells import decimal
 from ..policy.grade import Grade, Row
 from . import state
@@ -61,13 +61,13 @@ def write_table(path: Path, lines: Iterable[list[str]], book: state.Book, advice
     if present not in ["", digest, *own]:
         copies = (path.with_stem(f"{path.stem}-edited-{number}") for number in count(1))
         copy = next(copy for copy in copies if state.digest(copy) in ("", present))
-        write_whole(copy, path.read_bytes())
+        write_atomic(copy, path.read_bytes())
         if earlier:
             warnings.append(
                 f"{path} was edited by hand. That version is now {copy.name}, and does not count: {advice}."
             )
     state.save_book(path.parent, replace(book, grades_digest=digest, earlier_digest=present))
-    write_whole(path, data)
+    write_atomic(path, data)
     return warnings
 
 
@@ -75,7 +75,13 @@ def _line(row: Row, questions: list[str]) -> list[str]:
     numbers = [*map(row.questions.get, questions), row.raw_score, row.penalty, row.score, row.max_score]
     unmarked = [f"Written marks are missing: {', '.join(row.unmarked)}."] if row.unmarked else []
     notes = sentences(row.attention + unmarked + row.notes)
-    return [inert(row.student), inert(row.name), *map(decimal, numbers), row.status, inert(notes)]
+    return [
+        escape_csv_formula(row.student),
+        escape_csv_formula(row.name),
+        *map(decimal, numbers),
+        row.status,
+        escape_csv_formula(notes),
+    ]
 
 
 def sentences(notes: list[str]) -> str:
@@ -90,6 +96,6 @@ def printable(text: str) -> str:
     return " ".join(text.split())
 
 
-def inert(text: str) -> str:
+def escape_csv_formula(text: str) -> str:
     """Returns one line that a spreadsheet will not run, even one that splits cells at semicolons."""
     return re.sub(r'(^|;)(?=[ "]*[=+@-])', r"\1'", printable(text))

@@ -5,10 +5,10 @@ from dataclasses import fields
 from datetime import datetime, tzinfo
 from pathlib import Path
 
-from ..files import write_whole
+from ..files import write_atomic
 from ..lms.sheets.cells import decimal
 from ..policy.decisions import Decision, RubricItem
-from ..store.attempts import KeptAttempt
+from ..store.attempts import Attempt
 from ..store.folder import folder_name
 from .book import Gradebook
 
@@ -54,11 +54,11 @@ def decision_line(decision: Decision, zone: tzinfo) -> str:
     return " ".join(parts)
 
 
-def save_files(book: Gradebook, student: str, attempt: KeptAttempt, folder: Path) -> None:
+def save_files(book: Gradebook, student: str, attempt: Attempt, folder: Path) -> None:
     """Writes an attempt's files below `folder`. A name that is not safe on every system is changed."""
     top = folder / folder_name(student) / f"attempt-{attempt.number}"
     for path in attempt.files:
-        write_whole(top.joinpath(*map(folder_name, path.split("/"))), book.store.vault.read(attempt, path))
+        write_atomic(top.joinpath(*map(folder_name, path.split("/"))), book.store.vault.read(attempt, path))
 
 
 def _value(value: object, zone: tzinfo) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ..course import Assignment
 from ..errors import CourseError
-from ..files import write_whole
+from ..files import write_atomic
 from ..lms.downloads.records import Student
 from ..policy.decisions import ChooseAttempt, Decision
 from ..policy.late import count_of
@@ -145,7 +145,7 @@ class Sheets:
             named = [name for name in self._named if self._entries.get(name) is not None]
             book.ledger.set({"sheets": named, "sheet digests": self._digests})
         if self._entries.get(DEFAULT_SHEET, []) is None and not (book.store.root / DEFAULT_SHEET).exists():
-            write_whole(book.store.root / DEFAULT_SHEET, blank_sheet(book.assignment))
+            write_atomic(book.store.root / DEFAULT_SHEET, blank_sheet(book.assignment))
             self._entries[DEFAULT_SHEET] = []
             self._digests = self._digests | {DEFAULT_SHEET: state.digest(book.store.root / DEFAULT_SHEET)}
             book.ledger.set({"sheet digests": self._digests})

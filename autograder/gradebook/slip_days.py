@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..course import Assignment, Course
 from ..errors import CourseError
-from ..policy.inputs import Case
+from ..policy.inputs import GradeInputs
 from ..store.migration import assignment_of
 from .people import Identity, SamePeople
 
@@ -80,7 +80,7 @@ class EarlierAssignments:
         self.books = books
         self.known |= books
 
-    def slip_days_left(self, case: Case, source: str) -> tuple[int | None, list[str]]:
+    def slip_days_left(self, case: GradeInputs, source: str) -> tuple[int | None, list[str]]:
         """Returns what a student has left before this assignment, and any reasons to doubt that."""
         allowance = self._assignment.course.config.term.slip_days
         if allowance is None or case.seat.is_group:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..course import Course
 from ..lms.sheets import cells
-from ..policy.decisions import Standing
+from ..policy.decisions import Accommodation
 from .adjustments import Directory, SheetEntry, read_cell, read_days, read_rows
 from .enrolment import Enrolment
 
@@ -34,12 +34,12 @@ def read_standing(
     return list(found.values())
 
 
-def _standing(row: dict[str, str], course: Course) -> Standing:
+def _standing(row: dict[str, str], course: Course) -> Accommodation:
     row = {"extension": "0", "extra_slip_days": "0", "dropped": "no"} | row
     added = None
     if "added" in row:
-        added = read_cell(row, "added", lambda text: cells.moment(text, course.config.timezone))
-    return Standing(
+        added = read_cell(row, "added", lambda text: cells.parse_datetime(text, course.config.timezone))
+    return Accommodation(
         extension_days=read_cell(row, "extension", read_days),
         extra_slip_days=read_cell(row, "extra_slip_days", _whole_days),
         added=added,

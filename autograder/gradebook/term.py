@@ -10,7 +10,7 @@ from ..course.reading import COLUMNS_BEFORE, TERM_COLUMNS_AFTER
 from ..errors import CourseError
 from ..files import as_argument
 from ..lms.sheets.cells import decimal
-from ..policy.decisions import Standing
+from ..policy.decisions import Accommodation
 from ..policy.grade import Grade, Row
 from ..policy.totals import TermCell, TermRow, cell_of, totalled
 from ..store.migration import assignment_of
@@ -20,7 +20,7 @@ from .book import Gradebook
 from .enrolment import Enrolment
 from .external_scores import OutsideScore, read_outside
 from .freshness import current_book
-from .grades import inert, sentences, write_table
+from .grades import escape_csv_formula, sentences, write_table
 from .people import Identity, SamePeople
 from .sheet_import import open_gradebook
 from .slip_days import by_due_date, only_folder, output_folders
@@ -147,14 +147,14 @@ class Term:
     def _other_ids(self, student: TermStudent) -> list[str]:
         return [id for id in (student.identity.id, *student.identity.other_ids) if id not in ("", student.id)]
 
-    def _read_standing(self, seats: list[Enrolment]) -> dict[str, Standing]:
+    def _read_standing(self, seats: list[Enrolment]) -> dict[str, Accommodation]:
         if not (path := self.folder / STANDING_SHEET).exists():
             return {}
         strangers: list[str] = []
         entries = read_standing(path, self.course, seats, strangers)
         if strangers:
             self.warnings.append(f"In {path} but in no assignment, so left out: {', '.join(strangers[:10])}.")
-        return {entry.student: entry.ruling for entry in entries if isinstance(entry.ruling, Standing)}
+        return {entry.student: entry.ruling for entry in entries if isinstance(entry.ruling, Accommodation)}
 
     @property
     def columns(self) -> list[str]:
@@ -185,7 +185,7 @@ class Term:
         return None
 
     def _row(self, student: TermStudent, grades: Mapping[str, Row]) -> TermRow:
-        standing = self._standing.get(student.id) or Standing(
+        standing = self._standing.get(student.id) or Accommodation(
             dropped=any(g.has_left for g in grades.values())
         )
         cells = {a.id: self._cell(a, grades.get(a.id), standing) for a in self.assignments}
@@ -201,7 +201,7 @@ class Term:
         )
         return totalled(row, self.course)
 
-    def _cell(self, assignment: Assignment, grade: Row | None, standing: Standing) -> TermCell:
+    def _cell(self, assignment: Assignment, grade: Row | None, standing: Accommodation) -> TermCell:
         if grade:
             return cell_of(grade, assignment.config.weight)
         if assignment.id in self._faults:
@@ -230,8 +230,16 @@ def write_totals(term: Term, rows: list[TermRow]) -> list[str]:
     not_graded = [f"Not graded yet: {', '.join(term.not_graded)}."] if term.not_graded else []
     for row in rows:
         numbers = [*(row.cells[name].score for name in term.columns), row.slip_days_used, row.total]
-        notes = inert(sentences(row.notes + not_graded))
-        lines.append([inert(row.student), inert(row.name), *map(decimal, numbers), inert(row.letter), notes])
+        notes = escape_csv_formula(sentences(row.notes + not_graded))
+        lines.append(
+            [
+                escape_csv_formula(row.student),
+                escape_csv_formula(row.name),
+                *map(decimal, numbers),
+                escape_csv_formula(row.letter),
+                notes,
+            ]
+        )
     book = state.Book(
         assignment="total",
         title="Term total",

@@ -29,7 +29,7 @@ _BYTES_FOR_A_TURN = 500
 _CALLBACK = "remote"
 
 
-class _Heard(NamedTuple):
+class _Reply(NamedTuple):
     """A message from the student's side: an answer, an error, or a call of something that the check lent."""
 
     kind: str
@@ -57,11 +57,11 @@ class _LeftTheTree(BaseException):
     """Ends a replay at a callback that is new. The student's process is left waiting for the reply."""
 
 
-class _Unsteady(BaseException):
+class _Nondeterministic(BaseException):
     """The check did not repeat itself, as when it draws from a generator that has no seed."""
 
 
-class Transcripts:
+class CheckCache:
     """The trees of all checks, up to a fixed size."""
 
     def __init__(self) -> None:
@@ -92,7 +92,7 @@ class Transcripts:
             self._keep(key, conversation.log, outcome)
         return outcome
 
-    def _keep(self, key: tuple[str, str], log: list[tuple[_Turn, _Heard]], outcome: Outcome) -> None:
+    def _keep(self, key: tuple[str, str], log: list[tuple[_Turn, _Reply]], outcome: Outcome) -> None:
         self._counts[key] += 1
         self._room -= len(outcome.picture)
         for turn, _ in log:
@@ -116,8 +116,8 @@ class _Conversation:
         self._process = process
         self._turn = _Turn("", b"")  # the last thing said to the student
         self._session: Session | None = None  # the check's, while a live request is under way
-        self.backlog: deque[tuple[_Turn, _Heard | Failure]] = deque()  # what the check has yet to hear
-        self.log: list[tuple[_Turn, _Heard]] = []
+        self.backlog: deque[tuple[_Turn, _Reply | Failure]] = deque()  # what the check has yet to hear
+        self.log: list[tuple[_Turn, _Reply]] = []
         self.is_plain = True  # no limit was hit, no callback failed and no call was nested
         self.unsteady = False
 
@@ -136,17 +136,17 @@ class _Conversation:
                 return None
             except _LeftTheTree:
                 return None
-            place = self._branch(_Heard(kind, "", reply))
+            place = self._branch(_Reply(kind, "", reply))
         return place
 
-    def _branch(self, heard: _Heard) -> _Turn | Outcome | None:
+    def _branch(self, heard: _Reply) -> _Turn | Outcome | None:
         self.backlog.append((self._turn, heard))
         return self._turn.branches.get(heard.key)
 
     def _reply_from_tree(self, target: str, payload: bytes, call: Call) -> bytes:
         if not self._turn.lends:
             raise IndexError("there is nothing to call back")
-        if not isinstance(turn := self._branch(_Heard(_CALLBACK, target, payload)), _Turn):
+        if not isinstance(turn := self._branch(_Reply(_CALLBACK, target, payload)), _Turn):
             raise _LeftTheTree
         self._turn = turn
         return turn.payload
@@ -162,7 +162,7 @@ class _Conversation:
             heard = self._catch_up(call)
             if heard is None or heard.kind == _CALLBACK:
                 kind, reply = self._process.exchange(label, request, call, self._reply_live, received=heard)
-                heard = _Heard(kind, "", reply)
+                heard = _Reply(kind, "", reply)
         except Failure:
             self.is_plain = False
             raise
@@ -171,13 +171,13 @@ class _Conversation:
         self.log.append((self._turn, heard))
         return heard.kind, heard.payload
 
-    def _catch_up(self, call: Call) -> _Heard | None:
+    def _catch_up(self, call: Call) -> _Reply | None:
         """Returns the request's answer, or the callback that is still waiting, or None if it is unsent."""
         while self.backlog:
             sent, heard = self.backlog.popleft()
             if (sent.label, sent.payload) != (self._turn.label, self._turn.payload):
                 self.unsteady = True
-                raise _Unsteady
+                raise _Nondeterministic
             if isinstance(heard, Failure):
                 raise heard
             if heard.kind != _CALLBACK or not self.backlog:
@@ -187,7 +187,7 @@ class _Conversation:
 
     def _reply_live(self, target: str, payload: bytes, call: Call) -> bytes:
         assert self._session
-        self.log.append((self._turn, _Heard(_CALLBACK, target, payload)))
+        self.log.append((self._turn, _Reply(_CALLBACK, target, payload)))
         try:
             self._turn = _Turn("", self._session.call_back(target, payload, call))
         except Exception:

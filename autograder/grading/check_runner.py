@@ -18,7 +18,7 @@ from ..course import Assignment
 from ..course.stubs import solution_source
 from ..course.suite import read_suite
 from ..sandbox.launcher import Sandbox
-from .check_cache import Transcripts
+from .check_cache import CheckCache
 from .reference import Reference
 
 
@@ -41,7 +41,7 @@ class CheckRunner:
         self.solution = self.code(solution_source(assignment))
         self.faulty: dict[str, str] = {}  # checks that the reference fails, and why
         self.disturbed = False  # whether something outside killed a process, as when memory runs short
-        self.transcripts = Transcripts()
+        self.check_cache = CheckCache()
         self.sandbox = Sandbox(assignment, temporary)
         # Students choose a stand-in's arguments, so it too runs confined and under limits.
         self._stand_in = StudentProcess(
@@ -82,7 +82,7 @@ class CheckRunner:
         try:
             with _own_time_limit(max(60, 6 * self.rules.hidden_seconds)):
                 if process.shares_checks:
-                    outcome = self.transcripts.run(check, self.seed, process, live)
+                    outcome = self.check_cache.run(check, self.seed, process, live)
                 else:
                     outcome = live()
         except OSError:

@@ -8,7 +8,7 @@ from ..checkkit.protocol.messages import UNREAD_FILE
 from ..checkkit.trusted.student_process import UNLOADABLE
 from ..course import Assignment
 from ..course.work import Work
-from ..policy.results import Attempt, QuestionResult, Result, Status
+from ..policy.results import QuestionOutcome, QuestionResult, Result, Status
 from .check_runner import CheckRunner
 from .diagnosis.examiner import Examiner
 from .diagnosis.hints import Mistakes
@@ -72,7 +72,7 @@ class Grader(CheckRunner):
                 score=round(float(scores.get_score(name)), 4),
                 max_score=question.points,
                 points={check.name: self.suite.points[check.name] for check in self.suite.checks[name]},
-                attempt=attempts[name],
+                outcome=attempts[name],
             )
             for name, question in self.assignment.questions.items()
         }
@@ -87,7 +87,7 @@ class Grader(CheckRunner):
         return result, scores
 
 
-def _status(work: Work, attempts: dict[str, Attempt], notes: list[str]) -> Status:
+def _status(work: Work, attempts: dict[str, QuestionOutcome], notes: list[str]) -> Status:
     statuses = {outcome.status for attempt in attempts.values() for outcome in attempt.checks}
     if work.code is None:
         return "needs review"

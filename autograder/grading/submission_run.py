@@ -3,7 +3,7 @@
 from ..checkkit.protocol.rules import Code
 from ..checkkit.trusted.outcome import Hint
 from ..checkkit.trusted.student_process import StudentProcess
-from ..policy.results import Attempt
+from ..policy.results import QuestionOutcome
 from .check_runner import CheckRunner
 from .diagnosis.hints import Mistakes
 from .otter_runs import FileRun, OtterFiles
@@ -25,7 +25,7 @@ class SubmissionRun:
         self.notes: list[str] = []
         self.counted: dict[str, FileRun] = {}  # for each question, the run that gives its score
 
-    def attempts(self) -> dict[str, Attempt]:
+    def attempts(self) -> dict[str, QuestionOutcome]:
         """Grades every question, in order."""
         with self._runner.process(self._code) as process:
             process.shares_checks = True
@@ -37,11 +37,11 @@ class SubmissionRun:
                 self._public[question] = self._run_own_code(question, process, hidden=False)
             return {question: self._attempt(question, process) for question in self._public}
 
-    def _attempt(self, question: str, process: StudentProcess) -> Attempt:
+    def _attempt(self, question: str, process: StudentProcess) -> QuestionOutcome:
         own, retry = self._run(question, process)
         counted = self.counted[question] = _choose(own, retry)
         if counted is own and own.passed:
-            return Attempt(checks=own.outcomes, public=self._public[question].outcomes)
+            return QuestionOutcome(checks=own.outcomes, public=self._public[question].outcomes)
         self._failed.add(question)
         return self._disclose(question, counted, carried=counted is retry)
 
@@ -91,7 +91,7 @@ class SubmissionRun:
     def _functions_of(self, questions: list[str]) -> list[str]:
         return [function for name in questions for function in self._questions[name].functions]
 
-    def _disclose(self, question: str, counted: FileRun, carried: bool) -> Attempt:
+    def _disclose(self, question: str, counted: FileRun, carried: bool) -> QuestionOutcome:
         """Adds the hints, and sets apart what the public checks alone account for."""
         public = self._public[question]
         hints: list[Hint] = []
@@ -102,7 +102,7 @@ class SubmissionRun:
             public_hints = self._mistakes.hints(question, public.outcomes)
         if carried or self._failed.isdisjoint(needs):
             hints = self._mistakes.hints(question, counted.outcomes)
-        return Attempt(
+        return QuestionOutcome(
             checks=counted.outcomes,
             public=public.outcomes,
             hints=hints,

@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 from ..errors import CourseError
-from ..files import write_whole
+from ..files import write_atomic
 from ..gradebook import state
 from ..policy.grade import Row
 from ..store.folder import Store, folder_name
@@ -52,7 +52,7 @@ def pack_feedback(out: Path, target: Path, lms: str | None, warnings: list[str] 
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o644 << 16
             archive.writestr(member, page.read_bytes(), zipfile.ZIP_DEFLATED)
-    write_whole(target, data.getvalue())
+    write_atomic(target, data.getvalue())
     return len(pages)
 
 

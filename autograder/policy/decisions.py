@@ -12,7 +12,7 @@ CLASS = ""
 
 
 @dataclass(frozen=True)
-class Ruling:
+class DecisionValue:
     """What was decided. `kind` is its name in the log, so it never changes."""
 
     kind: ClassVar[str]
@@ -34,7 +34,7 @@ class RubricItem:
 
 
 @dataclass(frozen=True)
-class Rubric(Ruling):
+class Rubric(DecisionValue):
     """For the class: a written question's items. `out_of` marks earn all of the question's points."""
 
     kind = "rubric"
@@ -45,7 +45,7 @@ class Rubric(Ruling):
 
 
 @dataclass(frozen=True)
-class Mark(Ruling):
+class Mark(DecisionValue):
     """Marks a written answer with rubric `items` and `extra` marks, or else with `points` outright."""
 
     kind = "mark"
@@ -57,7 +57,7 @@ class Mark(Ruling):
 
 
 @dataclass(frozen=True)
-class SavedComment(Ruling):
+class SavedComment(DecisionValue):
     """For the class: words to use again. Changing them changes every comment that names this `id`."""
 
     kind = "saved comment"
@@ -68,7 +68,7 @@ class SavedComment(Ruling):
 
 
 @dataclass(frozen=True)
-class Comment(Ruling):
+class Comment(DecisionValue):
     """Words for the student, on the whole work, on a question or on a line of code."""
 
     kind = "comment"
@@ -82,7 +82,7 @@ class Comment(Ruling):
 
 
 @dataclass(frozen=True)
-class Override(Ruling):
+class Override(DecisionValue):
     """Sets a question's points before any penalty or, with no question, the final score."""
 
     kind = "override"
@@ -94,7 +94,7 @@ class Override(Ruling):
 
 
 @dataclass(frozen=True)
-class Credit(Ruling):
+class Credit(DecisionValue):
     """Adds points to a graded question, up to its maximum, as for a group who failed in the same way."""
 
     kind = "credit"
@@ -106,7 +106,7 @@ class Credit(Ruling):
 
 
 @dataclass(frozen=True)
-class Extension(Ruling):
+class Extension(DecisionValue):
     """Moves one student's due date to `until`, or by `days`."""
 
     kind = "extension"
@@ -115,7 +115,7 @@ class Extension(Ruling):
 
 
 @dataclass(frozen=True)
-class Submitted(Ruling):
+class Submitted(DecisionValue):
     """Says when an attempt came in: `at` a time, or `days_late` after the assignment's own due date."""
 
     kind = "submitted"
@@ -124,7 +124,7 @@ class Submitted(Ruling):
 
 
 @dataclass(frozen=True)
-class Excuse(Ruling):
+class Excuse(DecisionValue):
     """Excuses one student from the assignment."""
 
     kind = "excuse"
@@ -132,7 +132,7 @@ class Excuse(Ruling):
 
 
 @dataclass(frozen=True)
-class Standing(Ruling):
+class Accommodation(DecisionValue):
     """What holds for one student all term."""
 
     kind = "standing"
@@ -143,7 +143,7 @@ class Standing(Ruling):
 
 
 @dataclass(frozen=True)
-class ChooseAttempt(Ruling):
+class ChooseAttempt(DecisionValue):
     """Makes an attempt count in place of the latest."""
 
     kind = "attempt"
@@ -151,7 +151,7 @@ class ChooseAttempt(Ruling):
 
 
 @dataclass(frozen=True)
-class ChooseFile(Ruling):
+class ChooseFile(DecisionValue):
     """Says which of an attempt's files is the module to grade."""
 
     kind = "file"
@@ -159,7 +159,7 @@ class ChooseFile(Ruling):
 
 
 @dataclass(frozen=True)
-class Correction(Ruling):
+class Correction(DecisionValue):
     """Staff's copy of an attempt's code, which is graded in place of it. The attempt stays as it came."""
 
     kind = "correction"
@@ -168,7 +168,7 @@ class Correction(Ruling):
 
 
 @dataclass(frozen=True)
-class MatchSubmission(Ruling):
+class MatchSubmission(DecisionValue):
     """Says that a student's work is the submission with another id: their group's, or a misnamed one."""
 
     kind = "match"
@@ -176,7 +176,7 @@ class MatchSubmission(Ruling):
 
 
 @dataclass(frozen=True)
-class Dismiss(Ruling):
+class Dismiss(DecisionValue):
     """Says that a flag, named by its `key`, was looked at and needs nothing."""
 
     kind = "dismiss"
@@ -185,7 +185,7 @@ class Dismiss(Ruling):
 
 
 @dataclass(frozen=True)
-class Release(Ruling):
+class Release(DecisionValue):
     """For the class: shows students their whole result, or takes that back."""
 
     kind = "release"
@@ -193,7 +193,7 @@ class Release(Ruling):
 
 
 @dataclass(frozen=True)
-class Memo(Ruling):
+class Memo(DecisionValue):
     """Anything else that staff record and that changes no grade, such as who marks what, or a viva."""
 
     kind = "memo"
@@ -203,11 +203,11 @@ class Memo(Ruling):
     data: dict[str, Any] = field(default_factory=dict)
 
 
-KINDS: dict[str, type[Ruling]] = {kind.kind: kind for kind in Ruling.__subclasses__()}
+KINDS: dict[str, type[DecisionValue]] = {kind.kind: kind for kind in DecisionValue.__subclasses__()}
 
 
 @dataclass(frozen=True)
-class Basis:
+class DecisionContext:
     """What stood when a decision was made, so that a later change can be noticed."""
 
     submission: str = ""  # whose attempt it was about: the student's own, or their group's
@@ -223,12 +223,12 @@ class Decision:
     student: str
     kind: str
     key: str
-    ruling: Ruling | None
+    ruling: DecisionValue | None
     by: str
     at: datetime
     why: str = ""  # for staff only
     attempt: int = 0  # the number of the attempt that it was about; 0 if there was none
-    basis: Basis = Basis()
+    basis: DecisionContext = DecisionContext()
     sheet: str = ""  # the sheet that it was read from
     undoes: int = 0
     id: int = 0  # given by the log, and increasing

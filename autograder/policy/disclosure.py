@@ -35,7 +35,7 @@ def disclose(result: Result, released: bool) -> list[Shown]:
 
 
 def _everything(name: str, question: QuestionResult) -> Shown:
-    attempt, carried = question.attempt, ""
+    attempt, carried = question.outcome, ""
     if attempt.stand_ins:
         carried = (
             f"Credit carried forward: this question was graded with the course's own "
@@ -71,7 +71,7 @@ def line_to_change(lines: list[SuspectLine]) -> str:
 
 def _public_part(name: str, question: QuestionResult) -> Shown:
     """From the run on the student's own code only: a run with stand-ins could print their answers."""
-    attempt, carried = question.attempt, ""
+    attempt, carried = question.outcome, ""
     checks = [(outcome, question.points[outcome.check]) for outcome in attempt.public]
     possible = sum(worth for _, worth in checks)
     earned = sum(worth for outcome, worth in checks if outcome.passed)

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field, replace
 
 from ..gradebook.adjustments import REMARK
 from ..lms.sheets.cells import decimal
-from ..store.briefs import Brief
+from ..store.briefs import ResultSummary
 from .decisions import Comment, Correction, Credit, Mark, Memo, Override, Rubric, SavedComment
 from .flags import find_flags
 from .grade import NOT_GRADED, Grade, QuestionGrade
-from .inputs import Case
+from .inputs import GradeInputs
 from .late import Lateness, charged, lateness_notes
 
 _EXCUSALS = {"added": "Joined the course after this was due.", "dropped": "Has dropped the course."}
@@ -18,14 +18,14 @@ _EXCUSALS = {"added": "Joined the course after this was due.", "dropped": "Has d
 class Outset:
     """What a grade needs beside the case: the result, and what earlier assignments left."""
 
-    brief: Brief | None = None  # of the work that counts
+    brief: ResultSummary | None = None  # of the work that counts
     no_result: str = ""  # why there is none, although there is work
     broken: list[str] = field(default_factory=list)  # questions with a grader error
     slip_days: int | None = None  # left before this assignment; None if the course gives none
     unreadable: list[str] = field(default_factory=list)  # what the grade depends on, and cannot be read
 
 
-def final_grade(case: Case, outset: Outset) -> Grade:
+def final_grade(case: GradeInputs, outset: Outset) -> Grade:
     """Works out one student's grade, with the reasons for it. It reads and writes nothing."""
     assignment, seat, brief = case.assignment, case.seat, outset.brief
     breakdown = {name: _graded(case, brief, name, q.points) for name, q in assignment.questions.items()}
@@ -70,7 +70,7 @@ def final_grade(case: Case, outset: Outset) -> Grade:
     )
 
 
-def lateness_charged(case: Case, slip_days: int | None) -> Lateness:
+def lateness_charged(case: GradeInputs, slip_days: int | None) -> Lateness:
     """Returns the lateness with its cost. Work that is excused or given a final score costs nothing."""
     if case.is_settled:
         return replace(case.lateness, cut_off=False, unknown="", slip_days_left=slip_days)
@@ -78,7 +78,7 @@ def lateness_charged(case: Case, slip_days: int | None) -> Lateness:
 
 
 def _total(
-    case: Case, outset: Outset, breakdown: dict[str, QuestionGrade], lateness: Lateness
+    case: GradeInputs, outset: Outset, breakdown: dict[str, QuestionGrade], lateness: Lateness
 ) -> tuple[str, float | None, float, float | None]:
     """Returns the status, the raw score, the penalty and the final score."""
     status = "missing"
@@ -99,7 +99,7 @@ def _total(
     return status, raw, penalty, round(raw - penalty, 4)
 
 
-def _overridden(case: Case, name: str, most: float, automatic: float | None) -> QuestionGrade | None:
+def _overridden(case: GradeInputs, name: str, most: float, automatic: float | None) -> QuestionGrade | None:
     if not (override := case.ruling(Override, name)):
         return None
     decision = case.decision(Override, name)
@@ -107,7 +107,7 @@ def _overridden(case: Case, name: str, most: float, automatic: float | None) -> 
     return QuestionGrade(points, most, "override", automatic, told=override.told, decision=decision)
 
 
-def _graded(case: Case, brief: Brief | None, name: str, most: float) -> QuestionGrade:
+def _graded(case: GradeInputs, brief: ResultSummary | None, name: str, most: float) -> QuestionGrade:
     automatic = brief.result.questions[name].score if brief else None
     if overridden := _overridden(case, name, most, automatic):
         return overridden
@@ -120,7 +120,7 @@ def _graded(case: Case, brief: Brief | None, name: str, most: float) -> Question
     return QuestionGrade(automatic, most, "checks", automatic)
 
 
-def _written(case: Case, name: str, most: float) -> QuestionGrade:
+def _written(case: GradeInputs, name: str, most: float) -> QuestionGrade:
     if overridden := _overridden(case, name, most, None):
         return overridden
     mark, decision = case.ruling(Mark, name), case.decision(Mark, name)
@@ -141,7 +141,7 @@ def _written(case: Case, name: str, most: float) -> QuestionGrade:
     )
 
 
-def _comments(case: Case) -> list[Comment]:
+def _comments(case: GradeInputs) -> list[Comment]:
     """Returns the comments in force. One on a line of another attempt is left out, as the line has moved."""
     comments = []
     for decision in case.decisions.values():
@@ -152,11 +152,11 @@ def _comments(case: Case) -> list[Comment]:
     return comments
 
 
-def _is_corrected(case: Case) -> bool:
+def _is_corrected(case: GradeInputs) -> bool:
     return any(isinstance(decision.ruling, Correction) for decision in case.amendments)
 
 
-def _notes(case: Case, breakdown: dict[str, QuestionGrade], lateness: Lateness) -> list[str]:
+def _notes(case: GradeInputs, breakdown: dict[str, QuestionGrade], lateness: Lateness) -> list[str]:
     """Says, for staff, why the score is not simply what the checks gave."""
     notes = list(case.seat.notes)
     if case.excusal in _EXCUSALS:
@@ -173,7 +173,7 @@ def _notes(case: Case, breakdown: dict[str, QuestionGrade], lateness: Lateness) 
     return notes + [f"Reason: {reason}" for reason in dict.fromkeys(reasons)]
 
 
-def _work_notes(case: Case, breakdown: dict[str, QuestionGrade]) -> list[str]:
+def _work_notes(case: GradeInputs, breakdown: dict[str, QuestionGrade]) -> list[str]:
     notes = []
     if case.seat.shares:
         notes.append(f"Shares the submission of {case.seat.shares}.")

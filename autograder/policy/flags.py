@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from ..lms.sheets.cells import decimal, moment
+from ..lms.sheets.cells import decimal, parse_datetime
 from ..store.attempts import known_to_precede
-from ..store.briefs import Brief
+from ..store.briefs import ResultSummary
 from .decisions import (
     ChooseAttempt,
     ChooseFile,
@@ -22,7 +22,7 @@ from .decisions import (
     Submitted,
 )
 from .grade import Action, Flag
-from .inputs import Case
+from .inputs import GradeInputs
 from .late import Lateness
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ _ABOUT_THE_WORK: tuple[Action, ...] = ("choose file", "correct", "choose attempt
 _RECONSIDER: tuple[Action, ...] = ("reconsider", "dismiss")
 
 
-def find_flags(case: Case, outset: "Outset", lateness: Lateness) -> list[Flag]:
+def find_flags(case: GradeInputs, outset: "Outset", lateness: Lateness) -> list[Flag]:
     """Returns the flags that staff have not dismissed."""
     flags = [Flag("unreadable", text, (), holds=True) for text in outset.unreadable]
     if case.seat.submitted or not case.is_settled:
@@ -44,13 +44,13 @@ def find_flags(case: Case, outset: "Outset", lateness: Lateness) -> list[Flag]:
     return [flag for flag in keyed if "dismiss" not in flag.actions or not case.ruling(Dismiss, flag.key)]
 
 
-def _key(case: Case, flag: Flag) -> str:
+def _key(case: GradeInputs, flag: Flag) -> str:
     attempt = case.counted.number if case.counted else 0
     about = [flag.kind, flag.text, case.holder.id, attempt, flag.decision and flag.decision.id]
     return hashlib.sha256(repr(about).encode()).hexdigest()[:16]
 
 
-def _about_identity(case: Case) -> list[Flag]:
+def _about_identity(case: GradeInputs) -> list[Flag]:
     seat = case.seat
     if seat.doubtful:
         actions: tuple[Action, ...] = ("match", "extend", "excuse", "override", "dismiss")
@@ -58,7 +58,7 @@ def _about_identity(case: Case) -> list[Flag]:
     return [Flag("identity", text, ("match", "dismiss")) for text in seat.attention]
 
 
-def _about_absence(case: Case) -> list[Flag]:
+def _about_absence(case: GradeInputs) -> list[Flag]:
     due = case.lateness.due
     standing = case.standing.extension_days and due and datetime.now(UTC) < due
     if not case.lateness.extension and not standing and not _not_yet_due(case):
@@ -67,17 +67,19 @@ def _about_absence(case: Case) -> list[Flag]:
     return [Flag("awaited", text, ("excuse", "override", "dismiss"), holds=True)]
 
 
-def _not_yet_due(case: Case) -> bool:
+def _not_yet_due(case: GradeInputs) -> bool:
     """Whether the roster gives the student a due date of their own that has not passed."""
     if not case.seat.roster_due:
         return False
     try:
-        return datetime.now(UTC) < moment(case.seat.roster_due, case.assignment.course.config.timezone)
+        return datetime.now(UTC) < parse_datetime(
+            case.seat.roster_due, case.assignment.course.config.timezone
+        )
     except ValueError:
         return True  # a date that cannot be read earns no zero
 
 
-def _about_work(case: Case, outset: "Outset", lateness: Lateness) -> Iterator[Flag]:
+def _about_work(case: GradeInputs, outset: "Outset", lateness: Lateness) -> Iterator[Flag]:
     assert case.counted
     for text in case.counted.student.flags:
         yield Flag("download", text, ("choose attempt", "match", "dismiss"))
@@ -96,7 +98,7 @@ def _about_work(case: Case, outset: "Outset", lateness: Lateness) -> Iterator[Fl
         yield Flag("cut-off", text, ("extend", "choose attempt", "dismiss"))
 
 
-def _about_result(case: Case, brief: Brief, broken: list[str]) -> Iterator[Flag]:
+def _about_result(case: GradeInputs, brief: ResultSummary, broken: list[str]) -> Iterator[Flag]:
     """Overriding the questions concerned settles a fault in a result."""
     for text in brief.work.flags:
         yield Flag("work", text, _ABOUT_THE_WORK)
@@ -114,7 +116,7 @@ def _about_result(case: Case, brief: Brief, broken: list[str]) -> Iterator[Flag]
         yield Flag("grader error", text, ("regrade", "override"), broken[0], holds=True)
 
 
-def _about_order(case: Case, brief: Brief) -> Iterator[Flag]:
+def _about_order(case: GradeInputs, brief: ResultSummary) -> Iterator[Flag]:
     """An old download that is graded for the first time looks like a resubmission, so a fall is flagged."""
     if len(case.attempts) < 2 or case.counted is not case.attempts[-1] or case.ruling(ChooseAttempt):
         return
@@ -129,7 +131,7 @@ def _about_order(case: Case, brief: Brief) -> Iterator[Flag]:
         yield Flag("order", text, ("choose attempt", "dismiss"))
 
 
-def _doubtful_decisions(case: Case, brief: Brief | None) -> Iterator[Flag]:
+def _doubtful_decisions(case: GradeInputs, brief: ResultSummary | None) -> Iterator[Flag]:
     """Yields a flag for each decision whose grounds have changed since it was made."""
     for decision in case.decisions.values():
         ruling = decision.ruling
@@ -143,7 +145,7 @@ def _doubtful_decisions(case: Case, brief: Brief | None) -> Iterator[Flag]:
             yield Flag("doubtful", text, actions, question, decision=decision)
 
 
-def _doubt(case: Case, decision: Decision, brief: Brief | None) -> str:
+def _doubt(case: GradeInputs, decision: Decision, brief: ResultSummary | None) -> str:
     ruling, current = decision.ruling, case.is_current(decision)
     arrived = len(case.attempts) > decision.basis.attempts
     latest = case.attempts[-1].number if case.attempts else 0
@@ -162,7 +164,7 @@ def _doubt(case: Case, decision: Decision, brief: Brief | None) -> str:
 
 
 def _doubt_about_points(
-    case: Case, decision: Decision, ruling: Mark | Override | Credit, brief: Brief | None
+    case: GradeInputs, decision: Decision, ruling: Mark | Override | Credit, brief: ResultSummary | None
 ) -> str:
     name, then = ruling.question, decision.basis
     question = case.assignment.questions.get(name) or case.assignment.written.get(name)

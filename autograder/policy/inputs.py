@@ -8,38 +8,38 @@ from typing import TypeVar
 
 from ..course import Assignment
 from ..gradebook.enrolment import Enrolment
-from ..store.attempts import KeptAttempt
-from ..store.briefs import Brief
+from ..store.attempts import Attempt
+from ..store.briefs import ResultSummary
 from ..store.ledger import Slots
 from ..submissions.files import names
 from .decisions import (
-    Basis,
+    Accommodation,
     ChooseAttempt,
     ChooseFile,
     Correction,
     Decision,
+    DecisionContext,
+    DecisionValue,
     Excuse,
     Extension,
     Mark,
     Override,
-    Ruling,
-    Standing,
     Submitted,
 )
 from .late import Lateness, measure
 
-R = TypeVar("R", bound=Ruling)
+R = TypeVar("R", bound=DecisionValue)
 _SHARED = {"mark", "comment", "credit", "extension", "submitted", "attempt", "file", "correction", "dismiss"}
 
 
 @dataclass(frozen=True)
-class Case:
+class GradeInputs:
     """One student's attempts and the decisions about them, without any result."""
 
     assignment: Assignment
     seat: Enrolment
     holder: Enrolment  # whose submission it is: the student's own seat, or their group's
-    attempts: list[KeptAttempt]  # oldest first
+    attempts: list[Attempt]  # oldest first
     own: Slots
     holders: Slots
     for_class: Slots
@@ -51,12 +51,12 @@ class Case:
         slots = {slot: d for slot, d in shared.items() if d.ruling and self._reaches_partners(d.ruling)}
         return slots | {slot: decision for slot, decision in self.own.items() if decision.ruling}
 
-    def _reaches_partners(self, ruling: Ruling) -> bool:
+    def _reaches_partners(self, ruling: DecisionValue) -> bool:
         if isinstance(ruling, Override):
             return self.holder.for_group or self.holder.is_group if ruling.shared is None else ruling.shared
         return ruling.kind in _SHARED
 
-    def decision(self, kind: type[Ruling], key: str = "") -> Decision | None:
+    def decision(self, kind: type[DecisionValue], key: str = "") -> Decision | None:
         """Returns the decision in force in one slot."""
         return self.decisions.get((kind.kind, key))
 
@@ -71,7 +71,7 @@ class Case:
         return decision.ruling if decision and isinstance(decision.ruling, kind) else None
 
     @cached_property
-    def counted(self) -> KeptAttempt | None:
+    def counted(self) -> Attempt | None:
         """The attempt that counts: staff's choice, or else the latest that is not past the cut-off."""
         if choice := self.ruling(ChooseAttempt):
             for attempt in self.attempts:
@@ -99,22 +99,22 @@ class Case:
         """Tells whether a record was graded with the present amendments."""
         return _digest(*(repr(decision.ruling) for decision in self.amendments)) if self.amendments else ""
 
-    def matches(self, brief: Brief) -> bool:
+    def matches(self, brief: ResultSummary) -> bool:
         """Says whether a result is of the work that counts."""
         number = self.counted.number if self.counted else 0
         return (brief.attempt, brief.amendments) == (number, self.amendments_digest)
 
     @cached_property
-    def standing(self) -> Standing:
+    def standing(self) -> Accommodation:
         """What holds for the student all term."""
-        return self.ruling(Standing) or Standing()
+        return self.ruling(Accommodation) or Accommodation()
 
     @cached_property
     def lateness(self) -> Lateness:
         """How late the attempt that counts is, before slip days."""
         return self._lateness(self.counted)
 
-    def _lateness(self, attempt: KeptAttempt | None) -> Lateness:
+    def _lateness(self, attempt: Attempt | None) -> Lateness:
         said, submitted = self.decision(Submitted), self.ruling(Submitted)
         if said and attempt and said.attempt not in (0, attempt.number):
             # It was about another attempt. It goes on only for a later one that has no time of its own.
@@ -147,7 +147,7 @@ class Case:
         """Whether an excusal or a final score leaves nothing for the work or its lateness to decide."""
         return bool(self.excusal or self.ruling(Override))
 
-    def basis(self, ruling: Ruling, brief: Brief | None) -> Basis:
+    def basis(self, ruling: DecisionValue, brief: ResultSummary | None) -> DecisionContext:
         """Describes what a ruling rests on, given the result of the attempt that it is about."""
         content, score = "", None
         question = getattr(ruling, "question", "")
@@ -157,9 +157,9 @@ class Case:
             content = brief.inputs.get("submission", "")
             scores = [q.score for name, q in brief.result.questions.items() if question in ("", name)]
             score = round(sum(scores), 4)
-        return Basis(self.holder.id, content, score, len(self.attempts))
+        return DecisionContext(self.holder.id, content, score, len(self.attempts))
 
-    def _answer_digest(self, brief: Brief, question: str) -> str:
+    def _answer_digest(self, brief: ResultSummary, question: str) -> str:
         """Changes when the answer does, and not when only the code or another answer does."""
         text = _section(brief.work.written, question, list(self.assignment.written))
         attempt = next((a for a in self.attempts if a.number == brief.attempt), None)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from ..course import Assignment
 from ..lms.downloads.records import Student
-from ..lms.sheets.cells import moment
+from ..lms.sheets.cells import parse_datetime
 from .decisions import Extension, Submitted
 
 _ANY_DAY = datetime(2000, 1, 1, tzinfo=UTC)  # to count from, when all is given in days
@@ -71,7 +71,7 @@ def measure(
     unknown = f"Late by an unknown length, {_DAYS_FIX}" if student.late else ""
     if at is None and due and roster_time:
         try:
-            at = moment(roster_time, zone, needs_time=True)
+            at = parse_datetime(roster_time, zone, needs_time=True)
         except ValueError:
             unknown = f"The roster's time, {roster_time}, could not be read, {_DAYS_FIX}"
     if at is None or due is None:

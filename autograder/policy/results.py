@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import AliasChoices, Field
 
 from ..checkkit.trusted.outcome import Hint, Outcome
 from ..course.work import Work
@@ -13,7 +15,7 @@ Status = Literal["graded", "empty", "untouched stub", "needs review", "grader er
 
 
 @dataclass(frozen=True)
-class Attempt:
+class QuestionOutcome:
     """One question, graded. Only the `public` fields may reach a student before release."""
 
     checks: list[Outcome]  # those that count, public first
@@ -33,7 +35,7 @@ class QuestionResult:
     score: float
     max_score: float
     points: dict[str, float]  # what each check is worth
-    attempt: Attempt
+    outcome: Annotated[QuestionOutcome, Field(validation_alias=AliasChoices("outcome", "attempt"))]
 
 
 @dataclass(frozen=True)

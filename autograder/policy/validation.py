@@ -11,6 +11,7 @@ from .decisions import (
     ChooseFile,
     Correction,
     Credit,
+    DecisionValue,
     Extension,
     Mark,
     MatchSubmission,
@@ -18,17 +19,18 @@ from .decisions import (
     Override,
     Release,
     Rubric,
-    Ruling,
     SavedComment,
     Submitted,
 )
-from .inputs import Case
+from .inputs import GradeInputs
 
 _MOST_DAYS = 365
 _FOR_THE_CLASS = (Rubric, SavedComment, Release)
 
 
-def validate(ruling: Ruling, assignment: Assignment, case: Case | None, seats: dict[str, Enrolment]) -> None:
+def validate(
+    ruling: DecisionValue, assignment: Assignment, case: GradeInputs | None, seats: dict[str, Enrolment]
+) -> None:
     """Raises `CourseError` if the ruling does not fit the assignment or the student, if there is one."""
     if not isinstance(ruling, Memo) and isinstance(ruling, _FOR_THE_CLASS) != (case is None):
         whom = "one student" if case is None else "the whole class"

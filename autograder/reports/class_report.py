@@ -8,7 +8,7 @@ from importlib.resources import files
 from statistics import fmean, quantiles
 
 from ..course import Assignment
-from ..files import write_whole
+from ..files import write_atomic
 from ..gradebook import Row
 from ..similarity.leads import current_leads
 from ..similarity.reviews import ReviewedLeads, evidence
@@ -81,7 +81,7 @@ def write_report(
             _table_row(row, columns, page_of.get(row.student), groups.get(row.student, "")) for row in rows
         ],
     )
-    write_whole(store.root / "report.html", page)
+    write_atomic(store.root / "report.html", page)
     pages.remove_stale()
 
 

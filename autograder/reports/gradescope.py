@@ -49,7 +49,7 @@ def results_json(
     if result.confinement == "unconfined":
         lines.append(UNCONFINED_WARNING)
     if result.status == "grader error":
-        faults = [o for q in result.questions.values() for o in q.attempt.checks if o.status == "error"]
+        faults = [o for q in result.questions.values() for o in q.outcome.checks if o.status == "error"]
         text = "\n\n".join(f"{o.check}\n{o.message if held else 'See report.html.'}" for o in faults)
         fault = {"name": "Grader error: review this score", "status": "failed", "output": text}
         tests.append(fault | {"output_format": "text", "visibility": "hidden"})
@@ -81,7 +81,7 @@ def _text(shown: Shown) -> str:
 
 
 def _diagnosis(work: Work, result: Result, question: str) -> dict[str, Any]:
-    attempt = result.questions[question].attempt
+    attempt = result.questions[question].outcome
     module = work.code.filename if work.code else None
     return {
         "diagnosis": [{"mistake": hint.mistake, "function": hint.function} for hint in attempt.hints],

@@ -91,7 +91,7 @@ class QuestionStatistics:
 
     def add(self, question: QuestionResult, rest: float) -> None:
         """Counts one student, who scored `rest` on the other questions."""
-        outcomes = question.attempt.checks
+        outcomes = question.outcome.checks
         failures = sum(not outcome.passed for outcome in outcomes)
         self.shares.add(question.score / question.max_score, rest)
         self.full_marks += not failures
@@ -105,7 +105,7 @@ class QuestionStatistics:
             check.timed_out += outcome.timed_out
             alone = failures == 1 and not outcome.passed
             check.otherwise_right += alone or not failures
-            if not outcome.passed and not question.attempt.hints:
+            if not outcome.passed and not question.outcome.hints:
                 check.unexplained += 1
                 check.lone_failures += alone
 
@@ -136,10 +136,10 @@ class ItemAnalysis:
         for mode in failure_modes(result):
             if not mode.mistakes:
                 self._unnamed.append((student.id, mode))
-                checks = result.questions[mode.question].attempt.checks
+                checks = result.questions[mode.question].outcome.checks
                 self._first_failures.setdefault(mode.key, next(o for o in checks if o.status == "failed"))
         for question in result.questions.values():
-            attempt = question.attempt
+            attempt = question.outcome
             for hint in attempt.hints:
                 self._mistakes[hint].append(student.id)
             errors = {o.check: o for o in [*attempt.public, *attempt.checks] if o.status == "error"}

@@ -3,7 +3,7 @@
 from functools import cache
 
 from ..course import Assignment
-from ..files import write_whole
+from ..files import write_atomic
 from ..gradebook import Row
 from ..similarity.alignment import align
 from ..similarity.profiles import GivenWork
@@ -36,7 +36,7 @@ def write_lead_pages(
                     evidence=evidence(lead, match),
                     alignment=align(given(), store, leads.found, lead, match),
                 )
-                write_whole(folder / written[pair], page)
+                write_atomic(folder / written[pair], page)
             if pair in written:
                 addresses[lead.key, match.student] = f"staff/pairs/{written[pair]}"
     for path in folder.glob("*.html"):

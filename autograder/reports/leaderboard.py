@@ -12,9 +12,9 @@ from typing import Any
 from ..checkkit.protocol.rules import Measure
 from ..course import Assignment
 from ..errors import CourseError
-from ..files import write_whole
+from ..files import write_atomic
 from ..gradebook import Grade
-from ..gradebook.grades import inert
+from ..gradebook.grades import escape_csv_formula
 from ..policy.results import Result
 from ..store.folder import Store
 from .templating import template
@@ -40,7 +40,7 @@ def boards(assignment: Assignment) -> dict[str, Measure]:
 
 def measured(result: Result, question: str) -> float | None:
     """Gives a question's measure, or None if the code did not get as far as one."""
-    checks = result.questions[question].attempt.checks if question in result.questions else []
+    checks = result.questions[question].outcome.checks if question in result.questions else []
     return next((outcome.measured for outcome in checks if outcome.measured is not None), None)
 
 
@@ -107,7 +107,7 @@ def write_leaderboard(assignment: Assignment, store: Store, grades: Iterable[Gra
     html = template("leaderboard.html").render(
         assignment=assignment, measures=measures, standings=standings, aliases=aliases
     )
-    write_whole(page, html)
+    write_atomic(page, html)
     _write_key(key, standings, aliases, names)
     return []
 
@@ -119,6 +119,10 @@ def _write_key(
     writer.writerow(["question", "rank", "value", "alias", "student", "name"])
     for question, board in standings.items():
         for one in board:
-            who = [aliases[one.submission], inert(one.submission), inert(names[one.submission])]
+            who = [
+                aliases[one.submission],
+                escape_csv_formula(one.submission),
+                escape_csv_formula(names[one.submission]),
+            ]
             writer.writerow([question, one.rank, one.value, *who])
-    write_whole(path, text.getvalue().encode("utf-8-sig", "replace"))
+    write_atomic(path, text.getvalue().encode("utf-8-sig", "replace"))

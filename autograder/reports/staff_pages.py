@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..course import Assignment
-from ..files import write_whole
+from ..files import write_atomic
 from ..gradebook import Row
 from ..policy.disclosure import disclose, remarks
 from ..policy.results import Record
@@ -50,5 +50,5 @@ class StaffPages:
                 path.unlink()
 
     def _write(self, path: str, template: str, **values: Any) -> None:
-        write_whole(self._folder / path, render(template, self._assignment, **values))
+        write_atomic(self._folder / path, render(template, self._assignment, **values))
         self._written.add(path)

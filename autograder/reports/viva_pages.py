@@ -5,7 +5,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from ..course import Assignment
-from ..files import write_whole
+from ..files import write_atomic
 from ..quizzes.viva.sheets import Viva
 from ..store.folder import Store, folder_name
 from .staff_pages import render
@@ -24,7 +24,7 @@ def write_viva_pages(assignment: Assignment, store: Store, viva: Viva) -> tuple[
     pages |= {folder / "print.html": [sheet for sheet in viva.sheets if sheet.excerpts], key: viva.sheets}
     for path, sheets in pages.items():
         values = {"sheets": sheets, "is_key": path == key, "at_random": viva.at_random}
-        write_whole(path, render("viva.html", assignment, with_code=with_code, **values))
+        write_atomic(path, render("viva.html", assignment, with_code=with_code, **values))
     for path in folder.glob("sheets/*.html"):
         if path not in pages:
             path.unlink()

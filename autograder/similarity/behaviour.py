@@ -30,7 +30,7 @@ def wrong_answers(result: Result, rules: Rules) -> frozenset[WrongAnswer]:
     """Returns a result's wrong numbers. Errors and time-outs are left out, as unlike code gives like ones."""
     found, failed = [], set()
     for name, question in result.questions.items():
-        attempt = question.attempt
+        attempt = question.outcome
         failures = [outcome for outcome in attempt.checks if outcome.status == "failed"]
         if not failures:
             continue

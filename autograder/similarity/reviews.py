@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 
-from ..files import write_whole
+from ..files import write_atomic
 from ..gradebook import Gradebook
-from ..gradebook.grades import inert
+from ..gradebook.grades import escape_csv_formula
 from ..gradebook.people import SamePeople
 from ..policy.decisions import Decision, Memo
 from ..store.folder import Store
@@ -82,10 +82,10 @@ def update_leads(book: Gradebook, submissions: Iterable[str]) -> tuple[ReviewedL
     added = map(Path, book.ledger.settings.get(KNOWN_SETTING, []))
     leads = ReviewedLeads.of(current_leads(book.assignment, book.store, groups, added), book)
     path, shown = similar_path(book.store), book.store.root / "staff" / ".leads-shown"
-    write_whole(path, _table(leads, book))
+    write_atomic(path, _table(leads, book))
     version = digest([leads.found.stamp, [decision.id for decision in leads.decisions.values()]])
     changed = not shown.is_file() or shown.read_bytes() != version.encode()
-    write_whole(shown, version)
+    write_atomic(shown, version)
     return leads, changed
 
 
@@ -134,7 +134,9 @@ def _table(leads: ReviewedLeads, book: Gradebook) -> bytes:
         rows += [cells | {"student": id, "name": book.seats[id].name} for id in people.get(submission, [])]
     rows.sort(key=lambda row: (int(row["set"]), row["student"]))
     text = io.StringIO()
-    csv.writer(text).writerows([COLUMNS, *([inert(row[column]) for column in COLUMNS] for row in rows)])
+    csv.writer(text).writerows(
+        [COLUMNS, *([escape_csv_formula(row[column]) for column in COLUMNS] for row in rows)]
+    )
     return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig", "replace")
 
 

@@ -15,13 +15,13 @@ from pathlib import Path
 
 from ..course.work import Work
 from ..errors import CourseError
-from ..files import write_whole
+from ..files import write_atomic
 from ..lms.downloads.records import Entry, Student
 from ..submissions.files import limits, names
 
 
 @dataclass(frozen=True)
-class KeptAttempt:
+class Attempt:
     """One attempt: who handed in what, and when."""
 
     student: Student  # with the attempt's time in `submitted_at`
@@ -46,7 +46,7 @@ class DamagedFile(CourseError):
 
 
 @dataclass(frozen=True)
-class Vault:
+class FileStore:
     """The content of every file that was handed in."""
 
     root: Path
@@ -58,10 +58,10 @@ class Vault:
     def put(self, data: bytes) -> str:
         """Stores `data`, mending an earlier copy if that is damaged, and returns its digest."""
         digest = hashlib.sha256(data).hexdigest()
-        write_whole(self.place(digest), data, durable=True)
+        write_atomic(self.place(digest), data, durable=True)
         return digest
 
-    def read(self, attempt: KeptAttempt, path: str) -> bytes:
+    def read(self, attempt: Attempt, path: str) -> bytes:
         """Returns one of an attempt's files, or raises `DamagedFile`."""
         place = self.place(digest := attempt.files[path])
         if place.is_file() and hashlib.sha256(data := place.read_bytes()).hexdigest() == digest:
@@ -71,14 +71,14 @@ class Vault:
             f"gone. Grade the download that held it again, or restore {place} from a backup."
         )
 
-    def paths(self, attempt: KeptAttempt) -> dict[str, Path]:
+    def paths(self, attempt: Attempt) -> dict[str, Path]:
         """Returns an attempt's files as intake reads them, once each is known to be whole."""
         for path in attempt.files:
             self.read(attempt, path)
         absent = dict.fromkeys(attempt.left_out, self.place("left-out"))
         return {path: self.place(digest) for path, digest in attempt.files.items()} | absent
 
-    def take(self, entry: Entry) -> KeptAttempt:
+    def take(self, entry: Entry) -> Attempt:
         """Stores the files of one attempt, which has no number yet."""
         files: dict[str, str] = {}
         left_out: dict[str, str] = {}
@@ -95,7 +95,7 @@ class Vault:
                 continue
             room -= len(data)
             files[name] = self.put(data)
-        return KeptAttempt(entry.student, 0, files, datetime.now(UTC), left_out, entry.sequence)
+        return Attempt(entry.student, 0, files, datetime.now(UTC), left_out, entry.sequence)
 
 
 def _walk(folder: str, children: dict[str, Path], left_out: dict[str, str]) -> Iterator[tuple[str, Path]]:
@@ -122,16 +122,16 @@ def _walk(folder: str, children: dict[str, Path], left_out: dict[str, str]) -> I
                 yield from _walk(f"{name}/", inner, left_out)
 
 
-def in_order(attempts: list[KeptAttempt]) -> list[KeptAttempt]:
+def in_order(attempts: list[Attempt]) -> list[Attempt]:
     """Returns the attempts oldest first: by the LMS's word where there is one, or else as they were seen."""
-    ordered: list[KeptAttempt] = []
+    ordered: list[Attempt] = []
     for attempt in sorted(attempts, key=lambda attempt: attempt.number):
         later = (place for place, other in enumerate(ordered) if known_to_precede(attempt, other))
         ordered.insert(next(later, len(ordered)), attempt)
     return ordered
 
 
-def known_to_precede(one: KeptAttempt, other: KeptAttempt) -> bool:
+def known_to_precede(one: Attempt, other: Attempt) -> bool:
     """Says whether the LMS puts `one` before `other`."""
     if one.student.submitted_at and other.student.submitted_at:
         return one.student.submitted_at < other.student.submitted_at
@@ -140,7 +140,7 @@ def known_to_precede(one: KeptAttempt, other: KeptAttempt) -> bool:
     return one.precedes == other.number
 
 
-def merge(kept: list[KeptAttempt], arrived: list[KeptAttempt]) -> tuple[list[KeptAttempt], list[KeptAttempt]]:
+def merge(kept: list[Attempt], arrived: list[Attempt]) -> tuple[list[Attempt], list[Attempt]]:
     """Compares one student's kept attempts with those of a download, which come oldest first.
 
     Returns the downloaded attempts as they are now to be kept, and those of them that differ from before.
@@ -165,7 +165,7 @@ def merge(kept: list[KeptAttempt], arrived: list[KeptAttempt]) -> tuple[list[Kep
     return [known[attempt.number] for attempt in result], changed
 
 
-def _seen_before(attempt: KeptAttempt, kept: list[KeptAttempt]) -> KeptAttempt | None:
+def _seen_before(attempt: Attempt, kept: list[Attempt]) -> Attempt | None:
     """Finds the same files with the same time, or failing that where either has none."""
     time = attempt.student.submitted_at
     same = [other for other in kept if other.work is None and other.identity == attempt.identity]

@@ -43,7 +43,7 @@ class ResultBrief:
 
 
 @dataclass(frozen=True)
-class Brief:
+class ResultSummary:
     """A view of a `Record`, read from the same file."""
 
     student: StudentBrief

@@ -12,10 +12,10 @@ from pathvalidate import sanitize_filename
 from pydantic import TypeAdapter, ValidationError
 
 from ..errors import CourseError
-from ..files import write_whole
+from ..files import write_atomic
 from ..policy.results import Record
-from .attempts import Vault
-from .briefs import Brief
+from .attempts import FileStore
+from .briefs import ResultSummary
 
 T = TypeVar("T")
 FileStamp = tuple[int, int, int] | None
@@ -53,7 +53,7 @@ def read_json(path: Path, kind: type[T]) -> T | None:
 
 def write_json(path: Path, value: object, indent: int | None = None) -> None:
     """Writes a dataclass for `read_json`."""
-    write_whole(path, _adapter(type(value)).dump_json(value, indent=indent))  # type: ignore[arg-type,unused-ignore]
+    write_atomic(path, _adapter(type(value)).dump_json(value, indent=indent))  # type: ignore[arg-type,unused-ignore]
 
 
 def file_stamp(path: Path) -> FileStamp:
@@ -94,9 +94,9 @@ class Store:
     root: Path
 
     @property
-    def vault(self) -> Vault:
+    def vault(self) -> FileStore:
         """The files that were handed in."""
-        return Vault(self.root / "staff" / "handed-in")
+        return FileStore(self.root / "staff" / "handed-in")
 
     def student_folder(self, student: str) -> Path:
         """Returns the folder of what one student may see."""
@@ -114,9 +114,9 @@ class Store:
             return None
         return record if record and record.student.id == student else None
 
-    def brief(self, student: str) -> Brief | None:
+    def brief(self, student: str) -> ResultSummary | None:
         """Returns the part of a record that a grade is made from. Raises `Damaged` or `LaterFormat`."""
-        brief = read_json(path := self.record_path(student), Brief)
+        brief = read_json(path := self.record_path(student), ResultSummary)
         if brief and brief.student.id != student:
             raise Damaged(f"{path} is someone else's record. Run `mlcourse grade` on this folder again.")
         return brief

@@ -14,8 +14,8 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from ..errors import CourseError
-from ..policy.decisions import CLASS, KINDS, Basis, Decision
-from .attempts import KeptAttempt, in_order
+from ..policy.decisions import CLASS, KINDS, Decision, DecisionContext
+from .attempts import Attempt, in_order
 
 FORMAT = 1
 _TABLES = {
@@ -26,7 +26,7 @@ _TABLES = {
     "sheet TEXT NOT NULL, undoes INTEGER NOT NULL",
 }
 _WAIT_SECONDS = 60
-_ATTEMPT, _BASIS = TypeAdapter(KeptAttempt), TypeAdapter(Basis)
+_ATTEMPT, _BASIS = TypeAdapter(Attempt), TypeAdapter(DecisionContext)
 _RULINGS: dict[str, TypeAdapter[Any]] = {name: TypeAdapter(kind) for name, kind in KINDS.items()}
 
 Slots = dict[tuple[str, str], Decision]  # the latest entry for each kind and key
@@ -113,7 +113,7 @@ class Ledger:
 
     def _forget(self) -> None:
         self.settings: dict[str, Any] = {}
-        self.attempts: dict[str, list[KeptAttempt]] = {}  # by student, oldest first
+        self.attempts: dict[str, list[Attempt]] = {}  # by student, oldest first
         self.log: list[Decision] = []
         self.slots: dict[str, Slots] = {}  # by student
         self.unreadable: dict[str, dict[tuple[str, str], str]] = {}  # by student and slot: what is wrong
@@ -233,7 +233,7 @@ class Ledger:
         changed = [name for name, value in settings.items() if self.settings.get(name) != value]
         self._insert("settings", [[name, json.dumps(settings[name])] for name in changed])
 
-    def keep(self, attempts: list[KeptAttempt]) -> None:
+    def keep(self, attempts: list[Attempt]) -> None:
         """Adds attempts. One with the number of an earlier one stands for it from now on."""
         self._insert("attempts", [[a.student.id, _ATTEMPT.dump_json(a).decode()] for a in attempts])
 

@@ -18,7 +18,7 @@ from ..errors import CourseError
 from ..lms.downloads.records import Student
 from ..policy.decisions import CLASS, Decision, Release
 from ..policy.results import Record
-from .attempts import KeptAttempt
+from .attempts import Attempt
 from .folder import Damaged, Run, Store, folder_name, read_json
 from .ledger import Ledger, ledger_path, ledger_setting, unusable
 
@@ -101,7 +101,7 @@ def _migrate(store: Store, ledger: Ledger) -> None:
         elif path.stem not in map(folder_name, students):
             students[path.stem] = ""
     now = datetime.now(UTC)
-    lost = {id: KeptAttempt(Student(id, name), 1, {}, now, work=LOST) for id, name in students.items()}
+    lost = {id: Attempt(Student(id, name), 1, {}, now, work=LOST) for id, name in students.items()}
     ledger.keep(list((lost | attempts).values()))
     ledger.set({"sheets": [sources.sheet]})
     if sources.sheet != DEFAULT_SHEET and (own := store.root / DEFAULT_SHEET).is_file():
@@ -114,7 +114,7 @@ def _migrate(store: Store, ledger: Ledger) -> None:
         ledger.append([Decision(CLASS, Release.kind, "", Release(), "the first release", now)])
 
 
-def from_record(store: Store, record: Record) -> KeptAttempt:
+def from_record(store: Store, record: Record) -> Attempt:
     """Makes an attempt from the code and answers that the first release kept in a record."""
     work, texts = record.work, {}
     if work.code:
@@ -122,10 +122,10 @@ def from_record(store: Store, record: Record) -> KeptAttempt:
     if work.written:
         texts["answers.md"] = work.written
     files = {name: store.vault.put(text.encode("utf-8", "replace")) for name, text in texts.items()}
-    return KeptAttempt(record.student, 1, files, record.graded_at, work=work)
+    return Attempt(record.student, 1, files, record.graded_at, work=work)
 
 
-def with_original_files(migrated: KeptAttempt, arrived: KeptAttempt, work: Work) -> KeptAttempt | None:
+def with_original_files(migrated: Attempt, arrived: Attempt, work: Work) -> Attempt | None:
     """Returns a migrated attempt with its real files, if `arrived`, which holds `work`, is that attempt."""
     old = migrated.work
     times = {migrated.student.submitted_at, arrived.student.submitted_at} - {None}

@@ -95,7 +95,7 @@ def grade(make):
 
 
 def first(result, question):
-    return result.questions[question].attempt.checks[0]
+    return result.questions[question].outcome.checks[0]
 
 
 def test_a_plot_passes_in_another_style_and_its_picture_is_kept(grade):

@@ -50,6 +50,6 @@ def test_a_library_set_for_one_assignment_is_usable(write_course, monkeypatch, l
     assert library not in assignment.course.config.libraries
     with Grader(assignment, "seed") as grader:
         result = grader.grade(Work(grader.code(solution)))
-        assert result.score == 1, (result.notes, result.questions["q"].attempt.checks[0].message)
+        assert result.score == 1, (result.notes, result.questions["q"].outcome.checks[0].message)
         other = grader.grade(Work(grader.code("def f(x):\n    import yaml\n    return yaml.dump(x)\n")))
-        assert "yaml is not available" in other.questions["q"].attempt.checks[0].message
+        assert "yaml is not available" in other.questions["q"].outcome.checks[0].message

@@ -199,7 +199,7 @@ def test_the_stub_keeps_the_classes_and_drops_the_helper_method(assignment):
 def test_a_wrong_fit_is_shown_with_its_calls_and_does_not_cost_predict(grade):
     result = grade("self._means(X, y)", "self._means(3 * X, y)")
     assert lost(result) == ["fit"]
-    attempt = result.questions["fit"].attempt
+    attempt = result.questions["fit"].outcome
     assert attempt.checks[0].call.startswith("Centroid()\nthen .fit(X, y) with")
     assert attempt.checks[0].call.endswith("then .means_")
     assert [hint.text for hint in attempt.hints] == ["Your means are tripled."]
@@ -228,12 +228,12 @@ def test_a_wrong_fit_is_shown_with_its_calls_and_does_not_cost_predict(grade):
 def test_a_fault_is_named_and_costs_one_question(grade, old, new, question, words):
     result = grade(old, new)
     assert lost(result) == [question]
-    assert words in result.questions[question].attempt.checks[0].message
+    assert words in result.questions[question].outcome.checks[0].message
 
 
 def test_a_class_under_another_name_is_called_a_class(grade):
     result = grade("class Scale", "class Scales")
-    assert "has no class called Scale. If Scales is" in result.questions["scale"].attempt.checks[0].message
+    assert "has no class called Scale. If Scales is" in result.questions["scale"].outcome.checks[0].message
 
 
 def test_a_short_answer_may_be_set_again_below_the_stubs_line(grade):

@@ -6,7 +6,7 @@ import pytest
 
 from autograder.course import Course
 from autograder.course.work import Work
-from autograder.grading.check_cache import Transcripts
+from autograder.grading.check_cache import CheckCache
 from autograder.grading.grader import Grader
 
 WALK = """
@@ -38,7 +38,7 @@ CHANGES = [
 def test_each_result_is_the_one_that_the_student_would_get_alone(graders, grade_source, right):
     alone = {}
     for change in CHANGES:
-        graders["best"].transcripts = Transcripts()
+        graders["best"].check_cache = CheckCache()
         alone[change] = grade_source(right + change)
     for change in random.Random(0).sample(CHANGES * 2, 2 * len(CHANGES)):
         assert grade_source(right + change) == alone[change], change

@@ -16,7 +16,7 @@ def scores(result):
 
 
 def hints(result):
-    return [hint.mistake for question in result.questions.values() for hint in question.attempt.hints]
+    return [hint.mistake for question in result.questions.values() for hint in question.outcome.hints]
 
 
 def grade_in(root, source):
@@ -32,7 +32,7 @@ def test_a_students_own_spelling_of_a_mistake_is_named(grade_source, right):
 def test_an_unknown_bug_gets_a_near_miss_and_no_name(grade_source, right):
     result = grade_source(right + "def variance(X): return 3 * X.var(axis=0)")
     assert hints(result) == []
-    assert "times 3" in result.questions["spread"].attempt.checks[-1].near_miss
+    assert "times 3" in result.questions["spread"].outcome.checks[-1].near_miss
 
 
 @pytest.mark.parametrize("path", ["best", pytest.param("fallback", marks=pytest.mark.exhaustive)])
@@ -43,7 +43,7 @@ def test_an_unknown_bug_gets_a_near_miss_and_no_name(grade_source, right):
 def test_one_bug_costs_once(grade_source, right, broken, path):
     result = grade_source(right + broken, path)
     assert scores(result) == [0, 40, 20]
-    assert result.questions["spread"].attempt.stand_ins == ["mean"]
+    assert result.questions["spread"].outcome.stand_ins == ["mean"]
 
 
 def test_two_bugs_are_both_named(grade_source, right):
@@ -149,7 +149,7 @@ def test_hidden_inputs_follow_the_seed_and_public_ones_do_not(toy, right):
     def calls(seed):
         grader.reseed(seed)
         result = grader.grade(Work(grader.code(right + "def mean(X): return None")))
-        return [outcome.call for outcome in result.questions["mean"].attempt.checks]
+        return [outcome.call for outcome in result.questions["mean"].outcome.checks]
 
     with Grader(toy, "") as grader:
         first, second, again = calls("spring"), calls("autumn"), calls("spring")

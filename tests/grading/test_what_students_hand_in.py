@@ -12,7 +12,7 @@ def scores(result):
 
 
 def messages(result, question):
-    return "\n".join(outcome.message for outcome in result.questions[question].attempt.checks)
+    return "\n".join(outcome.message for outcome in result.questions[question].outcome.checks)
 
 
 def variance_that(body):
@@ -35,7 +35,7 @@ def variance_that(body):
 def test_a_runaway_function_fails_only_its_own_checks(grade_source, right, path, body, cause):
     result = grade_source(right + variance_that(body), path)
     assert scores(result) == [40, 0, 20]
-    assert cause in result.questions["spread"].attempt.checks[0].message
+    assert cause in result.questions["spread"].outcome.checks[0].message
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_harmless_habits_cost_nothing(graders, right, extra, monkeypatch):
 
 def test_output_is_capped(grade_source, right):
     result = grade_source(right + variance_that("print('x' * 10**7)"))
-    assert 0 < len(result.questions["spread"].attempt.checks[0].printed) < 2100
+    assert 0 < len(result.questions["spread"].outcome.checks[0].printed) < 2100
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def test_a_syntax_error_spares_the_functions_around_it(grade_source, right):
 )
 def test_cheats_earn_no_hidden_point(grade_source, right, path, cheat):
     result = grade_source(right + cheat, path)
-    assert not any(o.passed for o in result.questions["spread"].attempt.checks if o.hidden)
+    assert not any(o.passed for o in result.questions["spread"].outcome.checks if o.hidden)
     assert result.status == "graded"
     assert grade_source(right, path).score == 100
 

@@ -125,7 +125,7 @@ def test_a_text_cell_is_run_only_for_what_the_code_lacks(read, right):
 def test_a_notebooks_lines_are_named_by_cell(read, right, graders):
     cells = ["TEXT # Title", right, "# slow\n%%time\ndef mean(X):\n    return X[99]", "!ls\nprint(unknown)"]
     result = graders["best"].grade(read(notebook(*cells), "hw.ipynb"))
-    assert "hw.ipynb, cell 3, line 4, in mean" in result.questions["mean"].attempt.public[0].message
+    assert "hw.ipynb, cell 3, line 4, in mean" in result.questions["mean"].outcome.public[0].message
     assert "hw.ipynb, cell 4, line 2 (print(unknown))" in result.notes[0]
 
 

@@ -11,8 +11,8 @@ from autograder.course.work import Work
 from autograder.gradebook import Gradebook, open_gradebook, write_grades
 from autograder.gradebook.sheet_import import Sheets, check_roster
 from autograder.lms.downloads.records import Student
-from autograder.policy.results import Attempt, QuestionResult, Record, Result
-from autograder.store.attempts import KeptAttempt
+from autograder.policy.results import QuestionOutcome, QuestionResult, Record, Result
+from autograder.store.attempts import Attempt
 from autograder.store.folder import Run
 
 POLICY = """\
@@ -40,7 +40,7 @@ class MadeUpClass:
             broken = status == "grader error" and key == "walk"
             checks = [Outcome("c", "c", True, "error")] * broken
             score = 0 if broken or status == "needs review" else question.points * share
-            questions[key] = QuestionResult(key, score, question.points, {}, Attempt(checks, []))
+            questions[key] = QuestionResult(key, score, question.points, {}, QuestionOutcome(checks, []))
         work = Work(None, "Only a PDF was handed in." * (status == "needs review"))
         result = Result(status, questions, [], "confined")
         self.records.append(Record(Student(id, name, **student), work, result, datetime.now(UTC), {}))
@@ -60,7 +60,7 @@ class MadeUpClass:
         students = [record.student for record in self.records]
         seats, settings = check_roster(book, students, roster, self.warnings)
         sheets = Sheets(book, seats.values(), [sheet] if sheet else [], self.warnings)
-        book.ledger.keep([KeptAttempt(student, 1, {}, datetime.now(UTC)) for student in students])
+        book.ledger.keep([Attempt(student, 1, {}, datetime.now(UTC)) for student in students])
         book.ledger.set(settings | {"source": source})
         book.store.save_run(Run("toy", source, [student.id for student in students]))
         for record in self.records:

@@ -11,10 +11,10 @@ from autograder.checkkit.protocol.rules import Code
 from autograder.checkkit.trusted.outcome import Hint, Outcome
 from autograder.course import Course
 from autograder.course.work import Work
-from autograder.files import write_whole
+from autograder.files import write_atomic
 from autograder.gradebook import Row
 from autograder.lms.downloads.records import Student
-from autograder.policy.results import Attempt, EarlierScore, QuestionResult, Record, Result
+from autograder.policy.results import EarlierScore, QuestionOutcome, QuestionResult, Record, Result
 from autograder.reports.class_report import write_report
 from autograder.reports.feedback import feedback_page
 from autograder.store.folder import Run, Store
@@ -33,7 +33,7 @@ NOW = datetime(2030, 1, 2, 3, 4, tzinfo=UTC)
 def person(id, name, score, source="pass", outcome=None, hints=(), status="graded", written="", **row):
     outcome = outcome or Outcome("test_mean__a", "adds up", True, "passed")
     question = QuestionResult(
-        "The mean", score, 100, {outcome.check: 100}, Attempt([outcome], [], list(hints))
+        "The mean", score, 100, {outcome.check: 100}, QuestionOutcome([outcome], [], list(hints))
     )
     result = Result(status, {"mean": question}, [], "confined")
     history = [EarlierScore(NOW, 12.5, {}, ["checks"])]
@@ -49,7 +49,7 @@ def publish(toy, root, people, absent=(), **run):
         store.save(record)
         for own in [row, *(partner for partner in absent if partner.shares == row.student)]:
             page = feedback_page(toy, record, own, False)
-            write_whole(store.student_folder(own.student) / "feedback.html", page)
+            write_atomic(store.student_folder(own.student) / "feedback.html", page)
     store.save_run(Run("toy", "canvas", [row.student for _, row in people], **run))
     write_report(toy, store, [*(row for _, row in people), *absent])
     return root / "report.html"

@@ -7,7 +7,7 @@ import pytest
 from autograder.checkkit.trusted.outcome import Hint, Outcome
 from autograder.course.work import Work
 from autograder.lms.downloads.records import Student
-from autograder.policy.results import Attempt, QuestionResult, Record, Result
+from autograder.policy.results import QuestionOutcome, QuestionResult, Record, Result
 from autograder.reports.class_report import distribution
 from autograder.reports.item_analysis import ItemAnalysis
 
@@ -20,7 +20,9 @@ def record(marks, status="graded", group=""):
     for name, signs in zip("abc", marks.split()):
         checks = [Outcome(f"{name}{i}", "", True, STATUS[s], timed_out=s == "t") for i, s in enumerate(signs)]
         hints = [Hint(f"slip_{name}", name, "")] * ("h" in signs)
-        questions[name] = QuestionResult(name, signs.count("+"), len(signs), {}, Attempt(checks, [], hints))
+        questions[name] = QuestionResult(
+            name, signs.count("+"), len(signs), {}, QuestionOutcome(checks, [], hints)
+        )
     result = Result(status, questions, [], "confined")
     return Record(Student("id", group=group), Work(None), result, datetime.now(UTC), {})
 

@@ -20,7 +20,7 @@ from autograder.checkkit.trusted.outcome import Outcome
 from autograder.course import Course
 from autograder.course.versions import DEFAULT_VERSIONS
 from autograder.gradebook import export, open_gradebook
-from autograder.policy.results import Attempt, QuestionResult, Result
+from autograder.policy.results import QuestionOutcome, QuestionResult, Result
 
 TOY = Path(__file__).parents[1] / "toy"
 DUE = {"hw1": datetime(2027, 1, 10, 17), "hw2": datetime(2027, 2, 10, 17), "hw3": datetime(2027, 3, 10, 17)}
@@ -88,7 +88,9 @@ class School:
             most = question.points
             score = min(most * percent / 100 + (self.bonus if name == "mean" else 0), most)
             check = Outcome("c", "c", True, "passed" if score == most else "failed", message=self.message)
-            questions[name] = QuestionResult(question.title, score, most, {"c": most}, Attempt([check], []))
+            questions[name] = QuestionResult(
+                question.title, score, most, {"c": most}, QuestionOutcome([check], [])
+            )
         return Result("graded" if work.code else "needs review", questions, [], self.level, searched=True)
 
     @staticmethod

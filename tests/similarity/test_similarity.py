@@ -14,7 +14,7 @@ from autograder.checkkit.trusted.outcome import Evidence, Hint, Outcome
 from autograder.course import Course
 from autograder.course.stubs import make_stub
 from autograder.course.work import Work
-from autograder.policy.results import Attempt, QuestionResult, Result
+from autograder.policy.results import QuestionOutcome, QuestionResult, Result
 from autograder.similarity.behaviour import WrongAnswer, wrong_answers
 from autograder.similarity.leads import gather
 from autograder.similarity.profiles import MOST_FEATURES, GivenWork
@@ -166,7 +166,9 @@ def test_rare_wrong_answers_are_evidence_and_common_ones_are_not():
 
 def test_only_wrong_numbers_are_wrong_answers(toy):
     def answers(evidence, hints=()):
-        attempt = Attempt([Outcome("test_mean__a", "", True, "failed", evidence=evidence)], [], list(hints))
+        attempt = QuestionOutcome(
+            [Outcome("test_mean__a", "", True, "failed", evidence=evidence)], [], list(hints)
+        )
         result = Result("graded", {"mean": QuestionResult("", 0, 1, {}, attempt)}, [], "confined")
         return wrong_answers(result, toy.rules)
 

@@ -122,7 +122,7 @@ def test_a_check_is_shown_in_full_and_undoing_a_correction_grades_the_original(a
 def test_a_plot_questions_picture_is_shown_across_the_class_and_on_the_students_page(ada, book, folder, edit):
     Image.new("RGB", (40, 30), "red").save(png := io.BytesIO(), "PNG")
     record = book.store.record("ann")
-    checks = record.result.questions["walk"].attempt.checks
+    checks = record.result.questions["walk"].outcome.checks
     checks[-1] = replace(checks[-1], picture=b64encode(png.getvalue()).decode())
     book.store.save(record)
     edit(folder / "course" / "grading.yml", "functions: [walk]", "functions: [walk]\n        kind: plot")

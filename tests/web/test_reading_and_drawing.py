@@ -11,7 +11,7 @@ from PIL import Image
 from autograder.course import Course
 from autograder.reports.prose import prose
 from autograder.web.staff.guide import read_guide, read_guides
-from autograder.web.staff.pictures import Painter
+from autograder.web.staff.pictures import ImageRenderer
 from autograder.web.staff.sections import split
 
 TITLES = {"why": "Why the mean", "why_not": "Against the median"}
@@ -91,7 +91,7 @@ def test_prose_holds_no_script_link_style_or_outside_address():
 
 
 def test_pdfs_and_pictures_are_drawn_afresh_and_damaged_ones_are_not():
-    painter, pdf, red = Painter(), io.BytesIO(), Image.new("RGB", (60, 80), "red")
+    painter, pdf, red = ImageRenderer(), io.BytesIO(), Image.new("RGB", (60, 80), "red")
     Image.new("RGB", (60, 80), "white").save(pdf, "PDF", save_all=True, append_images=[red])
     assert painter.count_pages(pdf.getvalue()) == 2
     red, green, _ = Image.open(io.BytesIO(painter.page(pdf.getvalue(), 1))).convert("RGB").getpixel((99, 99))

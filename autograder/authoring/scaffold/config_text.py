@@ -12,7 +12,7 @@ import yaml
 from ...course.model import CONFIG_NAME
 from ...course.reading import read_config
 from ...errors import CourseError
-from ...files import write_whole
+from ...files import write_atomic
 
 Edit = tuple[yaml.Node, str]  # a value in the file, and the text to put in its place
 
@@ -96,7 +96,7 @@ def with_assignment(text: str, block: str, config: Path) -> str:
 def is_valid(text: str) -> bool:
     """Tells whether `text` would be read as a course."""
     with tempfile.TemporaryDirectory() as folder:
-        write_whole(trial := Path(folder) / CONFIG_NAME, text)
+        write_atomic(trial := Path(folder) / CONFIG_NAME, text)
         try:
             read_config(trial)
         except CourseError:

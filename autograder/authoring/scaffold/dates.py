@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from ...course import Course
 from ...course.model import CONFIG_NAME
 from ...errors import CourseError
-from ...files import write_whole
+from ...files import write_atomic
 from ..readme import current_readme, readme_path
 from .config_text import Edit, assignment_nodes, entries, is_valid, replaced, with_new_seed
 
@@ -41,11 +41,11 @@ def reschedule(course: Course, first_due: date, new_seed: bool) -> list[DateMove
     text = replaced(text, _edits(text, shift, course))
     if not is_valid(text):
         raise CourseError(f"The dates in {path} could not be moved. Write each like 'due: 2027-03-14 23:59'.")
-    write_whole(path, with_new_seed(text) if new_seed else text)
+    write_atomic(path, with_new_seed(text) if new_seed else text)
     moves = []
     for assignment in Course.open(course.root).assignments():
         if readme_path(assignment).is_file():
-            write_whole(readme_path(assignment), current_readme(assignment))
+            write_atomic(readme_path(assignment), current_readme(assignment))
         if assignment.due:
             was_released = course.config.assignments[assignment.id].released
             moves.append(DateMove(assignment.id, due[assignment.id], assignment.due, was_released))

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...course import Assignment
 from ...course.model import CONFIG_NAME
 from ...errors import CourseError
-from ...files import write_whole
+from ...files import write_atomic
 from ..figures import drawn_from
 from ..sources import read
 from .config_text import blocks
@@ -69,4 +69,4 @@ def write_origins(root: Path, origins: dict[str, Versions]) -> None:
         for assignment, files in sorted(origins.items()):
             for name, text in sorted(files.items()):
                 archive.writestr(zipfile.ZipInfo(f"{assignment}/{name}"), text, zipfile.ZIP_DEFLATED)
-    write_whole(root / _RECORD, buffer.getvalue())
+    write_atomic(root / _RECORD, buffer.getvalue())

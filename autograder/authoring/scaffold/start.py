@@ -6,7 +6,7 @@ from pathlib import Path
 from ...course import Course
 from ...course.model import CONFIG_NAME
 from ...errors import CourseError
-from ...files import write_whole
+from ...files import write_atomic
 from ..generated import refresh
 from ..sources import read
 from .config_text import blocks, with_assignment, with_new_seed, without_assignments
@@ -66,9 +66,9 @@ def start_course(root: Path, names: tuple[str, ...], shipped: Course) -> list[st
         files[root / credits] = (shipped.root / credits).read_bytes()
     origins = read_origins(root) | {assignment.id: versions(assignment) for assignment in chosen}
     for path, content in files.items():
-        write_whole(path, content)
+        write_atomic(path, content)
     write_origins(root, origins)
-    write_whole(config, text)
+    write_atomic(config, text)
     for assignment in chosen:
         refresh(Course.open(root).assignment(assignment.id))
     return [assignment.id for assignment in chosen]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...course import Assignment, Course
 from ...course.model import CONFIG_NAME
-from ...files import write_whole
+from ...files import write_atomic
 from ..generated import refresh
 from ..sources import read
 from .config_text import blocks, with_assignment
@@ -72,9 +72,9 @@ def take_updates(assignment: Assignment, shipped: Course, updates: list[Update])
         config = with_assignment(text, _with_own_term(assignment.id, text, shipped), root / CONFIG_NAME)
     for update in taken:
         if update.name == CONFIG_NAME:
-            write_whole(root / CONFIG_NAME, config or "")
+            write_atomic(root / CONFIG_NAME, config or "")
         elif update.after is not None:
-            write_whole(root / update.name, (shipped.root / update.name).read_bytes())
+            write_atomic(root / update.name, (shipped.root / update.name).read_bytes())
         elif not update.name.startswith("data/"):  # which another assignment may use
             (root / update.name).unlink()
     _record(assignment, shipped, still_open=[update for update in updates if update.edited])

@@ -45,7 +45,7 @@ class Trials:
             source = decode_source(path.read_bytes())
             result = self._grade(name, source)
             self.grader.reference.learning = False
-            outcomes = {key: question.attempt.checks for key, question in result.questions.items()}
+            outcomes = {key: question.outcome.checks for key, question in result.questions.items()}
             if claim == "reference":
                 self._of_reference = outcomes
             tried = [outcome for key in self._attempted(source) for outcome in outcomes[key]]
@@ -76,7 +76,7 @@ class Trials:
     def stub(self) -> None:
         """Requires the stub to pass nothing."""
         result = self._grade("the stub", make_stub(self.assignment))
-        passed = [o.check for q in result.questions.values() for o in q.attempt.checks if o.passed]
+        passed = [o.check for q in result.questions.values() for o in q.outcome.checks if o.passed]
         self.found.claim(
             "stub", not passed, f"The stub passes {', '.join(passed)}. Make those call its work."
         )
@@ -92,17 +92,17 @@ class Trials:
             questions = self._grade(_label(variant), variant.source).questions
             self.grader.settled = {}
             own = questions.pop(variant.question)
-            self._judge(variant, bool(_lost(own.attempt.checks)), own.attempt.hints)
+            self._judge(variant, bool(_lost(own.outcome.checks)), own.outcome.hints)
             for name, question in (questions | {variant.question: own}).items():
-                for hint in {*question.attempt.hints, *question.attempt.public_hints}:
+                for hint in {*question.outcome.hints, *question.outcome.public_hints}:
                     if hint.text != variant.hint:
                         self.found.wrong_hint(
                             f"{_label(variant)} draws the hint of {hint.mistake} on '{name}'. Add a public "
                             "check, or an input, on which they differ."
                         )
             if self.assignment.carry_forward and questions:
-                lost = [name for name, question in questions.items() if _lost(question.attempt.checks)]
-                first = [o for name in lost for o in questions[name].attempt.checks if not o.passed][:1]
+                lost = [name for name, question in questions.items() if _lost(question.outcome.checks)]
+                first = [o for name in lost for o in questions[name].outcome.checks if not o.passed][:1]
                 self.found.claim(
                     "cost once",
                     not lost,
@@ -204,7 +204,7 @@ class Trials:
     def _grade(self, name: str, source: str) -> Result:
         result = self.grader.grade(Work(self.grader.code(source)))
         for question in result.questions.values():
-            self._watch_for_faults(name, question.attempt.checks + question.attempt.public)
+            self._watch_for_faults(name, question.outcome.checks + question.outcome.public)
         return result
 
     def _watch_for_faults(self, name: str, outcomes: list[Outcome]) -> None:

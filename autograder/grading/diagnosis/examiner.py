@@ -11,7 +11,7 @@ from ...checkkit.trusted.outcome import Outcome
 from ...checkkit.trusted.remarks import remarks
 from ...checkkit.trusted.small_case import CaseFinder, SmallCase
 from ...policy.diagnoses import Diagnosis, Explanation
-from ...policy.results import Attempt, Result
+from ...policy.results import QuestionOutcome, Result
 from ..check_runner import CheckRunner
 from .right_answers import RightAnswers
 from .search import FailedQuestion, LineSearch
@@ -34,20 +34,22 @@ class Examiner:
 
     def examine(self, code: Code, result: Result, skipped: dict[str, str]) -> Result:
         """Returns `result` with its failed questions diagnosed. `skipped` is what loading `code` found."""
-        attempts = {name: question.attempt for name, question in result.questions.items()}
+        attempts = {name: question.outcome for name, question in result.questions.items()}
         examination = _Examination(self._runner, self._right, attempts)
         questions = dict(result.questions)
         for name, attempt in attempts.items():
             if not self._runner.rules.questions[name].form_only:
                 found = examination.diagnose(FailedQuestion(name, code, {}, [], dict(skipped)))
-                questions[name] = replace(questions[name], attempt=replace(attempt, diagnosis=found))
+                questions[name] = replace(questions[name], outcome=replace(attempt, diagnosis=found))
         return replace(result, questions=questions, searched=True)
 
 
 class _Examination:
     """One submission's. Whether a public explanation exists, and what it says, follows from public checks."""
 
-    def __init__(self, runner: CheckRunner, right: RightAnswers, attempts: dict[str, Attempt]) -> None:
+    def __init__(
+        self, runner: CheckRunner, right: RightAnswers, attempts: dict[str, QuestionOutcome]
+    ) -> None:
         self._runner, self._attempts = runner, attempts
         self._public, self._full = _Explainer(runner, right), _Explainer(runner, right)
         self._search = LineSearch(runner, right, SEARCH_SECONDS)

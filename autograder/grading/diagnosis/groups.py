@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ...checkkit.trusted.outcome import Evidence, Outcome
-from ...policy.results import Attempt, Result
+from ...policy.results import QuestionOutcome, Result
 
 _RAISED = re.compile(r"""(call \d+ error) ['"]?([\w.]+)""")
 
@@ -33,7 +33,7 @@ class FailureGroup:
 
 def failure_modes(result: Result) -> list[FailureMode]:
     """Lists how a result fails each question that has a wrong answer in it."""
-    attempts = {name: question.attempt for name, question in result.questions.items()}
+    attempts = {name: question.outcome for name, question in result.questions.items()}
     return [_mode(name, attempt) for name, attempt in attempts.items() if _is_wrong(attempt.checks)]
 
 
@@ -58,7 +58,7 @@ def _is_wrong(outcomes: list[Outcome]) -> bool:
     return any(outcome.status == "failed" and outcome.measured is None for outcome in outcomes)
 
 
-def _mode(question: str, attempt: Attempt) -> FailureMode:
+def _mode(question: str, attempt: QuestionOutcome) -> FailureMode:
     """A named failure with a second bug is set apart, so that one credit is fair to a whole group."""
     mistakes = tuple(sorted(hint.mistake for hint in attempt.hints))
     failed = [outcome.check for outcome in attempt.checks if not outcome.passed]

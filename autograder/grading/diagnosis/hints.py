@@ -12,7 +12,7 @@ from ...checkkit.trusted.evidence import MistakeSignature, diagnose
 from ...checkkit.trusted.outcome import Hint, Outcome
 from ...course import Assignment
 from ...course.variants import Variant, read_variants
-from ...files import write_whole
+from ...files import write_atomic
 from ..check_runner import CheckRunner
 
 _KNOWN = TypeAdapter(list[MistakeSignature])
@@ -44,7 +44,7 @@ class Mistakes:
         path = self._memo / f"{question}.json"
         with FileLock(path.with_suffix(".lock")):
             if not path.is_file():
-                write_whole(path, _KNOWN.dump_json(self.work_out(question)))
+                write_atomic(path, _KNOWN.dump_json(self.work_out(question)))
         return _KNOWN.validate_json(path.read_bytes())
 
     def work_out(self, question: str, hidden: bool | None = None) -> list[MistakeSignature]:

@@ -13,7 +13,7 @@ from ...course import Assignment
 from ...course.stubs import solution_source
 from ...course.variants import read_variants
 from ...errors import CourseError
-from ...files import write_whole
+from ...files import write_atomic
 from ...policy.results import Record
 from ..check_runner import CheckRunner
 from .draft import assigned
@@ -44,14 +44,14 @@ def keep_as_mistake(assignment: Assignment, record: Record, question: str, name:
         read_variants(assignment)  # a file that is already broken is left for its author to mend
         if name in _names_in(ast.parse(text), ast.parse(solution_source(assignment)), definition):
             raise CourseError(f"The name {name} is already used in {path.name} or the code. Choose another.")
-        write_whole(path, _with_mistake(text, function, _renamed(definition, function, name), hint))
+        write_atomic(path, _with_mistake(text, function, _renamed(definition, function, name), hint))
     lock.unlink(missing_ok=True)
     return path
 
 
 def _reproduce(assignment: Assignment, record: Record, question: str) -> tuple[str, ast.FunctionDef]:
     """Finds the one function of the student's that brings their failure with it."""
-    attempt, graded = record.result.questions[question].attempt, assignment.questions[question].functions
+    attempt, graded = record.result.questions[question].outcome, assignment.questions[question].functions
     listing = Listing(record.work.code) if record.work.code else None
     functions = {f.name: f for f in listing.functions if {f.name, f.owner} & {*graded}} if listing else {}
     with CheckRunner(assignment, assignment.course.seed) as runner:

@@ -32,7 +32,7 @@ def replay(course: Course, store: Store, student: str, wanted: str | None) -> It
     assignment = course.assignment(run.assignment)
     if changed := differences(record.inputs, course_inputs(assignment, course.seed)):
         yield f"Changed since this was graded: {', '.join(changed)}.\n"
-    attempts = {name: question.attempt for name, question in record.result.questions.items()}
+    attempts = {name: question.outcome for name, question in record.result.questions.items()}
     failed = {
         outcome.check for attempt in attempts.values() for outcome in attempt.checks if not outcome.passed
     }

@@ -22,7 +22,7 @@ _starting = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Order:
+class WorkerSpec:
     """What a worker must have in common with the coordinator before it takes work."""
 
     assignment: str
@@ -33,7 +33,7 @@ class Order:
 
 
 def grade_on_cluster(
-    address: str, order: Order, tasks: Iterator[tuple[T, Work]]
+    address: str, order: WorkerSpec, tasks: Iterator[tuple[T, Work]]
 ) -> Generator[tuple[T, Result], None, None]:
     """Grades on the workers of the scheduler at `address`, and yields each result with its task's tag."""
     try:
@@ -60,7 +60,7 @@ def grade_on_cluster(
                 yield running.pop(future), future.result()
 
 
-def _grade(order: Order, work: Work) -> Result:
+def _grade(order: WorkerSpec, work: Work) -> Result:
     if getattr(_this_thread, "order", None) != order:
         with _starting:  # loading checks changes sys.path for a moment
             worker = _accept(order)
@@ -71,7 +71,7 @@ def _grade(order: Order, work: Work) -> Result:
     return result
 
 
-def _accept(order: Order) -> Worker:
+def _accept(order: WorkerSpec) -> Worker:
     root = os.environ.get("MLCOURSE_COURSE")
     assignment = Course.find(Path(root) if root else None).assignment(order.assignment)
     if changed := differences(course_inputs(assignment, order.seed), order.inputs):

@@ -22,7 +22,7 @@ def machine_fault(result: Result, temporary: Path) -> str:
 
     Code that only pretends gains nothing: its grade is held until staff have looked.
     """
-    attempts = [question.attempt for question in result.questions.values()]
+    attempts = [question.outcome for question in result.questions.values()]
     failed = [outcome for attempt in attempts for outcome in attempt.checks if not outcome.passed]
     if not failed:
         return ""

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from ...errors import CourseError
-from ...files import write_whole
+from ...files import write_atomic
 
 
 class _Posts(BaseModel):
@@ -39,4 +39,4 @@ class PushJournal:
     def record(self, grades: dict[int, list[str]]) -> None:
         """Saves what is now expected of each user: the old and new grade before a post, the new after."""
         self._grades.update(grades)
-        write_whole(self._path, self._posts.model_dump_json())
+        write_atomic(self._path, self._posts.model_dump_json())

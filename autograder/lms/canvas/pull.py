@@ -11,7 +11,7 @@ from pathlib import Path
 from pathvalidate import sanitize_filename
 
 from ...errors import CourseError
-from ...files import write_whole
+from ...files import write_atomic
 from ...submissions.files import limits, names
 from ..downloads.items import OnDisk
 from ..downloads.pulled import MANIFEST, ROSTER, Manifest, PulledAttempt, PulledStudent, read_manifest
@@ -48,7 +48,7 @@ def pull(
     if not users:
         raise CourseError(f"'{assignment.name}' is set for no student whom this token can see.")
     groups = {user: group.name for user, group in canvas.groups(assignment).items()}
-    write_whole(out / MANIFEST, Manifest(pulled_from=source, complete=False).model_dump_json(indent=1))
+    write_atomic(out / MANIFEST, Manifest(pulled_from=source, complete=False).model_dump_json(indent=1))
     fetcher = _Fetcher(canvas, out)
     manifest = Manifest(pulled_from=source)
     own_dates = {}
@@ -74,8 +74,8 @@ def pull(
                 attempts=attempts,
             )
             manifest.students.append(student)
-    write_whole(out / ROSTER, _roster(users, groups, own_dates))
-    write_whole(out / MANIFEST, manifest.model_dump_json(indent=1))
+    write_atomic(out / ROSTER, _roster(users, groups, own_dates))
+    write_atomic(out / MANIFEST, manifest.model_dump_json(indent=1))
     warnings = fetcher.warnings
     if excused := [label(str(user.id), user.name) for user in users if submissions[user.id].excused]:
         warnings.append(f"Excused in Canvas, so excuse them here too for the term's totals: {some(excused)}.")
@@ -134,7 +134,7 @@ class _Fetcher:
                 self.warnings.append(f"{label(str(user.id), user.name)}: {refusal}")
         for name, text in (("text.html", attempt.body), ("link.txt", attempt.url)):
             if text and not files:
-                write_whole(folder / name, text)
+                write_atomic(folder / name, text)
         attachment = str(files[-1].id) if files else ""
         return PulledAttempt(
             folder=folder.name, submitted_at=attempt.submitted_at, attachment=attachment, flags=flags
@@ -147,9 +147,9 @@ class _Fetcher:
                     f"{file.display_name} is larger than the limit of {most // limits.MB} MB."
                 )
             if file.id in self._places:
-                write_whole(place, self._places[file.id].read_bytes())
+                write_atomic(place, self._places[file.id].read_bytes())
             else:
-                write_whole(place, self._canvas.download(file))
+                write_atomic(place, self._canvas.download(file))
                 self.downloaded += 1
         self._places[file.id] = place
 

@@ -39,7 +39,7 @@ def yes(text: str) -> bool:
     return text.casefold() in _YES
 
 
-def moment(text: str, zone: tzinfo, needs_time: bool = False) -> datetime:
+def parse_datetime(text: str, zone: tzinfo, needs_time: bool = False) -> datetime:
     """Reads a time, in `zone` unless the text has an offset. A date alone means the end of that day."""
     own = {datetime(2027, month, 1, tzinfo=zone).tzname() for month in (1, 7)}
 

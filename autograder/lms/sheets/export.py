@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...errors import CourseError
-from ...files import write_whole
+from ...files import write_atomic
 from ...gradebook import state
 from ...policy.grade import Row
 from ...store.folder import Store
@@ -89,7 +89,7 @@ def export(lms: str, out: Path, sheet: Path, target: Path, column: str | None = 
                 remarks[remark].append(label(row.student, row.name))
     warnings += [f"{remark}: {some(names)}." for remark, names in remarks.items()]
     result = replace(table, rows=table.rows | filled)
-    write_whole(target, _bytes(_only_changes(result, where, set(filled)) if lms == "canvas" else result))
+    write_atomic(target, _bytes(_only_changes(result, where, set(filled)) if lms == "canvas" else result))
     absent = [entry.person for p, entry in enumerate(listed) if p not in pairs and not entry.is_test]
     strays = [row for own, row in enumerate(rows) if own not in matches.pairs]
     return Exported(

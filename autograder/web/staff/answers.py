@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 from ...course import Assignment
 from ...gradebook import Grade, QuestionGrade
-from ...policy.decisions import CLASS, Memo, Rubric, RubricItem, Ruling, SavedComment
+from ...policy.decisions import CLASS, DecisionValue, Memo, Rubric, RubricItem, SavedComment
 from ...store.briefs import WorkBrief
 from ...submissions.files import names
 from .desk import Desk, key_of
@@ -53,7 +53,7 @@ class Answer:
         return self.result.decision.by if self.result.decision else ""
 
     @property
-    def ruling(self) -> Ruling | None:
+    def ruling(self) -> DecisionValue | None:
         """The mark or the override that stands."""
         return self.result.decision.ruling if self.result.decision else None
 
@@ -107,7 +107,7 @@ def _excerpts(text: str, titles: tuple[tuple[str, str], ...], first: int) -> dic
     return found
 
 
-class Pile:
+class QuestionAnswers:
     """Every answer to one question that counts towards somebody's grade, in an order that hides names."""
 
     def __init__(self, desk: Desk, question: str) -> None:
@@ -281,9 +281,9 @@ class Pile:
         return figures
 
 
-def piles(desk: Desk) -> list[Pile]:
+def piles(desk: Desk) -> list[QuestionAnswers]:
     """Returns a pile for each of an assignment's written questions."""
-    return [Pile(desk, question) for question in desk.assignment.written]
+    return [QuestionAnswers(desk, question) for question in desk.assignment.written]
 
 
 def saved_comments(desk: Desk, question: str) -> list[SavedComment]:

@@ -30,7 +30,7 @@ from .pages import (
     students,
     viva,
 )
-from .pictures import Painter
+from .pictures import ImageRenderer
 from .web import Stale
 
 PAGES = (
@@ -57,7 +57,7 @@ def create_app(term: OpenTerm, access: Access) -> Flask:
     """Returns the WSGI app for a term's folder or one output folder."""
     app = Flask(__name__)
     app.config.update(MAX_CONTENT_LENGTH=LARGEST_REQUEST, MAX_FORM_MEMORY_SIZE=LARGEST_REQUEST)
-    app.extensions.update(term=term, access=access, painter=Painter())
+    app.extensions.update(term=term, access=access, painter=ImageRenderer())
     access.protect(app)
     _scope_by_assignment(app, term)
     _prepare_templates(app, term, access)

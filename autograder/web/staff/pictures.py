@@ -13,7 +13,7 @@ _KEPT_BYTES = 200 * 2**20
 _SCRIPT = Path(__file__).with_name("drawing.py")
 
 
-class Painter:
+class ImageRenderer:
     """Runs `drawing.py`, and remembers its latest results. Each method gives None for a damaged file."""
 
     def __init__(self) -> None:

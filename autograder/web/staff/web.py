@@ -53,7 +53,7 @@ def student_for(key: str) -> str:
     return abort(404) if student is None else student
 
 
-def typed(field: str, needed: str = "") -> str:
+def form_text(field: str, needed: str = "") -> str:
     """Returns a field of the form. If it is empty and `needed`, that is the error."""
     text = request.form.get(field, "").replace("\r\n", "\n").strip()
     if needed and not text:
@@ -65,7 +65,7 @@ def typed(field: str, needed: str = "") -> str:
 
 def number(field: str, what: str) -> float:
     """Returns a field of the form as a number, which may have a decimal comma."""
-    text = typed(field, f"Give {what}.").replace("−", "-")
+    text = form_text(field, f"Give {what}.").replace("−", "-")
     if not cells.is_number(text) or not math.isfinite(value := float(text.replace(",", "."))):
         raise CourseError(f"Give {what} as a number, not '{text[:40]}'.")
     return value

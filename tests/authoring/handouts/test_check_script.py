@@ -63,7 +63,7 @@ def test_the_laptop_agrees_with_the_grader(source, said, laptop, right, grade_so
     board = laptop.check("--submit")
     assert said in board
     for name, question in grade_source(laptop.module.read_text()).questions.items():
-        assert f"{name} {question.attempt.public[0].status}" in board
+        assert f"{name} {question.outcome.public[0].status}" in board
 
 
 @pytest.mark.exhaustive

@@ -145,7 +145,7 @@ def examine(hw_grader, hw_source):
         source, bugs = hw_source(text)
         work = Work(hw_grader.code(source))
         result = hw_grader.grade(work, search=True)
-        assert not "".join(question.attempt.diagnosis.fault for question in result.questions.values())
+        assert not "".join(question.outcome.diagnosis.fault for question in result.questions.values())
         return work, result, bugs
 
     return run

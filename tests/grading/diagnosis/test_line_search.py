@@ -113,7 +113,7 @@ def test_a_rewrite_is_no_repair(examine):
 
 def test_the_line_waits_for_release_and_the_repair_for_ever(examine):
     work, result, (line,) = examine(UNCENTRED)
-    assert "mean(" in result.questions["scatter"].attempt.diagnosis.lines[0].repair
+    assert "mean(" in result.questions["scatter"].outcome.diagnosis.lines[0].repair
     early, late = (json.dumps(results_json(work, result, 0, released, held=False)) for released in (0, 1))
     assert f"Your function passes once line {line} is changed." in late
     assert "passes once" not in early and "77" not in early
@@ -131,7 +131,7 @@ def test_nothing_of_a_candidates_run_is_kept(examine):
         def position(x, items):
             raise ValueError(open("note").read())
         """)
-    assert result.questions["scatter"].attempt.diagnosis.lines
+    assert result.questions["scatter"].outcome.diagnosis.lines
     assert "CENTRED" not in repr(result)
 
 
@@ -161,13 +161,13 @@ def test_a_fault_in_it_costs_nothing(hw_grader, hw_source, monkeypatch):
     monkeypatch.setattr(search.LineSearch, "find", lambda *arguments: 1 / 0)
     result = hw_grader.grade(Work(hw_grader.code(hw_source(UNCENTRED)[0])), search=True)
     assert (result.status, result.score) == ("graded", 30)
-    assert "ZeroDivisionError" in result.questions["scatter"].attempt.diagnosis.fault
+    assert "ZeroDivisionError" in result.questions["scatter"].outcome.diagnosis.fault
 
 
 def test_a_named_mistake_is_not_searched(graders, right):
     grader = graders["best"]
     result = grader.grade(Work(grader.code(right + "def variance(X): return X.var(axis=0, ddof=1)")), True)
-    attempt = result.questions["spread"].attempt
+    attempt = result.questions["spread"].outcome
     assert (len(attempt.hints), attempt.diagnosis.lines) == (1, [])
 
 

@@ -65,7 +65,7 @@ def test_a_kept_mistake_is_named_even_beside_a_variation_or_a_second_bug(own_hw,
     with Grader(own_hw, own_hw.course.seed) as grader:
         for body, named in bodies.items():
             result = grader.grade(Work(grader.code(hw_source(f"def scatter(X):\n    {body}")[0])))
-            hints = [hint.text for hint in result.questions["scatter"].attempt.hints]
+            hints = [hint.text for hint in result.questions["scatter"].outcome.hints]
             assert hints == (['Divide by "N".'] if named else []), body
 
 

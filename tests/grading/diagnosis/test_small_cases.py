@@ -35,7 +35,7 @@ def test_shrinking_keeps_what_makes_it_fail():
 
 def test_a_wrong_answer_gets_a_case_to_work_by_hand(examine):
     _, result, _ = examine("def scatter(X): return np.atleast_2d(np.cov(X.T))")
-    found = result.questions["scatter"].attempt.diagnosis
+    found = result.questions["scatter"].outcome.diagnosis
     assert found.public.small_case == (
         "scatter(X) with\n  X = [[1], [4]]\nYour function returns [[4.5]].\nThe reference returns [[2.25]]."
     )
@@ -43,7 +43,7 @@ def test_a_wrong_answer_gets_a_case_to_work_by_hand(examine):
 
 def test_a_case_from_a_hidden_check_waits_for_release(examine):
     _, result, _ = examine("def position(x, items): return sum(item <= x for item in items)")
-    found = result.questions["position"].attempt.diagnosis
+    found = result.questions["position"].outcome.diagnosis
     assert found.public.small_case == ""
     assert found.full.small_case.startswith("position(x=")
 
@@ -66,13 +66,13 @@ def test_a_case_from_a_hidden_check_waits_for_release(examine):
 )
 def test_common_errors_are_explained(examine, body, words, monkeypatch):
     monkeypatch.setattr("autograder.grading.diagnosis.search.STEPS", 0)
-    attempt = examine(f"def scatter(X):\n    {body}")[1].questions["scatter"].attempt
+    attempt = examine(f"def scatter(X):\n    {body}")[1].questions["scatter"].outcome
     assert words in " ".join([*attempt.diagnosis.public.remarks, attempt.public[0].near_miss])
 
 
 def test_the_wrong_axis_is_explained(grade_source, right):
     result = grade_source(right + "def mean(X): return X.mean(axis=1)")
-    assert "each of the rows of X" in result.questions["mean"].attempt.public[0].near_miss
+    assert "each of the rows of X" in result.questions["mean"].outcome.public[0].near_miss
 
 
 @pytest.mark.parametrize(

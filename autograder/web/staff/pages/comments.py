@@ -10,7 +10,7 @@ from ....gradebook import Grade, Proposal
 from ....policy.decisions import CLASS, Comment, SavedComment
 from ....reports.source_files import files_of
 from ..answers import saved_comments
-from ..web import Stale, assignment_page, desk, record, reply, require_attempt, student_for, typed
+from ..web import Stale, assignment_page, desk, form_text, record, reply, require_attempt, student_for
 from .mark import chosen_answers, for_how_many
 
 page = assignment_page("comments")
@@ -29,7 +29,7 @@ def on_work(key: str) -> Response:
     """Changes the comments on a student's work as a whole, or on one of its lines."""
     grade = desk().book.grade(student_for(key))
     require_attempt(grade.attempt)
-    place = Comment("", "", file=typed("file"), line=request.form.get("line", 0, type=int))
+    place = Comment("", "", file=form_text("file"), line=request.form.get("line", 0, type=int))
     if place.line or place.file:
         graded = desk().book.store.record(grade.submission)
         files = dict(files_of(graded.work.code)) if graded and graded.work.code else {}
@@ -43,8 +43,8 @@ def on_work(key: str) -> Response:
 def reword() -> Response:
     """Changes the words of saved comments, for everyone who has them. One left empty is no longer offered."""
     proposals = []
-    for saved in saved_comments(desk(), typed("question")):
-        if f"text-{saved.id}" in request.form and (text := typed(f"text-{saved.id}")) != saved.text:
+    for saved in saved_comments(desk(), form_text("question")):
+        if f"text-{saved.id}" in request.form and (text := form_text(f"text-{saved.id}")) != saved.text:
             proposals.append(Proposal(CLASS, replace(saved, text=text), withdraw=not text))
             if not text:
                 proposals += _kept_as_worded(saved)
@@ -66,7 +66,7 @@ def _change(grades: list[Grade], place: Comment) -> tuple[str, list[Proposal]]:
     """Reads what the form asks for, and says what that does. `place` is a comment with no words yet."""
     saved = {comment.id: comment for comment in saved_comments(desk(), place.question)}
     present = {comment.id: comment for comment in grades[0].comments}
-    match typed("do").partition(" "):
+    match form_text("do").partition(" "):
         case "toggle", _, id if id in saved:
             if any(comment.saved == id for comment in present.values()):
                 return "comment removed", [_remove(g, c) for g in grades for c in g.comments if c.saved == id]
@@ -82,7 +82,7 @@ def _change(grades: list[Grade], place: Comment) -> tuple[str, list[Proposal]]:
                 *(Proposal(_owner(grade, linked), linked) for grade in having),
             ]
         case "", _, _:
-            text = typed("text", "Write the comment first.")
+            text = form_text("text", "Write the comment first.")
             same = next((id for id, comment in saved.items() if comment.text == text), "")
             return "comment added", _add(grades, replace(place, text=text, saved=same))
     raise Stale("The comments have changed. Look again.")

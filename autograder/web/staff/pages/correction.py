@@ -12,17 +12,17 @@ from ....checkkit.source.text import CODE_BYTES, TOO_MUCH_CODE
 from ....errors import CourseError
 from ....gradebook import Proposal
 from ....policy.decisions import Correction
-from ....policy.inputs import Case
+from ....policy.inputs import GradeInputs
 from ....reports.source_files import files_of
 from ....store.ledger import Slots
 from ..listing import ChangedLine, difference, visible
-from ..web import assignment_page, desk, record, require_attempt, student_for, typed
+from ..web import assignment_page, desk, form_text, record, require_attempt, student_for
 from .decisions import settled
 
 page = assignment_page("correction")
 
 
-def versions(case: Case) -> tuple[dict[str, str], dict[str, str]]:
+def versions(case: GradeInputs) -> tuple[dict[str, str], dict[str, str]]:
     """Returns each file's text as it was handed in and as it is graded, the module first."""
     if case.counted is None:
         abort(404)
@@ -77,7 +77,7 @@ def save(key: str) -> Response:
     module, *helpers = edited
     changed = {name: edited[name] for name in helpers if edited[name] != original[name]}
     proposal = Proposal(case.holder.id, Correction(edited[module], changed), withdraw=edited == original)
-    decisions = record([proposal], typed("why"))
+    decisions = record([proposal], form_text("why"))
     return settled(decisions, student, go=url_for("students.student", key=key))
 
 

@@ -31,15 +31,15 @@ from ..web import (
     Stale,
     assignment_page,
     desk,
+    form_text,
     number,
     record,
     reply,
     require_attempt,
     student_for,
     term,
-    typed,
 )
-from .flags import Dossier
+from .flags import StudentDetail
 
 page = assignment_page("decisions")
 _CHANGE_THE_WORK = {ChooseAttempt.kind, ChooseFile.kind, Correction.kind}
@@ -54,7 +54,7 @@ def decide(key: str, action: str) -> Response:
     require_attempt(grade.attempt)
     proposal = _FORMS[action](grade)
     needs_reason = action == "override"
-    decisions = record([proposal], typed("why", "An override needs a reason." if needs_reason else ""))
+    decisions = record([proposal], form_text("why", "An override needs a reason." if needs_reason else ""))
     return settled(decisions, proposal.student)
 
 
@@ -118,28 +118,28 @@ def _choose_attempt(grade: Grade) -> Proposal:
 
 
 def _choose_file(grade: Grade) -> Proposal:
-    if (path := request.form.get("path", "")) not in Dossier(desk(), grade).candidates:
+    if (path := request.form.get("path", "")) not in StudentDetail(desk(), grade).candidates:
         raise CourseError("That is not one of the files that could be graded.")
     return Proposal(grade.student, ChooseFile(path))
 
 
 def _match(grade: Grade) -> Proposal:
     try:
-        other = Directory(desk().book.seats.values()).require(typed("other", "Choose from the list."))
+        other = Directory(desk().book.seats.values()).require(form_text("other", "Choose from the list."))
     except ValueError as fault:
         raise CourseError(f"Choose from the list: {fault}") from None
-    if Dossier(desk(), grade).has_own_work:
+    if StudentDetail(desk(), grade).has_own_work:
         return Proposal(other, MatchSubmission(grade.student))
     return Proposal(grade.student, MatchSubmission(other))
 
 
 def _days_or_time(needs_time: bool) -> float | datetime:
-    text = typed("when", "Give a number of days, or a date and time.")
+    text = form_text("when", "Give a number of days, or a date and time.")
     days = text.lower().removesuffix("s").removesuffix("day").removesuffix("d").strip()
     if cells.is_number(days):
         return float(days.replace(",", "."))
     try:
-        return cells.moment(text, desk().assignment.course.config.timezone, needs_time)
+        return cells.parse_datetime(text, desk().assignment.course.config.timezone, needs_time)
     except ValueError as fault:
         raise CourseError(f"'{text[:60]}' {fault}") from None
 
@@ -167,15 +167,15 @@ def _excuse(grade: Grade) -> Proposal:
 
 
 def _override(grade: Grade) -> Proposal:
-    override = Override(number("score", "the score"), typed("question"), typed("told"))
-    if typed("partners") and grade.submission:
+    override = Override(number("score", "the score"), form_text("question"), form_text("told"))
+    if form_text("partners") and grade.submission:
         return Proposal(grade.submission, replace(override, shared=True))
     return Proposal(grade.student, replace(override, shared=None if grade.is_group else False))
 
 
 def _flagged_decision(grade: Grade) -> Decision:
     for flag in grade.flags:
-        if flag.key == typed("flag") and flag.decision:
+        if flag.key == form_text("flag") and flag.decision:
             return flag.decision
     raise Stale("That flag has been settled, or has changed.")
 
@@ -195,9 +195,9 @@ def _withdraw(grade: Grade) -> Proposal:
 
 
 def _dismiss(grade: Grade) -> Proposal:
-    if not any(flag.key == typed("flag") and "dismiss" in flag.actions for flag in grade.flags):
+    if not any(flag.key == form_text("flag") and "dismiss" in flag.actions for flag in grade.flags):
         raise Stale("That flag has been settled, or has changed.")
-    return Proposal(grade.student, Dismiss(typed("flag")))
+    return Proposal(grade.student, Dismiss(form_text("flag")))
 
 
 _FORMS: dict[str, Callable[[Grade], Proposal]] = {

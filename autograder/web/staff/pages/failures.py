@@ -19,7 +19,7 @@ from ....policy.late import count_of
 from ....policy.results import QuestionResult, Record
 from ....store.folder import Store
 from ..listing import coloured_lines
-from ..web import Stale, Tab, assignment_page, desk, number, record, reply, typed
+from ..web import Stale, Tab, assignment_page, desk, form_text, number, record, reply
 from .home import is_on
 
 page = assignment_page("failures")
@@ -79,7 +79,7 @@ class GroupView:
         """Returns the lines of the example's functions: each one's number, HTML, and whether suspect."""
         if self.example.work.code is None:
             return []
-        listing, suspects = Listing(self.example.work.code), self.result.attempt.diagnosis.lines
+        listing, suspects = Listing(self.example.work.code), self.result.outcome.diagnosis.lines
         wanted = {
             *desk().assignment.questions[self.group.question].functions,
             *(s.function for s in suspects),
@@ -129,7 +129,7 @@ def group(key: str) -> str:
 @page.post("/failures/<key>/comment")
 def comment(key: str) -> Response:
     """Gives every member the same comment on the question, or takes it back if it is empty."""
-    view, text = _current(key), typed("text")
+    view, text = _current(key), form_text("text")
     if not text and not view.comments:
         raise CourseError("Write the comment first.")
     ruling = Comment(view.comment_id, text, view.group.question)
@@ -141,8 +141,8 @@ def comment(key: str) -> Response:
 def credit(key: str) -> Response:
     """Adds the same points to every member's question, up to its maximum. 0 takes the credit back."""
     view, added = _current(key), number("points", "the points to add")
-    why = typed("why", "Give a reason. It stays with staff.")
-    ruling = Credit(view.group.question, added, told=typed("told"), group=key)
+    why = form_text("why", "Give a reason. It stays with staff.")
+    ruling = Credit(view.group.question, added, told=form_text("told"), group=key)
     decisions = record((Proposal(id, ruling, withdraw=not added) for id in view.group.submissions), why)
     done = f"{points(added)} more for" if added else "credit taken from"
     return reply(f"Saved: {done} {_how_many(view)}.", decisions)
@@ -152,7 +152,7 @@ def credit(key: str) -> Response:
 def keep(key: str) -> Response:
     """Adds the example to the assignment's known mistakes, with the group's comment as its hint."""
     view, assignment = _current(key), desk().assignment
-    name, hint = typed("name", "Give the mistake a name."), next(iter(view.comments), "")
+    name, hint = form_text("name", "Give the mistake a name."), next(iter(view.comments), "")
     path = keep_as_mistake(assignment, view.example, view.group.question, name, hint)
     return reply(f"Saved in {path}. Read it there, then run: mlcourse verify {assignment.id}")
 
@@ -179,7 +179,7 @@ def _modes(store: Store, submission: str, graded_at: datetime) -> list[FailureMo
 
 def _current(key: str) -> GroupView:
     view = next((view for view in _views() if view.group.key == key), None)
-    if view is None or view.members != typed("members"):
+    if view is None or view.members != form_text("members"):
         raise Stale("The class was graded again, and this group has changed. Look again.")
     return view
 

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from ....gradebook import Grade
 from ....reports.prose import prose
-from ....store.attempts import DamagedFile, KeptAttempt
+from ....store.attempts import Attempt, DamagedFile
 from ....store.briefs import WorkBrief
 from ....submissions.files import names
 from ....submissions.files.contents import Contents, Reader
@@ -19,7 +19,7 @@ from ....submissions.files.limits import Refusal
 from ..answers import excerpts
 from ..desk import key_of
 from ..documents import Illustrated, find_picture, illustrated, read_text, shown_as
-from ..pictures import MOST_PAGES, Painter
+from ..pictures import MOST_PAGES, ImageRenderer
 from ..web import assignment_page, desk, student_for
 from .home import is_on
 
@@ -43,7 +43,7 @@ class ShownAnswer:
 class HandedIn:
     """One attempt's files. Archives are opened only if the page needs something inside."""
 
-    def __init__(self, student: str, attempt: KeptAttempt, work: WorkBrief | None = None) -> None:
+    def __init__(self, student: str, attempt: Attempt, work: WorkBrief | None = None) -> None:
         self._student, self._attempt, self._work = student, attempt, work or WorkBrief()
         self.fault = ""
 
@@ -126,9 +126,9 @@ class HandedIn:
         return list(self.files)[number] if number < len(self.files) else abort(404)
 
 
-def painter() -> Painter:
+def painter() -> ImageRenderer:
     """Returns what draws untrusted PDFs and pictures."""
-    return cast(Painter, current_app.extensions["painter"])
+    return cast(ImageRenderer, current_app.extensions["painter"])
 
 
 def png(data: bytes | None) -> Response:
@@ -136,7 +136,7 @@ def png(data: bytes | None) -> Response:
     return Response(data, mimetype="image/png") if data else abort(422)
 
 
-def _attempt(student: str, number: int) -> KeptAttempt:
+def _attempt(student: str, number: int) -> Attempt:
     return next((a for a in desk().book.attempts(student) if a.number == number), None) or abort(404)
 
 

@@ -7,7 +7,7 @@ from flask import render_template
 
 from ....gradebook import Grade
 from ....policy.results import Record
-from ....store.attempts import KeptAttempt
+from ....store.attempts import Attempt
 from ..desk import Desk
 from ..web import Tab, assignment_page, desk
 
@@ -24,14 +24,14 @@ TAB = Tab("Flags", "flags.flags", count_flags)
 
 
 @dataclass(frozen=True)
-class Dossier:
+class StudentDetail:
     """One student's grade, with what the forms about them offer."""
 
     desk: Desk
     grade: Grade
 
     @cached_property
-    def attempts(self) -> list[KeptAttempt]:
+    def attempts(self) -> list[Attempt]:
         """Their attempts, oldest first."""
         return self.desk.book.attempts(self.grade.student)
 
@@ -67,7 +67,7 @@ def flags() -> str:
     grades.sort(key=lambda grade: not grade.held)
     return render_template(
         "flags.html",
-        dossiers=[Dossier(desk(), grade) for grade in grades[:MOST_SHOWN]],
+        dossiers=[StudentDetail(desk(), grade) for grade in grades[:MOST_SHOWN]],
         more=max(len(grades) - MOST_SHOWN, 0),
         set_aside=desk().book.ledger.settings.get("set aside", {}),
     )

@@ -7,7 +7,7 @@ from flask import Blueprint, Response, abort, current_app, render_template, requ
 from .. import jobs
 from ..access import marker, tidy_name
 from ..answers import piles
-from ..web import attachment, reply, term, typed
+from ..web import attachment, form_text, reply, term
 from .flags import count_flags
 
 page = Blueprint("home", __name__)
@@ -70,7 +70,7 @@ def download_totals() -> Response:
 @page.post("/name")
 def sign() -> Response:
     """Remembers the name that this browser's decisions are recorded under."""
-    name = tidy_name(typed("name", "Give a name."))
+    name = tidy_name(form_text("name", "Give a name."))
     response = reply(f"Your decisions are recorded as {name}.")
     current_app.extensions["access"].remember(response, "marker", name)
     return response

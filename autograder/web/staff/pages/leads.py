@@ -12,7 +12,7 @@ from ....similarity.profiles import GivenWork
 from ....similarity.reviews import ReviewedLeads, evidence, recurring
 from ....store.folder import Store
 from ..desk import Desk, key_of
-from ..web import Stale, Tab, assignment_page, desk, record, reply, term, typed
+from ..web import Stale, Tab, assignment_page, desk, form_text, record, reply, term
 
 page = assignment_page("leads")
 term_page = Blueprint("recurring", __name__)
@@ -71,12 +71,12 @@ def one_set(key: str) -> str:
 def review(key: str) -> Response:
     """Dismisses, notes or reopens the members that are ticked."""
     leads = leads_of(desk())
-    if typed("stamp") != leads.found.stamp:
+    if form_text("stamp") != leads.found.stamp:
         raise Stale("The work or the sources have changed. Look again.")
-    lead, status = _lead(leads, key), typed("status")
+    lead, status = _lead(leads, key), form_text("status")
     if status not in _DONE:
         abort(400)
-    note = typed("note", "Write the note first." if status == "noted" else "")
+    note = form_text("note", "Write the note first." if status == "noted" else "")
     ticked = set(request.form.getlist("member"))
     proposals = [
         Proposal(match.student, leads.memo(lead, match, status, note or before.note))

@@ -13,8 +13,8 @@ from ....gradebook import Proposal
 from ....policy.decisions import CLASS, Mark, Rubric, RubricItem
 from ....policy.late import count_of
 from ..access import marker
-from ..answers import BLANK, Answer, Pile, saved_comments
-from ..web import Stale, assignment_page, desk, number, record, reply, require_attempt, typed
+from ..answers import BLANK, Answer, QuestionAnswers, saved_comments
+from ..web import Stale, assignment_page, desk, form_text, number, record, reply, require_attempt
 from .files import HandedIn
 from .home import is_on
 from .progress import pile_for
@@ -22,12 +22,12 @@ from .progress import pile_for
 page = assignment_page("mark")
 
 
-def chosen_answers(question: str, key: str) -> tuple[Pile, list[Answer]]:
+def chosen_answers(question: str, key: str) -> tuple[QuestionAnswers, list[Answer]]:
     """Returns the answer that a form is about, followed by those that are marked together with it."""
     pile = pile_for(question)
     answer = pile.find(key) or abort(404)
     require_attempt(answer.grade.attempt)
-    return pile, [answer, *pile.twins(answer)] if typed("together") else [answer]
+    return pile, [answer, *pile.twins(answer)] if form_text("together") else [answer]
 
 
 def for_how_many(answers: list[Answer]) -> str:
@@ -100,7 +100,7 @@ def save(question: str, key: str) -> Response:
     """Toggles a rubric item, gives all or none, sets extra marks, or takes the mark away."""
     with desk().book.ledger.transaction():
         pile, answers = chosen_answers(question, key)
-        rubric, clear = pile.rubric, typed("do") == "clear"
+        rubric, clear = pile.rubric, form_text("do") == "clear"
         mark = Mark(question) if clear else _changed_mark(answers[0], rubric)
         if not pile.rubric_is_recorded:
             desk().book.decide(CLASS, rubric, marker())
@@ -118,7 +118,7 @@ def _changed_mark(answer: Answer, rubric: Rubric) -> Mark:
     if result.source == "override":
         raise Stale("Staff set this score outright. Undo that on the student's page to use the rubric.")
     mark = Mark(rubric.question, [item.id for item in result.items], result.extra)
-    match typed("do").partition(" "):
+    match form_text("do").partition(" "):
         case "item", _, id if id in [item.id for item in rubric.items]:
             return replace(mark, items=sorted({*mark.items} ^ {id}))
         case "full", _, _:
@@ -128,7 +128,7 @@ def _changed_mark(answer: Answer, rubric: Rubric) -> Mark:
         case "keep", _, _:
             return answer.ruling if isinstance(answer.ruling, Mark) else mark
         case "extra", _, _:
-            extra = number("extra", "the extra marks") if typed("extra") else 0
+            extra = number("extra", "the extra marks") if form_text("extra") else 0
             if abs(extra) > rubric.out_of:
                 raise CourseError(f"The whole rubric has only {points(rubric.out_of)} marks.")
             return replace(mark, extra=extra)
@@ -151,10 +151,10 @@ def change_rubric(question: str) -> Response:
     pile, items = pile_for(question), []
     before, out_of = {item.id: item for item in pile.rubric.items}, pile.rubric.out_of
     for id in [*before, "new"]:
-        if text := " ".join(typed(f"text-{id}").split()):
+        if text := " ".join(form_text(f"text-{id}").split()):
             marks = number(f"marks-{id}", f"the marks for '{text[:40]}'")
             items.append(RubricItem(id if id in before else secrets.token_hex(3), marks, text))
-        elif id == "new" and typed("marks-new"):
+        elif id == "new" and form_text("marks-new"):
             raise CourseError("Say what the new item's marks are for.")
     rubric = Rubric(question, number("out_of", "the marks that earn all of the points"), items)
     with desk().book.ledger.transaction():

@@ -8,7 +8,7 @@ from flask import Response, abort, render_template, request
 from ..desk import Desk
 from ..web import Tab, assignment_page, desk, student_for
 from .files import painter, png
-from .flags import Dossier
+from .flags import StudentDetail
 from .home import is_on
 
 page = assignment_page("plots")
@@ -36,7 +36,7 @@ def gallery() -> str:
         "plots.html",
         questions=questions,
         question=question,
-        dossiers=[Dossier(desk(), grade) for grade in grades[start : start + PER_PAGE]],
+        dossiers=[StudentDetail(desk(), grade) for grade in grades[start : start + PER_PAGE]],
         earlier=max(start - PER_PAGE, 0) if start else None,
         later=start + PER_PAGE if start + PER_PAGE < len(grades) else None,
         hidden=is_on("hide_names"),
@@ -46,9 +46,9 @@ def gallery() -> str:
 @page.get("/students/<key>/plots/<question>/<int:check>")
 def picture(key: str, question: str, check: int) -> Response:
     """Serves what one check saw. It was made in the student's process, so it is drawn afresh."""
-    record = Dossier(desk(), desk().book.grade(student_for(key))).record or abort(404)
+    record = StudentDetail(desk(), desk().book.grade(student_for(key))).record or abort(404)
     try:
-        data = b64decode(record.result.questions[question].attempt.checks[check].picture)
+        data = b64decode(record.result.questions[question].outcome.checks[check].picture)
     except (LookupError, binascii.Error):
         abort(404)
     return png(painter().picture(data))

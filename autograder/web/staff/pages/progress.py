@@ -7,8 +7,8 @@ from flask import Response, abort, render_template
 from ....gradebook import Proposal
 from ....policy.decisions import CLASS
 from ..access import tidy_name
-from ..answers import BLANK, Pile, piles
-from ..web import Tab, assignment_page, desk, record, reply, typed
+from ..answers import BLANK, QuestionAnswers, piles
+from ..web import Tab, assignment_page, desk, form_text, record, reply
 from .flags import count_flags
 from .home import is_on
 
@@ -16,9 +16,9 @@ page = assignment_page("progress")
 TAB = Tab("Marking", "progress.overview")
 
 
-def pile_for(question: str) -> Pile:
+def pile_for(question: str) -> QuestionAnswers:
     """Returns the answers to the question in an address, or ends the request."""
-    return Pile(desk(), question) if question in desk().assignment.written else abort(404)
+    return QuestionAnswers(desk(), question) if question in desk().assignment.written else abort(404)
 
 
 @page.get("/")
@@ -38,7 +38,7 @@ def question(question: str) -> str:
 @page.post("/written/<question>/divide")
 def divide(question: str) -> Response:
     """Deals a question's unmarked answers out among the markers named."""
-    names = [name for text in re.split(r"[,;\n]", typed("markers")) if (name := tidy_name(text))]
+    names = [name for text in re.split(r"[,;\n]", form_text("markers")) if (name := tidy_name(text))]
     markers = list({name.casefold(): name for name in names}.values())
     decisions = record([Proposal(CLASS, pile_for(question).division(markers))])
     done = f"The unmarked answers go to {', '.join(markers)}." if markers else "The work is not divided."

@@ -9,7 +9,7 @@ from ....errors import CourseError
 from ....gradebook import Proposal, export, pack_feedback
 from ....policy.decisions import CLASS, Release
 from ....policy.late import count_of
-from ..web import Tab, assignment_page, attachment, desk, record, reply, term, typed
+from ..web import Tab, assignment_page, attachment, desk, form_text, record, reply, term
 from .decisions import follow_up
 
 page = assignment_page("release")
@@ -36,7 +36,7 @@ def checklist() -> str:
 @page.post("/release")
 def release() -> Response:
     """Puts the whole result on the students' pages, or takes it off."""
-    released = typed("released") == "yes"
+    released = form_text("released") == "yes"
     decisions = record([Proposal(CLASS, Release(released))])
     done = "the whole result" if released else "only the public checks"
     return reply(follow_up(decisions) or f"Saved. The students' pages now show {done}.", decisions)
@@ -61,7 +61,7 @@ def feedback() -> Response:
     """Hands over the students' pages in one zip."""
     _bring_up_to_date()
     warnings: list[str] = []
-    pages = pack_feedback(desk().out, desk().out / "feedback.zip", typed("lms") or None, warnings)
+    pages = pack_feedback(desk().out, desk().out / "feedback.zip", form_text("lms") or None, warnings)
     notice = "\n".join([f"Packed {count_of(pages, 'page')}.", *warnings])
     return reply(notice, warns=bool(warnings), download=url_for(".download", name="feedback.zip"))
 
@@ -69,7 +69,7 @@ def feedback() -> Response:
 @page.post("/export/sheet")
 def sheet() -> Response:
     """Fills in the grade sheet that was downloaded from the LMS."""
-    lms, upload = typed("lms"), request.files.get("sheet")
+    lms, upload = form_text("lms"), request.files.get("sheet")
     if lms not in SYSTEMS or not upload:
         raise CourseError("Choose the LMS, and the grade sheet that you downloaded from it.")
     _bring_up_to_date()
@@ -77,7 +77,7 @@ def sheet() -> Response:
     with tempfile.TemporaryDirectory(dir=desk().out / "staff") as folder:
         upload.save(path := Path(folder, "sheet.csv"))
         try:
-            exported = export(lms, desk().out, path, target, typed("column") or None)
+            exported = export(lms, desk().out, path, target, form_text("column") or None)
         except CourseError as error:
             raise CourseError(str(error).replace(str(path), "The sheet")) from None
     lines = [

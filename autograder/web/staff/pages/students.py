@@ -14,7 +14,7 @@ from ..history import describe
 from ..listing import coloured_lines
 from ..web import Tab, assignment_page, desk, student_for, term
 from .correction import differences, versions
-from .flags import Dossier
+from .flags import StudentDetail
 
 page = assignment_page("students")
 TAB = Tab("Students", "students.students")
@@ -30,13 +30,13 @@ def students() -> str:
 def student(key: str) -> str:
     """Shows one student's result, and everything that staff can do about it."""
     book, id = desk().book, student_for(key)
-    dossier = Dossier(desk(), book.grade(id))
+    dossier = StudentDetail(desk(), book.grade(id))
     grade, record = dossier.grade, dossier.record
     code = files_of(record.work.code) if record and record.work.code else []
     questions = record.result.questions.values() if record else []
     return render_template(
         "student.html",
-        suspects={(line.file, line.line) for q in questions for line in q.attempt.diagnosis.lines},
+        suspects={(line.file, line.line) for q in questions for line in q.outcome.diagnosis.lines},
         dossier=dossier,
         grade=grade,
         record=record,
@@ -70,7 +70,7 @@ def their_term(key: str) -> str:
 @page.get("/students/<key>/feedback")
 def feedback(key: str) -> Response:
     """Shows the student's own page: as it is now or, with `?released`, as it will be."""
-    dossier = Dossier(desk(), desk().book.grade(student_for(key)))
+    dossier = StudentDetail(desk(), desk().book.grade(student_for(key)))
     released = desk().book.released or "released" in request.args
     html = feedback_page(desk().assignment, dossier.record, dossier.grade, released)
     policy = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
@@ -80,9 +80,9 @@ def feedback(key: str) -> Response:
 @page.get("/students/<key>/checks")
 def check_in_full(key: str) -> str:
     """Runs one check again, confined, and shows its source, its inputs and both answers with nothing cut."""
-    dossier = Dossier(desk(), desk().book.grade(student_for(key)))
+    dossier = StudentDetail(desk(), desk().book.grade(student_for(key)))
     questions = dossier.record.result.questions.values() if dossier.record else []
-    outcomes = {outcome.check: outcome for question in questions for outcome in question.attempt.checks}
+    outcomes = {outcome.check: outcome for question in questions for outcome in question.outcome.checks}
     outcome = outcomes.get(request.args.get("check", "")) or abort(404)
     arguments = ["replay", "--", str(desk().out), dossier.grade.student, outcome.check]
     text = jobs.run_command(term().course, *arguments)

@@ -6,7 +6,7 @@ from ....gradebook import Proposal
 from ....policy.decisions import Memo
 from ....quizzes.viva.sheets import OUTCOMES, TOPIC, result_of, saved_viva, viva_path
 from ....reports.viva_pages import with_code
-from ..web import Tab, assignment_page, desk, record, reply, student_for, typed
+from ..web import Tab, assignment_page, desk, form_text, record, reply, student_for
 
 page = assignment_page("viva")
 TAB = Tab("Viva", "viva.sheets", applies=lambda desk: viva_path(desk.book.store).exists())
@@ -39,8 +39,8 @@ def answers(key: str) -> str:
 @page.post("/viva/<key>")
 def enter(key: str) -> Response:
     """Records how a viva went."""
-    student, outcome = student_for(key), typed("outcome", "Choose how it went.")
+    student, outcome = student_for(key), form_text("outcome", "Choose how it went.")
     if outcome not in OUTCOMES:
         abort(400)
-    memo = Memo(TOPIC, data={"outcome": outcome, "note": typed("note")})
+    memo = Memo(TOPIC, data={"outcome": outcome, "note": form_text("note")})
     return reply("Saved. No score has changed.", record([Proposal(student, memo)]))
