@@ -1,10 +1,8 @@
 """The trusted side of a student's process: loads it, calls it, and restarts it when it dies."""
 
-import hashlib
 import math
 import re
 import time
-from collections import defaultdict
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -16,22 +14,20 @@ from ..protocol.channel import Channel, Closed
 from ..protocol.messages import MAX_PRINTED
 from ..protocol.rules import Code, Rules
 from .endings import describe_exit
+from .load_budget import LoadBudget
 from .session import Session
 from .spawn import Child
+from .stand_in_cache import StandInCache
 from .watchdog import Allowance, Watchdog
 
 RUNAWAY = "runaway"  # a time-out, endless recursion or exhausted memory: often one bug, spelt three ways
 _AFTER_TIME_OUT = 0.1  # the share of the limit that a function gets once it has timed out
-_SCRATCH_STATEMENTS = 3  # scratch work may take this many statements' time in all
-_NEEDED_STATEMENTS = 15  # and what functions rely on, this many more after as many public limits
 _MAX_RESTARTS = 40
 _MAX_DEPRECATIONS = 10
 _LIBRARY_SECONDS = 10  # for one import of matplotlib in each process
 UNLOADABLE = "Your file could not be loaded"
 _MAX_NESTING = 12  # of calls that a callback makes while another call waits for it
 _CALLBACK_TIME = 3  # a check's functions, like stand-ins, may take this many times the student's limit
-
-_MOST_REMEMBERED_BYTES = 16 << 20  # of a stand-in's answers
 
 CallBack = Callable[[str, bytes, Call], bytes]  # runs what a check has lent: see `Session.call_back`
 Relay = Callable[[str, bytes, Call, Session], tuple[str, bytes]]
@@ -65,12 +61,10 @@ class StudentProcess:
             False  # whether a check may reuse its work on others, as nobody watches the calls
         )
         self.relay: Relay | None = None  # takes each call's request in place of `exchange`
-        self._remembered: dict[tuple[str, bytes], bytes] = {}
-        self._remembered_bytes = 0
+        self._stand_in_cache = StandInCache()
         self._spent_before = 0.0
         self._child: Child | None = None
-        self._load_seconds = 0.0
-        self._seconds_by_weight: defaultdict[str, float] = defaultdict(float)
+        self._load_budget = LoadBudget(rules)
         self._may_import = False
         self._unloadable = ""
         self._question, self._begun, self._seconds, self._allowance = "", False, 0.0, Allowance(0)
@@ -249,18 +243,12 @@ class StudentProcess:
     def _stand_in_for(
         self, caller: "StudentProcess", label: str, request: bytes, call: Call, call_back: CallBack
     ) -> tuple[str, bytes]:
-        """Answers a student's call of a stand-in. A class asks the same often, so plain answers are kept."""
-        key = (label, hashlib.sha256(request).digest())
-        if key in self._remembered:
-            return "value", self._remembered[key]
+        """Answers a student's call of a stand-in."""
+        if (kept := self._stand_in_cache.get(label, request)) is not None:
+            return "value", kept
         status, reply = _passed_on(*self.exchange(label, request, call, call_back, caller))
-        is_plain = label.startswith("stand-in") and b'"handle"' not in request + reply
-        if status == "value" and is_plain:
-            if self._remembered_bytes > _MOST_REMEMBERED_BYTES:
-                self._remembered.clear()
-                self._remembered_bytes = 0
-            self._remembered[key] = reply
-            self._remembered_bytes += len(reply) + 300
+        if status == "value":
+            self._stand_in_cache.put(label, request, reply)
         return status, reply
 
     def _call_back(self, target: str, payload: bytes, call: Call, call_back: CallBack) -> bytes:
@@ -284,7 +272,7 @@ class StudentProcess:
 
     def _try_to_load(self) -> None:
         self._child = self._launch()
-        channel, rules = self._child.channel, self.rules
+        channel, rules, budget = self._child.channel, self.rules, self._load_budget
         watchdog = self._watchdog = Watchdog(self._child, rules)
         self._begun = False
         self._may_import = True
@@ -294,14 +282,13 @@ class StudentProcess:
             watchdog.waiting = True
             channel.send("load", wire.encode([self.code, self._stand_ins]))
             while (message := self._receive(channel))[0] == "statement":
-                self._charge(weight)
+                budget.charge(weight, watchdog.allowance)
                 key = message[2][:500].decode(errors="replace")
                 weight = message[1] if key not in self.skipped else "known"
-                spent = self._load_seconds + watchdog.spent
-                if spent > 6 * max(rules.hidden_seconds, 10) or len(self.skipped) > 20_000:
+                if budget.is_spent(watchdog.spent) or len(self.skipped) > 20_000:
                     self._unloadable = f"{UNLOADABLE}: it takes too long. Put experiments under a main guard."
                     raise Closed
-                seconds, reason = self._terms(weight)
+                seconds, reason = budget.terms(weight)
                 watchdog.allowance = Allowance(seconds)
                 channel.send("reason", self.skipped.setdefault(key, reason).encode())
             notes = wire.decode(message[2])
@@ -310,36 +297,14 @@ class StudentProcess:
             watchdog.waiting, watchdog.allowance = False, Allowance(self.rules.hidden_seconds)
         except (Closed, wire.NotData):
             cause = self._cause(watchdog.allowance.seconds)
-            self._load_seconds += watchdog.spent
-            self._charge(weight)
+            budget.charge_failed_start(watchdog.spent)
+            budget.charge(weight, watchdog.allowance)
             if key is not None:
                 self.skipped[key] = f"it {cause}"
             elif watchdog.breach:
                 self._unloadable = f"{UNLOADABLE}: reading it {cause}."
             else:
                 raise OSError(f"The process for student code {cause} before it ran any.") from None
-
-    def _terms(self, weight: str) -> tuple[float, str]:
-        """Gives the time for a top-level statement of that weight, and the reason to skip it or nothing."""
-        rules = self.rules
-        if weight in ("import", "known"):  # a known one finished in time, or was skipped, on an earlier start
-            return max(rules.hidden_seconds, 10), ""
-        seconds = rules.statement_seconds
-        budget = math.inf
-        if weight == "scratch":
-            budget = _SCRATCH_STATEMENTS * seconds
-        elif weight == "needed":
-            patient = max(seconds, rules.public_seconds)
-            budget = _SCRATCH_STATEMENTS * patient + _NEEDED_STATEMENTS * seconds
-            if self._seconds_by_weight[weight] < _SCRATCH_STATEMENTS * patient:
-                seconds = patient
-        out_of_time = self._seconds_by_weight[weight] > budget - 1e-6
-        return seconds, "top-level code has used up its time" if out_of_time else ""
-
-    def _charge(self, weight: str) -> None:
-        """Adds the latest statement's time to that of its weight."""
-        allowance = self._watchdog.allowance
-        self._seconds_by_weight[weight] += min(allowance.used, allowance.seconds)
 
     def _cause(self, seconds: float) -> str:
         code = self.stop()
