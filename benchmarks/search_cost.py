@@ -49,9 +49,9 @@ def measure(assignment: Assignment, paths: list[Path]) -> SearchCost:
         start = _cpu_seconds()
         result = grader.grade(Work(code))
         graded = _cpu_seconds()
-        grader.examiner.examine(code, result, {})
+        grader.examiner.examine(code, result)
         searched = _cpu_seconds()
-        blind = grader.examiner.examine(code, _without_names(result), {})
+        blind = grader.examiner.examine(code, _without_names(result))
         cost.grading += graded - start
         cost.search += searched - graded
         cost.search_without_names += _cpu_seconds() - searched

@@ -56,6 +56,13 @@ class Grader(CheckRunner):
         """Grades one submission. With `search`, it then looks for the cause of each failed question."""
         return self.grade_with_otter_results(work, search)[0]
 
+    def search(self, work: Work, result: Result) -> Result:
+        """Adds the cause of each failed question to the result of `work`, which any grader may have given.
+
+        It changes no score, and sets `searched`.
+        """
+        return self.examiner.examine(work.code or self.code(""), result)
+
     def grade_with_otter_results(self, work: Work, search: bool = False) -> tuple[Result, Any]:
         """Grades one submission, and also returns otter's `GradingResults`, from which the scores come."""
         code = work.code or self.code("")
@@ -82,9 +89,7 @@ class Grader(CheckRunner):
             notes=run.notes,
             confinement=self.sandbox.level,
         )
-        if search:
-            result = self.examiner.examine(code, result, run.skipped)
-        return result, scores
+        return self.search(work, result) if search else result, scores
 
 
 def _status(work: Work, attempts: dict[str, QuestionOutcome], notes: list[str]) -> Status:

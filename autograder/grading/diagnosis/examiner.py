@@ -32,14 +32,15 @@ class Examiner:
         """Stops the processes that it keeps between submissions."""
         self._right.close()
 
-    def examine(self, code: Code, result: Result, skipped: dict[str, str]) -> Result:
-        """Returns `result` with its failed questions diagnosed. `skipped` is what loading `code` found."""
+    def examine(self, code: Code, result: Result) -> Result:
+        """Returns `result` with its failed questions diagnosed."""
+        skipped: dict[str, str] = {}  # filled in by the first process that loads the code
         attempts = {name: question.outcome for name, question in result.questions.items()}
         examination = _Examination(self._runner, self._right, attempts)
         questions = dict(result.questions)
         for name, attempt in attempts.items():
             if not self._runner.rules.questions[name].form_only:
-                found = examination.diagnose(FailedQuestion(name, code, {}, [], dict(skipped)))
+                found = examination.diagnose(FailedQuestion(name, code, {}, [], skipped))
                 questions[name] = replace(questions[name], outcome=replace(attempt, diagnosis=found))
         return replace(result, questions=questions, searched=True)
 

@@ -8,6 +8,7 @@ import pytest
 from autograder.checkkit.protocol.rules import Code
 from autograder.course.work import Work
 from autograder.grading.diagnosis import search
+from autograder.grading.grader import Grader
 from autograder.policy.disclosure import disclose
 from autograder.reports.gradescope import results_json
 
@@ -149,7 +150,8 @@ def test_it_changes_no_score_and_repeats(examine, hw_grader):
     work, result, _ = examine(UNCENTRED)
     plain = hw_grader.grade(work)
     assert (plain.score, plain.searched, suspect_lines(work, plain)) == (result.score, False, [])
-    assert hw_grader.grade(work, search=True) == result
+    with Grader(hw_grader.assignment, hw_grader.seed) as another:
+        assert another.search(work, plain) == result
 
 
 def test_the_budget_ends_it(examine, monkeypatch):
