@@ -1,6 +1,7 @@
 """The grader's end of the sandbox."""
 
 import ast
+import contextlib
 import os
 import re
 import shutil
@@ -15,7 +16,9 @@ from ..checkkit.trusted.spawn import Child, spawn
 from ..course import Assignment
 from ..course.stubs import make_stub
 from ..errors import CourseError
+from . import seatbelt
 from .link import ZygoteLink
+from .probe import Probe
 
 UNCONFINED_WARNING = (
     "Student code ran with time and memory limits, but its files and network were not confined. "
@@ -34,12 +37,37 @@ _WOULD_BE_ROOT = (
     "seccomp, and the user nobody cannot run {python}. Install Python and its libraries where every user "
     "can read them (the bundle's setup.sh uses /opt/mlcourse), and let root change to another user."
 )
+_NOT_CONFINED = """\
+Nothing was run, as this machine cannot confine students' code. It could read the solutions, change your
+files or use the network. Confinement needs Linux 5.13 or later, with Landlock and libseccomp. Grade in:
+  WSL 2, on Windows:  run `wsl --install` and `wsl --update`, then install mlcourse inside it
+  a container:        build mlcourse's Containerfile with Podman or Docker
+  a Linux server:     copy the course and the term's folder there
+docs/confinement.md has the steps. For code that you trust, set MLCOURSE_CONFINEMENT=unconfined."""
+_SYSTEM: str = sys.platform
 _COMMON_IMPORTS = {"scipy": ["scipy.linalg", "scipy.optimize", "scipy.spatial", "scipy.special"]}
 _IMPORTS_STATS = re.compile(r"scipy\.stats|from scipy import .{0,200}\bstats\b")  # which takes half a second
 
 
 class WouldRunAsRoot(CourseError):
     """Student code was to run confined or as the user nobody, and neither is possible."""
+
+
+class NotConfined(CourseError):
+    """The probe did not show that students' code is confined, and nobody asked to run it unconfined."""
+
+
+def require_confinement(assignment: Assignment) -> None:
+    """Does `Sandbox.require_confinement` in a sandbox of its own, for a caller that has none yet."""
+    with contextlib.closing(Sandbox(assignment)) as sandbox:
+        sandbox.require_confinement()
+
+
+def require_level(level: str) -> None:
+    """Raises `NotConfined` unless a sandbox's `level` is "confined", or the user asked for less."""
+    asked = _LEVELS.get(os.environ.get("MLCOURSE_CONFINEMENT", ""))
+    if asked != [] and level not in (asked or []):
+        raise NotConfined(_NOT_CONFINED)
 
 
 class Sandbox:
@@ -59,23 +87,38 @@ class Sandbox:
             shutil.copyfile(path, self._given / path.name)
         for path in assignment.data_paths:
             shutil.copyfile(path, self._given / "data" / path.name)
-        self._settings = {
+        self._levels = _LEVELS[setting]
+        self._secret = assignment.course.root
+        self._settings: dict[str, object] = {
             "rules": asdict(self._rules),
             "stage": str(self._stage),
-            "secret": [str(assignment.course.root)],
-            "levels": _LEVELS[setting],
+            "secret": [str(self._secret)],
+            "levels": self._levels,
         }
         self._given_source = b"".join(path.read_bytes() for path in assignment.given_paths)
         self._zygotes: dict[frozenset[str], ZygoteLink] = {}
-        if sys.platform == "linux" and _LEVELS[setting]:
-            for path in (self._stage, *self._stage.rglob("*")):
-                path.chmod(0o755)
+        for path in (self._stage, *self._stage.rglob("*")):
+            path.chmod(0o755)
+        self._probe = Probe(self._stage / "probe", assignment.solution_path)
+        self._settings["targets"] = self._probe.targets
+        if _SYSTEM == "linux" and self._levels:
             self._zygote_for(None)
 
     @cached_property
     def level(self) -> str:
-        """How far processes are confined: "confined", "unprivileged" or "unconfined"."""
-        return self._zygote_for(None).level if self._zygotes else "unconfined"
+        """How far the probe shows processes to be confined: "confined", "unprivileged" or "unconfined"."""
+        if self._zygotes:
+            return self._zygote_for(None).level
+        tried = _SYSTEM == "darwin" and "confined" in self._levels
+        passed = tried and self._probe.passes_under(self._seatbelt(self._probe.scratch))
+        return "confined" if passed else "unconfined"
+
+    def require_confinement(self) -> None:
+        """Raises `NotConfined`, which says where else to grade, unless students' code is safe to run here."""
+        require_level(self.level)
+
+    def _seatbelt(self, scratch: Path) -> list[str]:
+        return seatbelt.wrapper(scratch, [self._given], [self._secret])
 
     def launch(self, code: Code | None = None) -> Child:
         """Starts a process with an empty scratch folder, and with the libraries that `code` names loaded."""
@@ -83,6 +126,8 @@ class Sandbox:
             if self._refuses_root and sys.platform != "win32" and os.geteuid() == 0:
                 raise WouldRunAsRoot(_WOULD_BE_ROOT.format(python=sys.executable))
             return spawn(self._rules, self._given, self._stage)
+        if not self._zygotes:
+            return spawn(self._rules, self._given, self._stage, self._seatbelt)
         zygote = self._zygote_for(code)
         if zygote.level != self.level:
             raise ConnectionError("A process for student code could not be confined as the others are.")
@@ -107,6 +152,7 @@ class Sandbox:
         """Ends the zygotes and removes the staging folder."""
         for zygote in self._zygotes.values():
             zygote.close()
+        self._probe.close()
         shutil.rmtree(self._stage, ignore_errors=True)
 
 

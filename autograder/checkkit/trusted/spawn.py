@@ -62,11 +62,19 @@ def python_command(module: str, given: Path, *arguments: str) -> list[str]:
     return [python, "-B", "-P", "-c", start, json.dumps(path), *arguments]
 
 
-def spawn(rules: Rules, given: Path, parent_folder: Path | None = None) -> Child:
-    """Starts a server in a new scratch folder. `given` holds the course's modules and data."""
+def spawn(
+    rules: Rules,
+    given: Path,
+    parent_folder: Path | None = None,
+    wrapper: Callable[[Path], list[str]] = lambda scratch: [],
+) -> Child:
+    """Starts a server in a new scratch folder. `given` holds the course's modules and data.
+
+    `wrapper` gives, for that folder, the start of a command that confines the server.
+    """
     scratch = Path(tempfile.mkdtemp(prefix="mlcourse-", dir=parent_folder)).resolve()
     process = subprocess.Popen(
-        python_command(_SERVER, given, json.dumps(asdict(rules))),
+        [*wrapper(scratch), *python_command(_SERVER, given, json.dumps(asdict(rules)))],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

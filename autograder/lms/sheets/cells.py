@@ -8,11 +8,17 @@ from dateutil import parser
 _DATE_FIX = "Write it like 2027-03-14 23:59."
 _YES = {"yes", "y", "true", "1", "x", "ex", "excused"}
 _NO = {"no", "n", "false", "0"}
+_BLANK = {"", "n/a", "n.a.", "na", "#n/a", "<na>", "nan", "null", "none", "(blank)"}
+
+
+def is_blank(text: str) -> bool:
+    """Whether the cell stands for no value: nothing, dashes, or a word such as `n/a`."""
+    return text.strip().strip("-\u2010\u2011\u2012\u2013\u2014\u2212").casefold() in _BLANK
 
 
 def is_number(text: str) -> bool:
-    """Whether the text is a number, with a decimal point or comma or neither."""
-    return bool(re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)", text))
+    """Whether the text is a number. It may have a decimal point or comma, and an exponent."""
+    return bool(re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?", text))
 
 
 def number(text: str, most: float) -> float:

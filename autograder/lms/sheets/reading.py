@@ -3,15 +3,17 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from ...errors import CourseError
+from .workbooks import SIGNATURES, read_workbook
 
 MOST_MB = 20
 _HEADER_WITHIN = 20  # lines
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+K = TypeVar("K")
 
 
 def heading(text: str) -> str:
@@ -29,6 +31,12 @@ class Sheet:
     separator: str
     encoding: str
     quoted: bool  # every cell, needed or not
+    data: bytes = field(repr=False)  # the file as it was read
+
+    @property
+    def is_workbook(self) -> bool:
+        """Whether the file is a workbook. One is written back as UTF-8 text with commas."""
+        return self.data.startswith(SIGNATURES)
 
     def column(self, *headings: str) -> int | None:
         """Returns the position of the first of `headings` that the sheet has."""
@@ -40,57 +48,85 @@ class Sheet:
         return CourseError(f"{self.path}, line {line}: {text}")
 
 
+_Table = tuple[Sheet, Iterable[tuple[int, list[str]]]]  # a sheet with no rows yet, and its numbered lines
+
+
 def read_sheet(path: Path, known: Callable[[str], bool], wanted: str, trim: bool = True) -> Sheet:
     """Reads a table whose header has `known` titles. `wanted` describes them, for the error if none has."""
-    text, encoding = _text(path)
-    top = io.StringIO(text, newline="").readlines()[:_HEADER_WITHIN]
-    if (found := _find_header(top, known)) is None:
-        raise CourseError(f"{path} has no header row in its first {_HEADER_WITHIN} lines. It needs {wanted}.")
-    start, separator = found
-    body = _records(path, text, start, separator, trim)
-    _, header = next(body)
-    quoted = top[start].count('"') >= 2 * len(header)
-    sheet = Sheet(path, header, rows={}, separator=separator, encoding=encoding, quoted=quoted)
-    for number, cells in body:
-        if any(cell.strip() for cell in cells[len(header) :]):
-            fix = f"Put quotes around a cell that holds {separator!r}."
-            raise sheet.error(number, f"there are more cells than the header has titles. {fix}")
-        if any(cell.strip() for cell in cells) and cells != header:
-            sheet.rows[number] = (cells + [""] * len(header))[: len(header)]
-    return sheet
-
-
-def _find_header(lines: list[str], known: Callable[[str], bool]) -> tuple[int, str] | None:
-    """Returns the position of the line, and the separator, that give the most `known` titles."""
-    best, most = None, 0
-    for position, line in enumerate(lines):
-        for separator in ",;\t|":
-            titles = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator), [])
-            if (count := len({title for title in titles if known(title)})) > most:
-                best, most = (position, separator), count
-    return best
-
-
-def _text(path: Path) -> tuple[str, str]:
-    from bs4.dammit import UnicodeDammit
-
     if not path.is_file():
         raise CourseError(f"There is no file {path}.")
     if path.stat().st_size > MOST_MB * 2**20:
         raise CourseError(f"{path} is over {MOST_MB} MB, the limit for a sheet.")
-    if not (data := path.read_bytes()):
+    return parse_sheet(path, path.read_bytes(), known, wanted, trim)
+
+
+def parse_sheet(
+    path: Path, data: bytes, known: Callable[[str], bool], wanted: str, trim: bool = True
+) -> Sheet:
+    """Does the same for a file's bytes. `path` only names it in messages."""
+    if not data:
         raise CourseError(f"{path} is empty.")
-    if data.startswith(_WORKBOOKS):
-        raise CourseError(f"{path} is a workbook or a zip. Save the sheet as CSV.")
+    find = _in_workbook if data.startswith(SIGNATURES) else _in_text
+    if (found := find(path, data, known, trim)) is None:
+        raise CourseError(f"{path} has no header row in its first {_HEADER_WITHIN} lines. It needs {wanted}.")
+    sheet, body = found
+    width = len(sheet.header)
+    for number, cells in body:
+        if any(cell.strip() for cell in cells[width:]):
+            fix = f"Put quotes around a cell that holds {sheet.separator!r}."
+            raise sheet.error(number, f"there are more cells than the header has titles. {fix}")
+        if any(cell.strip() for cell in cells) and cells != sheet.header:
+            sheet.rows[number] = (cells + [""] * width)[:width]
+    return sheet
+
+
+def _in_text(path: Path, data: bytes, known: Callable[[str], bool], trim: bool) -> _Table | None:
+    """Finds the line and the separator that give the most `known` titles."""
+    from bs4.dammit import UnicodeDammit
+
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    return decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    lines = io.StringIO(decoded.unicode_markup, newline="").readlines()
+    readings = {
+        (start, separator): next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator), [])
+        for start, line in enumerate(lines[:_HEADER_WITHIN])
+        for separator in ",;\t|"
+    }
+    if (best := _best_header(readings, known)) is None:
+        return None
+    start, separator = best
+    body = _records(path, lines, start, separator, trim)
+    _, header = next(body)
+    quoted = lines[start].count('"') >= 2 * len(header)
+    return Sheet(path, header, {}, separator, decoded.original_encoding or "utf-8", quoted, data), body
+
+
+def _in_workbook(path: Path, data: bytes, known: Callable[[str], bool], trim: bool) -> _Table | None:
+    """Finds the one worksheet with such a table, and refuses to choose between two."""
+    tables = {}
+    for name, rows in read_workbook(path, data).items():
+        if (start := _best_header(dict(enumerate(rows[:_HEADER_WITHIN])), known)) is not None:
+            cells = [[cell.lstrip(" ") if trim else cell for cell in row] for row in rows[start:]]
+            tables[name] = list(enumerate(cells, start + 1))
+    filled = [name for name, table in tables.items() if any(any(row) for _, row in table[1:])]
+    if len(filled) > 1:
+        names = " and ".join(f"'{name}'" for name in filled)
+        raise CourseError(f"In {path}, the worksheets {names} could each be meant. Hide all but one.")
+    if not tables:
+        return None
+    (_, header), *body = tables[(filled or list(tables))[0]]
+    return Sheet(path, header, {}, ",", "utf-8", quoted=False, data=data), body
+
+
+def _best_header(candidates: dict[K, list[str]], known: Callable[[str], bool]) -> K | None:
+    """Returns the key of the first row with the most `known` titles, if any has one."""
+    counts = {key: len(set(filter(known, titles))) for key, titles in candidates.items()}
+    return max((key for key in counts if counts[key]), key=counts.__getitem__, default=None)
 
 
 def _records(
-    path: Path, text: str, start: int, separator: str, trim: bool
+    path: Path, lines: list[str], start: int, separator: str, trim: bool
 ) -> Iterator[tuple[int, list[str]]]:
-    lines = io.StringIO(text, newline="").readlines()[start:]
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=trim, strict=True)
+    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=trim, strict=True)
     line = start + 1
     try:
         for cells in reader:

@@ -25,6 +25,7 @@ from ...checkkit.untrusted import server
 from ...checkkit.untrusted.environment import limit_resources
 from ...checkkit.untrusted.libraries import load_libraries
 from . import confine
+from .probe import escapes
 from .readable import readable_paths
 
 _WARM = ("numpy.random", "numpy.typing", "numpy.linalg", "numpy.ma", "fractions", "heapq", "statistics")
@@ -53,32 +54,33 @@ class Zygote:
         with contextlib.suppress(ImportError):
             importlib.import_module("_no_such_module")
 
-    def choose_level(self, wanted: list[str]) -> None:
-        """Takes the first level that a trial process reaches with Python still readable."""
+    def choose_level(self, wanted: list[str], targets: dict[str, Any]) -> None:
+        """Takes the first level at which a process, confined as a student's is, passes the probe."""
         for self.level in wanted:
-            if self._trial_passes():
+            if self._probe_passes(targets):
                 return
             if self.level == "unprivileged" and self._filter:
                 self._filter = b""  # libseccomp is installed, but the kernel or the container may refuse it
-                if self._trial_passes():
+                if self._probe_passes(targets):
                     return
         self.level = "unconfined"
 
-    def _trial_passes(self) -> bool:
+    def _probe_passes(self, targets: dict[str, Any]) -> bool:
+        """The user nobody is promised less: what it can read and reach depends on the container."""
         if (pid := os.fork()) == 0:
             try:
-                self._prepare(self._stage)
-                self._confine(self._stage)
-                for module in (os, np):
-                    Path(module.__file__ or "").read_bytes()
-                os._exit(0)
+                scratch = Path(tempfile.mkdtemp(dir=self._stage))
+                self._prepare(scratch)
+                self._confine(scratch)
+                found = escapes(targets)
+                os._exit(bool(found) if self.level == "confined" else "write" in found)
             finally:
                 os._exit(1)
         return os.waitpid(pid, 0)[1] == 0
 
     def _prepare(self, scratch: Path) -> None:
         if self.level == "unprivileged":
-            os.chown(scratch, confine.NOBODY if scratch != self._stage else -1, -1)
+            os.chown(scratch, confine.NOBODY, -1)
         elif scratch not in self._file_rules:
             self._file_rules[scratch] = confine.file_rules(self._readable, scratch)
 
@@ -134,7 +136,7 @@ def main() -> None:
     try:
         rules = Rules.from_dict(settings["rules"])
         zygote = Zygote(rules, stage, settings["preload"], [Path(path) for path in settings["secret"]])
-        zygote.choose_level(settings["levels"])
+        zygote.choose_level(settings["levels"], settings["targets"])
         gc.freeze()
         control.send(zygote.level.encode())
         while True:
