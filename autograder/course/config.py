@@ -57,6 +57,7 @@ class OutsideColumn(Section):
     """A part of the term's total that is marked elsewhere, such as an exam."""
 
     points: float = Field(default=100, gt=0)
+    bonus: float = Field(default=0, ge=0)
     weight: float = Field(default=1, ge=0)
 
 
@@ -136,6 +137,7 @@ class CourseConfig(Section):
 
     format: Literal[1] = 1
     course: str
+    offering: str = Field(default="", pattern=r"^[\w. -]{0,60}$")
     seed: str | None = None
     seed_env: str | None = None
     timezone: ZoneInfo = ZoneInfo("UTC")

@@ -69,6 +69,10 @@ class Course:
             fix += f", or {self.config.seed_env}"
         return [f"The course has the shipped seed, so anyone can work out the hidden inputs. {fix}."]
 
+    def local_time(self, time: datetime) -> str:
+        """Writes a time as the course's clocks show it."""
+        return f"{time.astimezone(self.config.timezone):%Y-%m-%d %H:%M}"
+
     def assignment(self, name: str) -> "Assignment":
         """Looks up an assignment by its id."""
         if name not in self.config.assignments:
@@ -100,7 +104,7 @@ class Assignment:
                 raise CourseError(f"{self.id} grades no question '{name}'. {suggest(name, self.questions)}")
         return replace(self, only=questions)
 
-    @property
+    @cached_property
     def config(self) -> AssignmentConfig:
         """The keys as written. Its points are from before the parts are applied."""
         return self.course.config.assignments[self.id]
@@ -134,11 +138,17 @@ class Assignment:
         """Each function, method or answer that students write, with its question, practice included."""
         return {f: name for name, q in self.config.questions.items() for f in q.functions}
 
-    @property
+    @cached_property
     def max_score(self) -> float:
         """Graded and written points together, without dropped questions or extra credit."""
         dropped = [name for name, q in self.config.questions.items() if q.dropped and not q.extra_credit]
         return round(self.config.points - sum(self._points.get(name, 0) for name in dropped), 4)
+
+    @cached_property
+    def most_points(self) -> float:
+        """All that the questions can give, extra credit included."""
+        graded = sum(question.points for question in self.questions.values())
+        return round(graded + sum(question.points for question in self.written.values()), 4)
 
     def heading(self, name: str) -> str:
         """Gives a question's heading in Markdown: its number, its title and its id."""
@@ -170,13 +180,13 @@ class Assignment:
             f"For graded work, {_SAFE_HIDDEN_SHARE:g} or more is safer."
         ]
 
-    @property
+    @cached_property
     def due(self) -> datetime | None:
         """The deadline, in the course's time zone unless it names another."""
         due = self.config.due
         return due.replace(tzinfo=self.course.config.timezone) if due and not due.tzinfo else due
 
-    @property
+    @cached_property
     def late(self) -> LatePolicy:
         """The course's late policy, with this assignment's changes."""
         own = self.config.late.model_dump(exclude_unset=True) if self.config.late else {}
