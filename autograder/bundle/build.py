@@ -2,6 +2,7 @@
 
 import io
 import json
+import secrets
 import tempfile
 import zipfile
 from pathlib import Path
@@ -11,7 +12,7 @@ from packaging.utils import canonicalize_name
 
 from ..checkkit.protocol.versions import requirement
 from ..course import Assignment
-from ..course.model import CONFIG_NAME
+from ..course.model import CONFIG_NAME, SHIPPED_SEED
 from ..course.suite import read_suite
 from ..course.variants import read_variants
 from ..files import write_atomic
@@ -88,11 +89,14 @@ def _package() -> dict[str, bytes]:
 
 
 def _course(assignment: Assignment) -> dict[str, bytes]:
-    """This assignment alone, with the seed written in, as the container has no environment of ours."""
+    """This assignment alone, with the seed written in, as the container has no environment of ours.
+
+    The published seed gives way to a secret one, as anyone could work out the hidden inputs from it.
+    """
     course = assignment.course
     config = yaml.safe_load((course.root / CONFIG_NAME).read_bytes())
     config |= {
-        "seed": course.seed,
+        "seed": secrets.token_hex(16) if course.seed == SHIPPED_SEED else course.seed,
         "seed_env": None,
         "assignments": {assignment.id: config["assignments"][assignment.id]},
     }

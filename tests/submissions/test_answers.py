@@ -8,6 +8,7 @@ import pytest
 
 from autograder.course import Course
 from autograder.submissions import read_work
+from autograder.submissions.files import limits
 from autograder.submissions.files.contents import Contents
 
 ANSWER = "## `two_views`\nBy Pythagoras.\n"
@@ -79,7 +80,7 @@ def test_answers_in_a_notebooks_text_cells(read, pca, handout, name):
 def test_documents_are_listed_and_can_be_read(folder, read, zipped, pca, handout):
     pages = {"answers.pdf": bytes(2_000_000), "Jane.docx": "", "IMG_0042.jpg": "", "loss.png": ""}
     top = folder({"hw.zip": zipped(handout | pages)})
-    assert read(top, pca).documents == ["hw.zip/IMG_0042.jpg", "hw.zip/Jane.docx", "hw.zip/answers.pdf"]
+    assert read(top, pca).documents == [f"hw.zip/{name}" for name in sorted(pages)]
     assert Contents({"hw.zip": top / "hw.zip"}).files["hw.zip/answers.pdf"]() == pages["answers.pdf"]
 
 
@@ -94,3 +95,48 @@ def test_staff_can_choose_the_module(folder, toy, right, wrong):
     assert (undecided.code, undecided.candidates) == (None, ["a.py", "b.py"])
     assert read_work(files, toy, chosen="b.py").code.source == wrong
     assert "c.py" in read_work(files, toy, chosen="c.py").problem
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "20270219_193012.jpg",
+        "WhatsApp Image 2027-02-19 at 19.30.12.jpeg",
+        "q14.jpg",
+        "figures/mine.png",
+        "data/proof.HEIF",
+        "handout.docx",
+        "slides.pptx",
+        "pages.rar",
+        "q14.txt",
+        "damaged.zip",
+    ],
+)
+def test_any_file_of_their_own_may_be_an_answer(read, pca, handout, name):
+    assert read(handout | {name: "By Pythagoras."}, pca).documents == [name]
+
+
+def test_code_and_data_are_not_answers(read, pca, handout):
+    extras = dict.fromkeys(["pytest.ini", "weights.npy", "data/digits.csv.gz", "LICENSE", "tools.py"], "x")
+    assert read(handout | extras, pca).documents == []
+
+
+def test_the_handouts_pdf_is_an_answer_once_it_is_written_on(read, pca, handout):
+    import typst
+
+    pdf = typst.compile(b'= PCA\n#link("https://example.org")[Data]', ignore_system_fonts=True)
+    assert read(handout | {"handout.pdf": pdf}, pca).documents == []
+    saved_again = pdf + b"9 0 obj <</Type/Annot/Subtype/Ink>> endobj\n%%EOF"
+    assert read(handout | {"handout.pdf": saved_again}, pca).documents == ["handout.pdf"]
+
+
+@pytest.mark.parametrize(("name", "kind"), [("answers.md", "answers"), ("jane.pdf", "other")])
+def test_answers_past_the_limit_are_named_and_can_be_downloaded(
+    folder, read, zipped, pca, handout, monkeypatch, name, kind
+):
+    monkeypatch.setitem(limits.FILE_BYTES, kind, 100_000)
+    top = folder({"hw.zip": zipped(handout | {name: b"x" * 100_001})})
+    work = read(top, pca)
+    assert work.documents == [f"hw.zip/{name}"]
+    assert f"{name} is larger than the limit" in work.flags[0] and work.flags == work.notes[-1:]
+    assert Contents({"hw.zip": top / "hw.zip"}).original(f"hw.zip/{name}") == b"x" * 100_001

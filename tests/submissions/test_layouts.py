@@ -169,3 +169,14 @@ def test_moodles_default_group_is_graded_and_flagged(download, sources, right, w
     group = name.partition("_")[0]
     assert (sources(found), found.set_aside) == ({group: right, "7": wrong}, {})
     assert "default group" in students(found)[group].flags[0]
+
+
+@pytest.mark.parametrize("words", ["Adjuntos del envío", "Pièce(s) jointe(s) à la remise", "提交作业的附件"])
+def test_sakais_flat_layout_in_another_language(download, sources, right, wrong, words):
+    found = download(
+        {
+            f"HW1/Doe, Jane (JD)(j_doe)_{words}_my_toy.py": right,
+            f"HW1/Suharto(007)_{words}_toy(1)_v2_final.py": wrong,
+        }
+    )
+    assert (found.source, sources(found)) == ("sakai", {"j_doe": right, "007": wrong})

@@ -74,6 +74,19 @@ class _Limited(HTTPAdapter):
         return super().send(request, *args, **options)
 
 
+class _Session(requests.Session):
+    """Ignores `~/.netrc`, whose password would replace the token, and go to the file store too."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.auth = lambda request: request
+
+    def rebuild_auth(self, prepared_request: requests.PreparedRequest, response: requests.Response) -> None:
+        """Drops the token on a redirect to another site, and adds nothing in its place."""
+        if self.should_strip_auth(str(response.request.url), str(prepared_request.url)):
+            prepared_request.headers.pop("Authorization", None)
+
+
 class CanvasConnection(Requester):  # type: ignore[misc]
     """Sends one request at a time, which Canvas seldom throttles. Only that site is sent the token."""
 
@@ -84,7 +97,7 @@ class CanvasConnection(Requester):  # type: ignore[misc]
                 f"Set {TOKEN_VARIABLE} to an access token. Canvas makes one under Account > Settings."
             )
         super().__init__(site, token)
-        self.session: requests.Session = self._session
+        self.session = self._session = _Session()
         for scheme in ("http://", "https://"):
             self.session.mount(scheme, _Limited())
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections import Counter
 from datetime import UTC, datetime
 
 from ...submissions.files.limits import Refusal
@@ -12,15 +13,17 @@ from .records import Student
 _ATTACHMENTS = "submission attachment(s)"
 _PERSON = r"(?P<name>.*?)\((?P<id>[^()]*[^()\s][^()]*)\)"
 _FOLDER = re.compile(_PERSON, re.DOTALL)
-_FLAT = re.compile(rf"{_PERSON}_{re.escape(_ATTACHMENTS)}_(?P<file>.+)", re.DOTALL | re.IGNORECASE)
+_FLAT = re.compile(rf"{_PERSON}_(?P<folder>[^_]+)_(?P<file>.+)", re.DOTALL)
 
 
 def claims(items: list[DownloadItem], reasons: dict[str, str]) -> list[Claim]:
     """Says whose each item is. Sakai also makes a folder for everyone who handed in nothing."""
     found = []
     idle = []
+    flat = {item.name: match for item in items if (match := _FLAT.fullmatch(item.name))}
+    submitted = _attachments_folder(list(flat.values()))
     for item in items:
-        if match := _FLAT.fullmatch(item.name):
+        if (match := flat.get(item.name)) and match["folder"].lower() == submitted:
             student = Student(match["id"].strip(), match["name"].strip())
             found.append(Claim(f"{student.id} {student.name}", student, item, match["file"]))
         elif item.is_folder and (match := _FOLDER.fullmatch(item.name)):
@@ -37,6 +40,14 @@ def claims(items: list[DownloadItem], reasons: dict[str, str]) -> list[Claim]:
     for item in idle:
         reasons[item.name] = "Sakai's folder for someone who handed in nothing"
     return found
+
+
+def _attachments_folder(matches: list[re.Match[str]]) -> str:
+    """Returns the site's words for "Submission attachment(s)": the commonest after a `Last, First(id)`."""
+    if any(match["folder"].lower() == _ATTACHMENTS for match in matches):
+        return _ATTACHMENTS
+    folders = Counter(match["folder"].lower() for match in matches if "," in match["name"])
+    return max(folders, key=folders.__getitem__, default="")
 
 
 def _is_used(item: DownloadItem) -> bool:

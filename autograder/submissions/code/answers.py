@@ -12,11 +12,17 @@ from ..files.contents import Contents
 from ..files.limits import MB, Refusal
 
 _TEXTS = (".md", ".markdown", ".txt", ".rst", ".qmd", ".rmd")
-_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".tex", ".html", ".htm")
-_PICTURES = (".png", ".jpg", ".jpeg", ".heic", ".webp")
+# Code, settings and data. Any other file may hold an answer, whatever its name.
+_NEVER_ANSWERS = tuple(
+    f".{suffix}"
+    for suffix in """
+        aux bat bbl bib cfg cls css csv csv.gz db ini js json lock log mat npy npz out parquet pickle pkl
+        pt pth sh sty synctex.gz toc toml tsv ttf woff2 yaml yml
+    """.split()  # noqa: SIM905
+)
 _HINT = re.compile(r"answer|written|write[-_ ]?up|report|response|question|theory")
-_PHOTO = re.compile(r"^(img|pxl|photo|scan|page)(?![a-z])")
-_NOT_ANSWERS = ("handout", "requirements", "license", "licence", "latinmodern-math")
+_BOILERPLATE = ("requirements", "license", "licence", "makefile", "latinmodern-math")
+_WRITTEN_ON = re.compile(rb"/Subtype\s*/(Ink|FreeText|Text|Stamp)\b")
 _MOST_READ = 12  # files
 _FEWEST_WORDS = 12  # of prose, where neither the file's name nor a heading says that it holds answers
 
@@ -63,23 +69,30 @@ class _Text:
 
 
 def find_answers(contents: Contents, assignment: Assignment) -> FoundAnswers:
-    """Chooses the text that holds the written answers, and lists the documents that may hold more."""
+    """Chooses the text that holds the written answers, and lists every other file that may hold more."""
     asked = bool(assignment.config.written)
     paths = [path for path in contents.files if _may_be_prose(path, asked)]
     paths.sort(key=lambda path: (names.kind(path) != "answers", not _HINT.search(names.base(path).lower())))
-    documents = [path for path in contents.files if asked and _is_document(path, assignment)]
+    documents = [path for path in contents.files if asked and _is_document(path, contents, assignment)]
+    remarks = []
+    for path in documents:
+        try:
+            limits.check_size(path, contents.sizes[path])
+        except Refusal as refusal:
+            remarks.append(f"{path} {refusal}.")
     given = _handout_lines(assignment) if paths else set()
-    texts, remarks = [], []
+    texts, unread = [], paths[_MOST_READ:]
     for path in paths[:_MOST_READ]:
         try:
             texts.append(_measure(path, _read(contents, path), assignment, given))
         except Refusal as refusal:
+            unread.append(path)
             if _HINT.search(names.base(path).lower()):
                 remarks.append(f"{path} {refusal}.")
-    texts = [text for text in texts if text.has_answers or text.is_form]
-    if not texts:
-        return FoundAnswers(documents=documents, remarks=remarks)
-    best = max(texts, key=lambda text: text.rank)
+    if asked:
+        documents += [*unread, *(path for path in contents.faults if names.kind(path) != "module")]
+    candidates = [text for text in texts if text.has_answers or text.is_form]
+    best = max(candidates, key=lambda text: text.rank, default=_Text("", "", frozenset(), frozenset()))
     others = [text for text in texts if not text.own <= best.own]
     if rivals := [text.path for text in others if text.is_form or text.answered]:
         remarks.append(
@@ -87,6 +100,7 @@ def find_answers(contents: Contents, assignment: Assignment) -> FoundAnswers:
         )
     if "\ufffd" in best.text or "\0" in best.text:
         remarks.append(f"{best.path} is not saved as UTF-8, so some characters are lost.")
+        documents.append(best.path)
     documents += [text.path for text in others]
     return FoundAnswers(best.text.replace("\0", ""), best.path, documents, remarks)
 
@@ -95,25 +109,33 @@ def _may_be_prose(path: str, asked: bool) -> bool:
     kind = names.kind(path)
     if kind == "answers":
         return True
-    if not asked or _is_handouts(path):
+    if not asked or names.plain(path) in _BOILERPLATE or f"/{path}".endswith("/data/README.md"):
         return False
     return kind == "notebook" or (kind == "other" and path.lower().endswith(_TEXTS))
 
 
-def _is_handouts(path: str) -> bool:
-    return names.plain(path) in _NOT_ANSWERS or bool({"data", "figures"} & set(path.split("/")[-2:-1]))
-
-
-def _is_document(path: str, assignment: Assignment) -> bool:
-    """Whether it is a document, or a picture whose name suggests a page of answers rather than a plot."""
-    name = names.base(path).lower()
-    if _is_handouts(path):
+def _is_document(path: str, contents: Contents, assignment: Assignment) -> bool:
+    """Whether it may hold an answer that is not plain text, as any picture or document of their own may."""
+    name = names.base(path)
+    if names.kind(path) != "other" or name.lower().endswith(_TEXTS + _NEVER_ANSWERS):
         return False
-    if name.endswith(_PICTURES):
-        return (
-            bool(_HINT.search(name) or _PHOTO.search(name)) or names.plain(path) in assignment.config.written
-        )
-    return name.endswith(_DOCUMENTS)
+    if names.plain(path) in _BOILERPLATE or name in [data.name for data in assignment.data_paths]:
+        return False
+    plain = names.plain(path) + name[len(names.stem(name)) :].lower()
+    if plain == "handout.pdf":
+        return _is_written_on(contents, path)
+    figures = (assignment.folder / "figures").glob("*") if "/figures/" in f"/{path}" else []
+    return plain != "handout.html" and name not in [figure.name for figure in figures]
+
+
+def _is_written_on(contents: Contents, path: str) -> bool:
+    """Whether a handout's PDF has been annotated, or saved again by another program, as on a tablet."""
+    try:
+        data = contents.files[path]()
+    except Refusal:
+        return True
+    is_as_typeset = b"Typst" in data and data.count(b"%%EOF") == 1 and not _WRITTEN_ON.search(data)
+    return bool(data) and not is_as_typeset
 
 
 def _read(contents: Contents, path: str) -> str:

@@ -19,6 +19,8 @@ class Contents:
     def __init__(self, handed_in: dict[str, Path]) -> None:
         self.files: dict[str, Reader] = {}
         self.faults: dict[str, str] = {}
+        self.sizes: dict[str, int] = {}  # of `files`, in bytes
+        self._whole: dict[str, Reader] = {}  # with no limit for the file's kind
         self._seen = 0  # files and folders
         self._bytes = 0
         self._archives = 0
@@ -37,6 +39,10 @@ class Contents:
             except OSError as error:
                 self.refuse(name, Refusal(f"could not be read ({error.strerror})"))
 
+    def original(self, path: str) -> bytes:
+        """Returns one of `files` for staff to download, even if it is too large for its kind."""
+        return self._whole[path]()
+
     def refuse(self, path: str, refusal: Refusal) -> None:
         """Records why `path` was not read."""
         self.faults[path] = f"{path[: limits.PATH_LENGTH]} {refusal}."
@@ -47,13 +53,18 @@ class Contents:
         if path.is_symlink():
             raise Refusal("is a link, and links are not followed")
         if not path.is_dir():
-            self._add(name, partial(self._read_file, name, path), 0)
+            self._add(name, partial(self._read_file, path), path.stat().st_size, 0)
             return []
         return _worth_a_visit(f"{name}/", {child.name: child for child in path.iterdir()})
 
-    def _add(self, name: str, read: Reader, depth: int) -> None:
+    def _add(self, name: str, whole: Reader, size: int, depth: int) -> None:
+        def read() -> bytes:
+            limits.check_size(name, size)
+            return whole()
+
         if names.kind(name) != "archive":
-            self.files[names.unused(name, self.files)] = read
+            path = names.unused(name, self.files)
+            self.files[path], self._whole[path], self.sizes[path] = read, whole, size
             return
         try:
             archive, members = self._open(read, depth)
@@ -61,7 +72,7 @@ class Contents:
             self.refuse(name, refusal)
             return
         for path, info in members:
-            self._add(f"{name}/{path}", partial(_read_member, path, archive, info), depth + 1)
+            self._add(f"{name}/{path}", partial(read_member, archive, info), info.file_size, depth + 1)
 
     def _open(self, read: Reader, depth: int) -> tuple[ZipFile, list[tuple[str, ZipInfo]]]:
         """Opens an archive and lists its files. It is taken whole or refused whole, from its index."""
@@ -106,12 +117,11 @@ class Contents:
             raise Refusal(f"takes the submission past the limit of {limits.UNPACKED_BYTES // MB} MB unpacked")
         self._bytes += size
 
-    def _read_file(self, name: str, path: Path) -> bytes:
+    def _read_file(self, path: Path) -> bytes:
         try:
             if not path.is_file():
                 raise Refusal("could not be read as a file")
-            limits.check_size(name, size := path.stat().st_size)
-            self._spend(size)
+            self._spend(path.stat().st_size)
             return path.read_bytes()
         except OSError as error:
             raise Refusal(f"could not be read ({error.strerror})") from None
@@ -129,8 +139,3 @@ def _check_path(path: str) -> None:
         raise Refusal("is a path that leaves its folder")
     if len(path) > limits.PATH_LENGTH:
         raise Refusal(f"has a path longer than the limit of {limits.PATH_LENGTH:,} characters")
-
-
-def _read_member(path: str, archive: ZipFile, info: ZipInfo) -> bytes:
-    limits.check_size(path, info.file_size)
-    return read_member(archive, info)
