@@ -6,7 +6,7 @@ the figures stand beside them. Everything else is deterministic, and every linea
 
 import numpy as np
 from als_challenge import unseen_rmse
-from als_forms import ratings_and_start, two_rivals
+from als_forms import fitted, ratings_and_start, starts_and_sweeps, two_rivals
 from als_tools import load_core, split
 
 from autograder.checkkit import (
@@ -223,21 +223,6 @@ def test_recommending__few_left(student, reference, rng):
     ranks(student, reference, rng, tied, 4, 8)
 
 
-def fitted(student, observed, N, M, K, lam, lam_bias, n_sweeps, rng):
-    answer = student.fit_recommender(*observed, N, M, K, lam, lam_bias, n_sweeps, rng)
-    mu, b, c, U, Z = parts(answer, "mu", "b", "c", "U", "Z")
-    model = (
-        number(mu, "mu"),
-        array(b, (N,), "b"),
-        array(c, (M,), "c"),
-        array(U, (N, K), "U"),
-        array(Z, (M, K), "Z"),
-    )
-    # Random starts differ, so failures report what a mistake gives from any start.
-    require(np.any(model[3] @ model[4].T), "Your factors add nothing to any prediction.", got="zeros")
-    return model
-
-
 def residuals(model, users, items, ratings):
     return ratings - model[0] - model[1][users] - model[2][items]
 
@@ -252,43 +237,6 @@ def ends_on_a_half_step(reference, model, observed, lam):
     require(
         solved[0], "Neither U nor Z is the exact half-step, with lam, on what the biases leave.", got=solved
     )
-
-
-def grown(student, gain, n_sweeps, seed):
-    """The stacked factors for ratings on which each half-step multiplies the other half by +-gain.
-
-    User i rates only item i. The ratings have mean 0, lam_bias leaves no biases, and lam dwarfs the
-    Gram matrices. So the half solved last is 400 starting draws, times gain ** (2 * n_sweeps).
-    """
-    own, lam = np.arange(40), 1e6
-    observed = own, own, gain * lam * np.repeat([1.0, -1.0], 20)
-    return np.array(
-        fitted(student, observed, 40, 40, 10, lam, 1e9, n_sweeps, np.random.default_rng(seed))[3:]
-    )
-
-
-def starts_and_sweeps(student, seed):
-    """By Chernoff bounds, 400 right draws miss these marks with probability under 1e-14 in all."""
-    start = grown(student, 1, 1, seed)
-    positive = np.mean(start[0, :20] > 0)
-    require(0.2 < positive < 0.8, "Your starting factors are not centred on 0.", got="one sign")
-    size = np.sqrt(np.mean(start**2))
-    require(
-        0.07 < size < 0.14,
-        f"Your factors start with a root mean square of {size:.2g}. It should be about INITIAL_SCALE.",
-        got="large start" if size > 0.1 else "small start",
-    )
-    require(
-        np.allclose(start, grown(student, 1, 1, seed)), "Equal generators give different fits.", got="free"
-    )
-    later = grown(student, 2, 4, seed + 1)
-    half_steps = np.log2(np.sqrt(np.mean(later**2, axis=(1, 2)).max()) / 0.1)
-    require(
-        abs(half_steps - 8) < 0.5,
-        "Your factors are not those of exactly n_sweeps sweeps of ALS.",
-        got="more sweeps" if half_steps > 8 else "fewer sweeps",
-    )
-    require(np.any(start * later < 0), "Different generators give the same start.", got="fixed")
 
 
 def test_movielens__two_stages(student, reference, rng):

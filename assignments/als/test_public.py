@@ -1,10 +1,13 @@
-"""Checks that you can work by hand. Run them with `python check.py`."""
+"""Checks that you can work by hand. Run them with `python check.py`.
+
+A check of weight 0 carries no points itself: it warns of a mistake that hidden checks charge for.
+"""
 
 import numpy as np
 from als_challenge import unseen_rmse
-from als_forms import ratings_and_start, two_rivals
+from als_forms import ratings_and_start, starts_and_sweeps, two_rivals
 
-from autograder.checkkit import array, close, equal, integers, keeps_arguments, number, parts
+from autograder.checkkit import array, close, equal, integers, keeps_arguments, number, parts, weight
 
 # Two users and three items. Nobody has rated item 1, and one rating is 0. The errors are 1, -2 and 2.
 U = np.array([[1.0, 0.0], [1.0, 2.0]])
@@ -23,6 +26,12 @@ def test_predictions__three_pairs(student):
 def test_predictions__rmse(student):
     """measures the errors 1, -2 and 5"""
     close(student.rmse(U, Z, USERS, ITEMS, np.array([5.0, 0.0, 4.0])), 10**0.5)
+
+
+@weight(0)
+def test_predictions__one_pair(student):
+    """returns an array for a single pair too"""
+    close(student.predict(U, Z, np.array([1]), np.array([0])), [4.0])
 
 
 def test_loss__by_hand(student):
@@ -51,6 +60,13 @@ def test_half_step__two_factors(student):
     close(student.half_step(np.array([[1.0, 0.0], [1.0, 1.0]]), *observed, 1, 1.0), [[1.0, 1.0]])
 
 
+@weight(0)
+def test_half_step__small_ridge(student):
+    """uses a lam of 0.0001 as it is"""
+    first = np.array([0])
+    close(student.half_step(np.array([[0.01]]), first, first, np.array([1.0]), 1, 1e-4), [[50.0]], rtol=1e-3)
+
+
 def test_alternating__one_rating(student):
     """makes one sweep on a single rating of 4"""
     # Whichever half goes first becomes 2, and the other then becomes 1.6.
@@ -59,6 +75,14 @@ def test_alternating__one_rating(student):
     u, z, losses = parts(answer, "U", "Z", "losses")
     close(array(u, (1, 1), "U") * array(z, (1, 1), "Z"), [[3.2]], "the prediction")
     close(losses, [5.5, 3.6], "the losses")
+
+
+@weight(0)
+def test_alternating__already_at_rest(student):
+    """makes all five sweeps, though none lowers the loss"""
+    one, first = np.ones((1, 1)), np.array([0])
+    answer = student.fit_als(one, one, first, first, np.array([2.0]), 1.0, 5)
+    close(parts(answer, "U", "Z", "losses")[2], [1.5] * 6, "the losses")
 
 
 def test_sgd__two_steps(student):
@@ -95,6 +119,13 @@ def test_recommending__top_two(student):
         equal(integers(best, (2,), "the items"), expected)
 
 
+@weight(0)
+def test_recommending__only_item_zero_rated(student):
+    """leaves out item 0 when that alone is rated, and ranks predictions that differ by 0.001"""
+    model = (3.0, np.zeros(1), np.array([0.9, 0.101, 0.102, 0.103]), np.zeros((1, 1)), np.zeros((4, 1)))
+    equal(student.top_n(model, 0, np.array([0]), 3), [3, 2, 1])
+
+
 def test_movielens__opposite_tastes(student, rng):
     """learns that two users have opposite tastes, and predicts the mean for a third"""
     # The mean is 3 and the biases are 0, which leaves residuals of 2 and -2. With u = (x, -x) and
@@ -112,6 +143,12 @@ def test_movielens__biases_first(student, rng):
     observed = np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]), np.array([5.0, 3.0, 4.0, 0.0])
     model = student.fit_recommender(*observed, 2, 2, 2, 6.0, 2.0, 3, rng)
     close(parts(model, "mu", "b", "c", "U", "Z")[:3], (3.0, [0.5, -0.5], [0.75, -0.75]), "(mu, b, c)")
+
+
+@weight(0)
+def test_movielens__start_and_sweeps(student):
+    """starts from normal draws of the given generator, scaled by INITIAL_SCALE, and makes n_sweeps sweeps"""
+    starts_and_sweeps(student, 1)
 
 
 def test_stuck__form(student):

@@ -1,11 +1,25 @@
-"""Checks that you can work by hand."""
+"""Checks that you can work by hand.
+
+A check of weight 0 carries no points itself: it warns of a mistake that hidden checks charge for.
+"""
 
 import numpy as np
 from em_challenge import allowed_model, draw_problem
 from em_forms import different_points, model_and_line
 from em_odds import count_sets, expect_odds
+from scipy.stats import norm
 
-from autograder.checkkit import array, close, equal, integers, keeps_arguments, parts
+from autograder.checkkit import (
+    array,
+    at_least,
+    close,
+    equal,
+    integers,
+    keeps_arguments,
+    parts,
+    require,
+    weight,
+)
 
 LOG_2PI = np.log(2 * np.pi)
 
@@ -55,6 +69,18 @@ def test_steps__integers(student):
     """gives fractional centres for integer data"""
     moved = student.refit(np.array([[1], [2], [6], [9]]), np.array([0, 0, 1, 1]), np.array([[1], [9]]))
     close(moved, column(1.5, 7.5))
+
+
+@weight(0)
+def test_steps__whole_points(student):
+    """measures from integer points to a centre that is a fraction"""
+    close(student.squared_distances(np.array([[1], [4]]), column(1.5)), column(0.25, 6.25))
+
+
+@weight(0)
+def test_steps__cluster_of_zeros(student):
+    """moves a centre to 0 when that is its only point"""
+    close(student.refit(column(0, 4), np.array([0, 1]), column(1, 3)), column(0, 4))
 
 
 def test_kmeans__cost(student):
@@ -115,6 +141,38 @@ def test_restarts__best_run(student):
     close(own, column(1, 1, 11, 11, 32, 32), "the centre of each point")
 
 
+@weight(0)
+def test_restarts__repeated_rows(student, rng):
+    """gives each copy of a repeated row its own chance"""
+    counts = count_sets(
+        student.kmeans_plus_plus.repeat(400, column(0, 0, 0, 1), 1, rng), column(0, 1), [(0,), (1,)]
+    )
+    expect_odds(counts, np.array([0.75, 0.25]), {"once each": np.array([0.5, 0.5])}, "the points 0 and 1")
+
+
+@weight(0)
+def test_restarts__four_far_pairs(student, rng):
+    """draws one point from each of four pairs that are far apart"""
+    X = column(0, 0.001, 1000, 1000.001, 2000, 2000.001, 3000, 3000.001)
+    starts = [array(start, (4, 1), "the centres") for start in student.kmeans_plus_plus.repeat(30, X, 4, rng)]
+    spread = all(len(np.unique(start.round())) == 4 for start in starts)
+    require(spread, "Some of 30 starts hold both points of a pair.", got="both of a pair")
+
+
+@weight(0)
+def test_restarts__whole_starts(student):
+    """returns fractions from integer points and starts"""
+    answer = student.best_kmeans(np.array([[0], [1], [10]]), np.array([[[0], [10]]]), 10)
+    close(np.sort(array(parts(answer, "centres", "labels")[0], (2, 1), "the centres"), 0), column(0.5, 10))
+
+
+@weight(0)
+def test_restarts__compares_squares(student):
+    """prefers a cost of 24 to one of 27, though its plain distances add up to more"""
+    answer = student.best_kmeans(column(0, 0, 0, 4, 4, 4, 10), np.array([column(0, 5), column(2, 10)]), 10)
+    close(np.sort(array(parts(answer, "centres", "labels")[0], (2, 1), "the centres"), 0), column(2, 10))
+
+
 def test_density__on_a_line(student):
     """evaluates a Gaussian of mean 1 and variance 4"""
     got = student.log_gaussian(column(1, 3, -5), np.array([1.0]), np.array([[4.0]]))
@@ -138,6 +196,13 @@ def test_density__tiny_determinant(student):
     """stays finite when the determinant is 10 to the power -360"""
     got = student.log_gaussian(np.zeros((1, 60)), np.zeros(60), 1e-6 * np.eye(60))
     close(got, np.array([-60 * (LOG_2PI + np.log(1e-6)) / 2]))
+
+
+@weight(0)
+def test_density__tiny_variance(student):
+    """counts a direction whose variance is 1e-16"""
+    found = student.log_gaussian(np.array([[0.0, 1e-8]]), np.zeros(2), np.diag([1.0, 1e-16]))
+    close(found, [-LOG_2PI + 8 * np.log(10) - 0.5])
 
 
 def narrow_and_wide():
@@ -195,6 +260,15 @@ def test_m_step__full_covariance(student):
     expect_model(model, ([2 / 3, 1 / 3], [[1.0, 3.0], [7.0, 7.0]], covariances))
 
 
+@weight(0)
+def test_m_step__no_floor(student):
+    """adds nothing to a variance of one millionth when the floor is 0"""
+    model = student.m_step(column(0, 0.002), np.ones((2, 1)), 0.0)
+    close(
+        parts(model, "weights", "means", "covariances")[2], [[[1e-6]]], "the covariances", rtol=1e-3, atol=0
+    )
+
+
 def test_mixture__one_component(student):
     """reaches one Gaussian's best fit in a step, and records the start and every step"""
     model, history = parts(
@@ -215,6 +289,15 @@ def test_mixture__two_steps(student):
     )
     model, _ = parts(answer, "model", "history")
     expect_model(model, mixture([0.5, 0.5], [-m2, m2], [1.25 - m2**2] * 2))
+
+
+@weight(0)
+def test_mixture__past_a_dip(student):
+    """takes the second step, though the floor made the first lower the log-likelihood"""
+    # The first step only widens both variances to 1. Then each point gives 1 / (1 + e²) to the far mean.
+    answer = student.fit_mixture(column(0, 2), mixture([0.5, 0.5], [0, 2], [0.01, 0.01]), 2, 1.0)
+    means = parts(parts(answer, "model", "history")[0], "weights", "means", "covariances")[1]
+    close(means, column(2 / (1 + np.e**2), 2 / (1 + np.e**-2)), "the means")
 
 
 def test_gda__fit(student):
@@ -256,6 +339,29 @@ def test_penguins__two_rows(student):
     model = student.cluster(X, np.array([[[0.0, 0.0], [14.0, 3.0]]]), 30, 0.01)
     covariances = [np.diag([35 / 3 + 0.01, 0.01]), np.diag([5.01, 0.01])]
     expect_clusters(model, ([0.6, 0.4], [[5.0, 0.0], [11.0, 3.0]], covariances))
+
+
+def expect_likely(model, X, K, mark):
+    """Judges a mixture on a line by its log-likelihood per point."""
+    weights, means, covariances = parts(model, "weights", "means", "covariances")
+    deviations = np.sqrt(array(covariances, (K, 1, 1), "the covariances").ravel())
+    densities = norm.pdf(X, array(means, (K, 1), "the means").ravel(), deviations)
+    found = np.log(densities @ array(weights, (K,), "the weights")).mean()
+    at_least(found.round(2), mark, "the log-likelihood per point")
+
+
+@weight(0)
+def test_penguins__slow_kmeans(student):
+    """runs k-means to its end, which is well past ten steps, even when EM takes none"""
+    X = column(*range(24), *[29] * 8)
+    expect_likely(student.cluster(X, X[None, :4] + 0.1, 0, 0.01), X, 4, -2.75)
+
+
+@weight(0)
+def test_penguins__slow_em(student):
+    """takes all 30 steps of EM, of which it needs over ten to find the points at 0"""
+    X = column(-10, -6, -3, 3, 6, 13, *[0] * 6)
+    expect_likely(student.cluster(X, np.array([column(-5, 4)]), 30, 0.01), X, 2, -1.75)
 
 
 def test_trap__form(student):

@@ -1,10 +1,13 @@
-"""Checks that you can work by hand."""
+"""Checks that you can work by hand.
+
+A check of weight 0 carries no points itself: it warns of a mistake that hidden checks charge for.
+"""
 
 import numpy as np
 from lfr_challenge import allowed_model, draw_problem
 from lfr_forms import applicants, members
 
-from autograder.checkkit import array, close, equal, keeps_arguments, number, parts, require
+from autograder.checkkit import array, close, equal, keeps_arguments, number, parts, require, weight
 
 LOG3 = np.log(3)
 
@@ -28,6 +31,13 @@ def test_groups__error_gaps(student):
     y = np.array([1, 1, 1, 0, 1, 1, 1, 0, 0, 0])
     # True positive rates 3/4 and 1/2, false positive rates 1 and 0, accuracies 1/2 and 3/4.
     close(student.error_gaps(y, t, s), (0.25, 1.0, 0.25))
+
+
+@weight(0)
+def test_groups__never_accepted(student):
+    """counts a group of which nobody is accepted"""
+    y, t, s = np.array([0, 0, 1, 0]), np.array([0, 1, 1, 0]), np.array([0, 0, 1, 1])
+    close(student.error_gaps(y, t, s), (1.0, 1.0, 0.5))
 
 
 def test_calibration__two_bins(student):
@@ -64,6 +74,18 @@ def test_consistency__on_a_line(student):
     close(student.consistency(column(0, 1, 3, 7), np.array([1.0, 0.0, 1.0, 0.25]), 2), 0.4375)
 
 
+@weight(0)
+def test_consistency__far_apart(student):
+    """takes the other person for the neighbour, even 5000 away"""
+    close(student.consistency(column(0, 5000), np.array([0.75, 0.5]), 1), 0.75)
+
+
+@weight(0)
+def test_consistency__tied_neighbours(student):
+    """takes just one of two neighbours who are equally near"""
+    close(student.consistency(column(-1, 0, 1), np.array([0.0, 0.5, 1.0]), 1), 0.5)
+
+
 def test_logistic__loss(student):
     """gives the loss and gradient for two people"""
     X, t, w = np.array([[1.0, 0.0], [1.0, 2.0]]), np.array([1, 0]), np.array([LOG3, 0.0])
@@ -83,6 +105,14 @@ def test_logistic__fit(student):
     # At w = log 3 the prediction is 3/4, and the gradient is (3/4 - 1) + lam * log 3 = 0.
     w = student.fit_logistic(column(1, 1), np.array([1, 1]), 0.25 / LOG3)
     close(w, np.array([LOG3]), "w", atol=0.03)
+
+
+@weight(0)
+def test_logistic__small_feature(student):
+    """reaches a weight of 10 log 9 for a small feature under a weak penalty"""
+    # A loss within 1e-4 of the least has each weight within 0.6 of its best.
+    X, best = np.array([[2.0, 0.0], [2.0, 0.0], [0.0, 0.1], [0.0, -0.1]]), 20 * LOG3
+    close(student.fit_logistic(X, np.array([1, 0, 1, 0]), 0.005 / best), [0.0, best], atol=0.6)
 
 
 def test_representation__memberships(student):
@@ -107,6 +137,13 @@ def test_representation__heads(student):
     )
 
 
+@weight(0)
+def test_representation__large_weights(student):
+    """gives a probability within 0.0001 of 1 for a weight of 10, with either head"""
+    for head in (student.predict, student.predict_linear):
+        close(head(np.array([[1.0, 0.0]]), np.array([10.0, 0.0])), [1 / (1 + np.exp(-10))])
+
+
 def test_losses__three_people(student):
     """gives the three losses for three people and two prototypes"""
     X, mu = np.array([[0.0, 1.0], [0.0, 0.0], [1.0, 0.0]]), np.array([[0.0, 0.0], [1.0, 0.0]])
@@ -121,6 +158,14 @@ def test_losses__halfway(student):
     X, t, s = column(0, 1, 0.5), np.array([0, 1, 1]), np.array([0, 1, 1])
     # The groups' mean memberships are (3/4, 1/4) and (3/8, 5/8). The third person is reconstructed exactly.
     close(student.lfr_losses(X, t, s, column(0, 1), np.zeros(2), LOG3), (1 / 24, np.log(2), 3 / 8))
+
+
+@weight(0)
+def test_losses__confident_error(student):
+    """charges about 10 for a score of 10 on the wrong side"""
+    X = column(0, 1)
+    answer = student.lfr_losses(X, np.array([0, 0]), np.array([0, 1]), X, np.full(2, 10.0), LOG3)
+    close(parts(answer, "reconstruction", "prediction", "parity")[1], 10.0, "the prediction loss", atol=1e-3)
 
 
 def two_people(student, w, lambdas):
@@ -175,6 +220,38 @@ def test_fit__bounded(student):
     require(w[0] <= -3 and w[1] >= 3, "The weights should end near -5 and 5.", got=w)
 
 
+def fitted_prototypes(student, X, t, s, mu, w, lambdas):
+    answer = student.fit_lfr(X, np.array(t), np.array(s), mu, np.array(w), 1.0, lambdas)
+    return array(parts(answer, "mu", "w")[0], mu.shape, "mu")
+
+
+@weight(0)
+def test_fit__no_reconstruction(student):
+    """ignores a wide feature that says nothing of the target, when reconstruction has no weight"""
+    X, start = np.array([[-0.8, -2], [-0.8, 2], [0.8, -2], [0.8, 2]]), np.array([[-0.4, -0.5], [0.4, 0.5]])
+    mu = fitted_prototypes(student, X, [0, 0, 1, 1], [0, 1, 0, 1], start, [-0.5, 0.5], (0.0, 1.0, 0.0))
+    across, up = np.abs(mu[1] - mu[0])
+    require(across > up, "The prototypes should differ most in the first feature.", got="the wide feature")
+
+
+@weight(0)
+def test_fit__heavy_parity(student):
+    """keeps the prototypes together, when parting them would only part the groups"""
+    mu = fitted_prototypes(
+        student, column(0, 1), [0, 1], [0, 1], column(0.49, 0.51), [0.0, 0.0], (0.1, 0.1, 3.0)
+    )
+    require(np.ptp(mu) < 0.5, "The total loss rises as the prototypes part, and yours have.", got="parted")
+
+
+@weight(0)
+def test_fit__groups_are_copies(student):
+    """moves the prototypes under a heavy parity weight, when the groups are copies of each other"""
+    X = column(0, 0, 4, 4)
+    mu = fitted_prototypes(student, X, [0, 0, 1, 1], [0, 1, 0, 1], column(1, 3), [0.0, 0.0], (1.0, 1.0, 3.0))
+    near = np.mean((np.sort(mu[:, 0]) - [0, 4]) ** 2) <= 0.4
+    require(near, "The prototypes should end near 0 and 4.", got=np.sort(mu[:, 0]))
+
+
 def test_tradeoff__figures(student):
     """scores the decisions on the validation set"""
     train = column(0, 0, 4, 4), np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])
@@ -190,6 +267,25 @@ def test_tradeoff__choose(student):
     accuracies, gaps = np.array([0.85, 0.75, 0.81, 0.79]), np.array([0.2, 0.01, 0.05, 0.03])
     chosen = [number(student.choose(accuracies, gaps, limit), "the index") for limit in (0.5, 0.05, 0.04, 0)]
     equal(chosen, [0, 2, 3, 1], "the choices for limits of 0.5, 0.05, 0.04 and 0")
+
+
+@weight(0)
+def test_tradeoff__same_start(student):
+    """starts the second fit from the given prototypes, where a loss of 0 leaves them"""
+    data = column(0, 0, 4, 4), np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])
+    results = student.trade_off(
+        data, data, column(1, 3), np.zeros(2), 1.0, [(1.0, 1.0, 0.0), (0.0, 0.0, 0.0)]
+    )
+    _, second = parts(results, "the first result", "the second")
+    mu = array(parts(second, "mu", "w", "accuracy", "discrimination")[0], (2, 1), "mu")
+    close(np.sort(mu.round(), axis=0), column(1, 3), "the second mu, rounded and in order")
+
+
+@weight(0)
+def test_tradeoff__choose_among_equals(student):
+    """leaves out a model over the limit, even if it ties with the best or the best scores 0"""
+    for accuracies in ([0.8, 0.8], [0.9, 0.0]):
+        equal(number(student.choose(np.array(accuracies), np.array([0.5, 0.0]), 0.1), "the index"), 1)
 
 
 def test_twins__form(student):

@@ -1,11 +1,14 @@
-"""Checks that you can work by hand. Those of the reasoning questions and the challenge test only the form."""
+"""Checks that you can work by hand. Those of the reasoning questions and the challenge test only the form.
+
+A check of weight 0 carries no points itself: it warns of a mistake that hidden checks charge for.
+"""
 
 import math
 
 import numpy as np
 from linear_tools import challenge_error, read_changes, read_flip, read_fooled, read_leak
 
-from autograder.checkkit import array, close, equal, keeps_arguments, parts, same_steps
+from autograder.checkkit import array, close, equal, keeps_arguments, parts, same_steps, weight
 
 
 def three_points():
@@ -60,6 +63,13 @@ def test_likelihood__map(student):
     close(student.map_weights(*three_points(), 3.0, 0.5), np.array([3.0, 1.0]))
 
 
+@weight(0)
+def test_likelihood__many_points(student):
+    """scores four residuals of 20, whose densities multiply to less than any float"""
+    found = student.log_likelihood(np.ones((4, 1)), np.full(4, 21.0), np.array([1.0]), 1.0)
+    close(found, -2 * math.log(2 * math.pi) - 800)
+
+
 def test_descent__gradient(student):
     """finds the gradient from the errors 1, 3 and -1"""
     gradient = keeps_arguments(student.ridge_gradient, *three_points(), np.array([2.0, 3.0]), 4.0)
@@ -94,6 +104,13 @@ def test_logistic__fit(student):
     close(w, np.array([math.log(3), 0.0]), atol=2e-3)
 
 
+@weight(0)
+def test_logistic__fit_with_a_penalty(student):
+    """stops the slope at log 3, where the penalty's pull of 1/4 meets the data's"""
+    w = student.fit_logistic(np.array([[1.0, -1.0], [1.0, 1.0]]), np.array([0, 1]), 0.25 / math.log(3))
+    close(array(w, (2,), "w").round(1), np.array([0.0, 1.1]), "w, to one decimal")
+
+
 def test_softmax__probabilities(student):
     """turns each row of scores into probabilities"""
     scores = np.log([[1.0, 2.0, 5.0], [6.0, 3.0, 1.0]])
@@ -121,6 +138,14 @@ def test_softmax__fit(student):
     close(W[0] - W[0, 0], np.log([1.0, 1.0, 2.0]), "the intercepts, less the first", atol=5e-3)
 
 
+@weight(0)
+def test_softmax__loss_on_large_scores(student):
+    """charges 900 for a label whose score trails by 900"""
+    W = np.array([[0.0, 0.0], [300.0, 0.0]])
+    answer = student.softmax_loss(np.array([[1.0, 3.0]]), np.array([1]), W, 0.0)
+    close(answer, (900.0, np.array([[1.0, -1.0], [3.0, -3.0]])))
+
+
 def test_naive_bayes__fit(student):
     """counts three features in classes of three points and one, with alpha = 2"""
     X = np.array([[1.0, 0.0, 1.0], [1.0, 0.0, 0.0], [0.0, 1.0, 1.0], [1.0, 0.0, 0.0]])
@@ -133,6 +158,13 @@ def test_naive_bayes__posterior(student):
     """weighs the prior, a feature that is present and one that is absent"""
     priors, theta = np.array([0.75, 0.25]), np.array([[0.2, 0.8], [0.9, 0.6]])
     close(student.naive_bayes_posterior(np.array([[1.0, 0.0]]), priors, theta), np.array([[0.25, 0.75]]))
+
+
+@weight(0)
+def test_naive_bayes__many_features(student):
+    """keeps the priors after 200 rare features that tell nothing"""
+    found = student.naive_bayes_posterior(np.ones((1, 200)), np.array([0.75, 0.25]), np.full((2, 200), 0.01))
+    close(found, np.array([[0.75, 0.25]]))
 
 
 def test_neighbours__votes(student):

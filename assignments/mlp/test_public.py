@@ -1,10 +1,13 @@
-"""Checks that you can work by hand. Run them with `python check.py`."""
+"""Checks that you can work by hand. Run them with `python check.py`.
+
+A check of weight 0 carries no points itself: it warns of a mistake that hidden checks charge for.
+"""
 
 import numpy as np
 from mlp_challenge import allowed_network, draw_problem
 from mlp_forms import narrow_network, relu_scores, small_batch, valid_weights
 
-from autograder.checkkit import array, close, equal, integers, keeps_arguments, number, parts, require
+from autograder.checkkit import array, close, equal, integers, keeps_arguments, number, parts, require, weight
 
 LOG2, LOG3 = np.log(2), np.log(3)
 W, B = np.array([[1.0, 2.0], [3.0, -1.0]]), np.array([10.0, 20.0])
@@ -38,6 +41,12 @@ def test_activations__tanh(student):
     layer = student.Tanh()
     close(layer.forward(np.array([[LOG2, 0.0], [-LOG3, LOG2]])), [[0.6, 0.0], [-0.8, 0.6]])
     close(keeps_arguments(layer.backward, G), [[0.64, 2.0], [-1.08, 2.56]])
+
+
+@weight(0)
+def test_activations__large_inputs(student):
+    """Tanh gives 1 and -1 for inputs of 1000 and -1000"""
+    close(student.Tanh().forward(np.array([[1000.0, -1000.0]])), [[1.0, -1.0]])
 
 
 def test_softmax__two_rows(student):
@@ -128,6 +137,14 @@ def test_descent__two_steps(student):
     close(path, [[5.0, 7.0], [2.0, 5.75]], "(W, b) after each step")
 
 
+@weight(0)
+def test_descent__uses_the_generator(student):
+    """shuffles alike with equal generators"""
+    answers = [student.minibatches(20, 20, np.random.default_rng(1)) for _ in range(2)]
+    first, second = (integers(answer, (1, 20), "the batches") for answer in answers)
+    require(np.array_equal(first, second), "Equal generators should give equal batches.", got="different")
+
+
 def test_training__two_batches(student):
     """steps on a batch of two rows and then on a batch of one"""
     # The inputs are 0, so only b learns. The first step makes it (log 3, -log 3) / 2, which predicts 3/4.
@@ -148,6 +165,16 @@ def test_training__patience(student):
     close((stops, kept.item()), ([0, 0, 0, 0, 1], 2), "(whether to stop after each epoch, the epoch kept)")
 
 
+@weight(0)
+def test_training__some_rows(student):
+    """averages over the one row that the batches use, of three"""
+    network = student.Network([(np.zeros((1, 2)), np.zeros(2))])
+    optimiser = student.SGD(network.linears, 1.0, 0.0, 0.0)
+    close(
+        student.train_epoch(network, optimiser, np.zeros((3, 1)), np.array([1, 0, 0]), [np.array([2])]), LOG2
+    )
+
+
 def test_digits__exclusive_or(student, rng):
     """learns exclusive or, which no linear model can"""
     data = np.array([[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]]), np.array([0, 1, 1, 0])
@@ -157,6 +184,30 @@ def test_digits__exclusive_or(student, rng):
     require(
         np.array_equal(found, data[1]), f"The labels are 0, 1, 1, 0, and you predict {found}.", got="wrong"
     )
+
+
+@weight(0)
+def test_digits__stops_at_the_best(student, rng):
+    """stops ten epochs after the lowest validation loss, and returns that epoch's weights"""
+    # The validation labels are the opposite of the training ones, so learning raises their loss.
+    inputs = np.array([[-1.0], [1.0]])
+    answer = student.fit_classifier(
+        (inputs, np.array([0, 1])), (inputs, np.array([1, 0])), [1, 8, 2], 40, rng
+    )
+    weights, losses = parts(answer, "weights", "losses")
+    losses, scores = (
+        array(losses, (None,), "the losses"),
+        relu_scores(valid_weights(weights, [1, 8, 2]), inputs),
+    )
+    require(len(losses) > 0, "You report no losses.", got="none")
+    own = np.logaddexp(0, (scores[:, 0] - scores[:, 1]) * [1, -1]).mean()
+    require(
+        np.isclose(own, losses.min(), rtol=1e-4),
+        f"Your weights have a validation loss of {own:.6g}, and the lowest you report is {losses.min():.6g}.",
+        got="the last weights" if np.isclose(own, losses[-1], rtol=1e-4) else "other losses",
+    )
+    waited = len(losses) - 1 - losses.argmin()
+    require(waited == 10, f"You stop {waited} epochs after the lowest loss.", got=int(np.sign(waited - 10)))
 
 
 def test_parity__form(student):

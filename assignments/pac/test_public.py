@@ -1,11 +1,14 @@
-"""Checks that you can work by hand. Those of the reasoning questions and the challenge test only the form."""
+"""Checks that you can work by hand. Those of the reasoning questions and the challenge test only the form.
+
+A check of weight 0 carries no points itself: it warns of a mistake that hidden checks charge for.
+"""
 
 import math
 
 import numpy as np
 from pac_tools import challenge_error, read_coin, read_problem
 
-from autograder.checkkit import array, close, equal, number, parts, require
+from autograder.checkkit import array, close, equal, number, parts, require, weight
 
 # A false alarm (truth 0, prediction 1) costs 5, and a miss (truth 1, prediction 0) costs 1.
 COSTS = np.array([[0.0, 5.0], [1.0, 0.0]])
@@ -27,6 +30,18 @@ def test_risk__distribution(student):
     close(student.true_risk(np.array([1, 0, 0]), joint, COSTS), 0.8)
 
 
+@weight(0)
+def test_risk__label_not_in_the_sample(student):
+    """charges for a predicted label that is nowhere in y"""
+    close(student.empirical_risk(np.array([1, 1, 0]), np.array([0, 0, 0]), COSTS), 10 / 3)
+
+
+@weight(0)
+def test_risk__impossible_point(student):
+    """charges nothing for a point of probability 0"""
+    close(student.true_risk(np.array([1, 0]), np.array([[0.25, 0.75], [0.0, 0.0]]), COSTS), 1.25)
+
+
 def test_bayes__zero_one(student):
     """predicts the likelier of 0 and 1, and 1 at a tie"""
     equal(student.bayes_classifier(np.array([0.1, 0.5, 0.7]), 0), np.array([0, 1, 1]))
@@ -40,6 +55,12 @@ def test_bayes__plus_minus(student):
 def test_bayes__error(student):
     """finds the Bayes error on three points"""
     close(student.bayes_error(np.array([0.5, 0.3, 0.2]), np.array([0.9, 0.2, 0.5])), 0.21)
+
+
+@weight(0)
+def test_bayes__almost_a_tie(student):
+    """does not take a value just below 1/2 for a tie"""
+    equal(student.bayes_classifier(np.array([0.5 - 1e-9, 0.5, 0.25]), 0), np.array([0, 1, 0]))
 
 
 def test_erm__fewest_errors(student):
@@ -58,11 +79,25 @@ def test_erm__unequal_costs(student):
     equal(index, 1, "the index")
 
 
+@weight(0)
+def test_erm__right_labels_may_cost(student):
+    """looks past a row with no errors, when a right label costs more than a wrong one"""
+    loss = np.array([[2.0, 1.0], [1.0, 0.0]])
+    close(student.erm(np.array([[0, 0, 1], [1, 0, 1]]), np.array([0, 0, 1]), loss), (1, 1.0))
+
+
 def test_memoriser__seen_and_unseen(student):
     """repeats the labels it has seen, and says 0 elsewhere"""
     X_train, y_train = np.array([[0.1, 0.2], [0.5, 0.6], [0.9, 0.9]]), np.array([1, 1, 0])
     X = np.array([[0.5, 0.6], [0.9, 0.9], [0.4, 0.4], [0.1, 0.7], [0.1, 0.2]])
     equal(student.memorise(X_train, y_train, X), np.array([1, 0, 0, 0, 1]))
+
+
+@weight(0)
+def test_memoriser__equal_in_value(student):
+    """tells 0.5 from the next float up, and takes -0.0 for 0.0"""
+    X_train, X = np.array([[0.5, 0.5], [0.0, 1.0]]), np.array([[np.nextafter(0.5, 1), 0.5], [-0.0, 1.0]])
+    equal(student.memorise(X_train, np.array([1, 1]), X), np.array([0, 1]))
 
 
 def test_rectangles__fit(student):
@@ -88,6 +123,13 @@ def test_rectangles__error(student):
     close(student.rectangle_error(np.array([0.7, 1.0, 0.8, 1.0]), target), 0.26)
 
 
+@weight(0)
+def test_rectangles__edge_at_zero(student):
+    """finds a point inside a rectangle that has an edge at 0"""
+    X = np.array([[0.25, 0.25], [0.75, 0.25]])
+    equal(student.predict_rectangle(np.array([0.0, 0.5, 0.0, 0.5]), X), np.array([1, 0]))
+
+
 def test_realisable__sample_size(student):
     """rounds 46.05 and 92.10 up, and copes with a class of 2^2000"""
     equal(student.realisable_sample_size(10, 0.1, 0.1), 47)
@@ -105,6 +147,12 @@ def test_realisable__failure_bounds(student):
     close(student.failure_bounds(4, 3, 0.5), (0.5, 4 * math.exp(-1.5)))
     close(student.failure_bounds(100, 3, 0.5), (1.0, 1.0))
     close(student.failure_bounds(6, 3, 0.5), (0.75, 1.0))
+
+
+@weight(0)
+def test_realisable__tiny_power(student):
+    """multiplies 2^1000 by 2^-1100, which alone is too small for a float"""
+    close(student.failure_bounds(2**1000, 1100, 0.5), (2.0**-100, 1.0), rtol=1e-3, atol=0)
 
 
 def rate_on_two_points(student, rng, epsilon):
@@ -131,6 +179,15 @@ def test_simulation__rare_point(student, rng):
     close(round(4 * rate) / 4, 0.75, "the failure rate, to the nearest quarter")
     rates = {number(student.failure_rate(H, f, p_x, 2, 0.1, 200, np.random.default_rng(1))) for _ in range(3)}
     require(len(rates) == 1, "Equal generators should give equal rates.", got="different")
+
+
+@weight(0)
+def test_simulation__uses_the_generator(student):
+    """gives different rates with different generators"""
+    H, f, p_x = np.array([[0, 1]]), np.array([0, 0]), np.array([0.5, 0.5])
+    # Nine right rates are all equal with probability under 1e-9.
+    rates = {number(student.failure_rate(H, f, p_x, 1, 0.1, 200, np.random.default_rng(n))) for n in range(9)}
+    require(len(rates) > 1, "Nine different generators gave the same rate.", got="fixed")
 
 
 def test_agnostic__deviation(student):
@@ -163,6 +220,20 @@ def test_spam__gap(student):
     gap, bound = parts(answer, "gap", "bound")
     close(gap, 0.5, "the gap")
     close(bound, 0.5887050113, "the bound")
+
+
+@weight(0)
+def test_spam__one_sided_stump(student):
+    """chooses a threshold that leaves every point on one side, when that is best"""
+    X, y = np.array([[1.0], [2.0], [3.0]]), np.array([1, 1, 1])
+    close(student.best_stump(X, y, np.array([2.0, 0.0])), (0, 0.0, 1))
+
+
+@weight(0)
+def test_spam__bound_above_one(student):
+    """leaves a bound above 1 as it is"""
+    X, y = np.array([[1.0], [3.0]]), np.array([-1, 1])
+    close(student.gap_and_bound(X, y, X, y, np.array([2.0]), 0.001), (0.0, np.sqrt(np.log(4000) / 4)))
 
 
 def test_tight__form(student):

@@ -1,9 +1,12 @@
-"""Checks that you can work by hand. Those of the reasoning questions and the challenge test only the form."""
+"""Checks that you can work by hand. Those of the reasoning questions and the challenge test only the form.
+
+A check of weight 0 carries no points itself: it warns of a mistake that hidden checks charge for.
+"""
 
 import numpy as np
 from pca_tools import challenge_error, match_signs, read_points
 
-from autograder.checkkit import array, close, equal, integers, keeps_arguments, number, parts
+from autograder.checkkit import array, close, equal, integers, keeps_arguments, number, parts, weight
 
 
 def kite():
@@ -54,6 +57,14 @@ def test_eigenvectors__rotated(student):
     close(np.abs(U.T @ U), np.eye(3), "the size of each entry of U^T U", atol=1e-6)
 
 
+@weight(0)
+def test_eigenvectors__zero_eigenvalue(student):
+    """returns an eigenvalue of 0 like any other"""
+    eigenvalues, U = parts(student.top_eigenvectors(np.diag([0.0, 3.0]), 2), "eigenvalues", "U")
+    close(eigenvalues, [3.0, 0.0], "the eigenvalues")
+    expect_columns(U, [[0.0, 1.0], [1.0, 0.0]])
+
+
 def test_components__long_axis(student):
     """finds the long axis of a kite"""
     expect_model(student.fit_pca(kite(), 1), [10.0, 20.0], [[0.6, 0.8]], [50.0])
@@ -63,6 +74,16 @@ def test_components__both_axes(student):
     """finds both axes of the kite, and leaves X as it was"""
     answer = keeps_arguments(student.fit_pca, kite(), 2)
     expect_model(answer, [10.0, 20.0], [[0.6, 0.8], [-0.8, 0.6]], [50.0, 12.5])
+
+
+@weight(0)
+def test_components__more_than_the_points(student):
+    """gives three components for two points"""
+    X = np.array([[1.0, 5.0, 0.0], [5.0, 5.0, 0.0]])
+    _, U, variances = parts(student.fit_pca(X, 3), "mean", "U", "variances")
+    close(variances, [4.0, 0.0, 0.0], "the variances")
+    U = array(U, (3, 3), "U")
+    close(U.T @ U, np.eye(3), "U^T U")
 
 
 def test_codes__encode(student):
@@ -87,6 +108,12 @@ def test_directions__distortion(student):
     close(student.distortion(kite(), np.array([3.0, 4.0])), 12.5)
 
 
+@weight(0)
+def test_directions__small_data(student):
+    """keeps a distortion of 12.5e-10, when the kite is 100,000 times smaller"""
+    close(student.distortion(kite() / 1e5, np.array([3.0, 4.0])), 12.5e-10, rtol=1e-3, atol=0)
+
+
 def test_explained__shares(student):
     """gives the two largest shares of the total"""
     close(student.explained_variance(np.array([3.0, 1.0, 6.0]), 2), np.array([0.6, 0.3]))
@@ -107,6 +134,13 @@ def test_factorisation__kite(student):
     Z, W = parts(student.best_factorisation(kite(), 1), "Z", "W")
     product = array(Z, (4, 1), "Z") @ array(W, (2, 1), "W").T
     close(product, np.array([[6.0, 8.0], [-6.0, -8.0], [0.0, 0.0], [0.0, 0.0]]), "the product Z W^T")
+
+
+@weight(0)
+def test_factorisation__past_the_rank(student):
+    """rebuilds data of rank 1 from two factors"""
+    Z, W = parts(student.best_factorisation(np.array([[1.0, 5.0], [3.0, 5.0]]), 2), "Z", "W")
+    close(array(Z, (2, 2), "Z") @ array(W, (2, 2), "W").T, [[-1.0, 0.0], [1.0, 0.0]], "Z W^T", atol=1e-6)
 
 
 def test_wide__points_on_a_line(student):
@@ -133,6 +167,20 @@ def test_digits__none_and_all(student):
     """follows the order of ks, from every component to none"""
     X_test = np.array([[10.0, 25.0], [10.0, 35.0]])
     close(student.held_out_errors(kite(), X_test, [2, 0, 1]), np.array([0.0, 125.0, 45.0]))
+
+
+@weight(0)
+def test_digits__all_components_twice(student):
+    """gives an error of 0 at K = D, with fewer points than that, each time that it is asked"""
+    X_train, X_test = np.array([[-1.0, 0.0, 0.0], [1.0, 0.0, 0.0]]), np.array([[2.0, 3.0, 4.0]])
+    close(student.held_out_errors(X_train, X_test, [3, 0, 3]), [0.0, 29.0, 0.0], atol=1e-6)
+
+
+@weight(0)
+def test_digits__small_data(student):
+    """keeps errors of 13e-10 and 9e-10"""
+    X_train, X_test = np.array([[-1e-5, 0.0], [1e-5, 0.0]]), np.array([[2e-5, 3e-5]])
+    close(student.held_out_errors(X_train, X_test, [0, 1]), [13e-10, 9e-10], rtol=1e-3, atol=0)
 
 
 def test_outlier__form(student):

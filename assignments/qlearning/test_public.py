@@ -1,11 +1,24 @@
-"""Checks that you can work by hand. Run them with `python check.py`."""
+"""Checks that you can work by hand. Run them with `python check.py`.
+
+A check of weight 0 carries no points itself: it warns of a mistake that hidden checks charge for.
+"""
 
 import numpy as np
 from qlearning_challenge import GAMMA, SIZE, allowed_actions, draw_problem
 from qlearning_forms import small_mdp
 from qlearning_tools import Environment, World
 
-from autograder.checkkit import Remote, array, close, equal, integers, keeps_arguments, number, require
+from autograder.checkkit import (
+    Remote,
+    array,
+    close,
+    equal,
+    integers,
+    keeps_arguments,
+    number,
+    require,
+    weight,
+)
 
 # Three states and two actions. State 2 is terminal, so its rows in P, R and Q must not matter.
 P = np.array([[[0.5, 0.5, 0], [0, 0.5, 0.5]], [[1, 0, 0], [0, 0, 1]], [[1, 0, 0], [0, 0, 1]]])
@@ -27,10 +40,24 @@ def test_returns__three_rewards(student):
     close(keeps_arguments(student.discounted_returns, np.array([4.0, -2.0, 8.0]), 0.5), [5.0, 2.0, 8.0])
 
 
+@weight(0)
+def test_returns__long_episode(student):
+    """counts all of 300 rewards when gamma is 0.999"""
+    returns = array(student.discounted_returns(np.ones(300), 0.999), (300,), "the returns")
+    close(returns[0], (1 - 0.999**300) / 0.001, "the first return")
+
+
 def test_model__repeated_successor(student):
     """handles two outcomes that lead to the same state"""
     outcomes = [[[(0.25, 0, 4.0), (0.5, 1, -2.0), (0.25, 0, 8.0)]], [[(1.0, 0, 3.0)]]]
     close(student.tabulate(outcomes), (np.array([[[0.5, 0.5]], [[1.0, 0.0]]]), np.array([[2.0], [3.0]])))
+
+
+@weight(0)
+def test_model__identical_outcomes(student):
+    """counts two identical outcomes, and keeps a column for a state that is never reached"""
+    outcomes = [[[(0.5, 0, 2.0), (0.5, 0, 2.0)]], [[(1.0, 0, 3.0)]]]
+    close(student.tabulate(outcomes), (np.array([[[1.0, 0.0]], [[1.0, 0.0]]]), np.array([[2.0], [3.0]])))
 
 
 def test_evaluation__one_backup(student):
@@ -50,6 +77,13 @@ def test_evaluation__always_action_1(student):
     close(student.evaluate_policy(*endless, 0.99), [[-100.0]], rtol=0, atol=1e-5)
 
 
+@weight(0)
+def test_evaluation__within_a_millionth(student):
+    """is within 1e-6 of 100 when every step pays 1 and gamma is 0.99"""
+    endless = np.ones((1, 1)), np.ones((1, 1, 1)), np.array([[1.0]]), np.array([False])
+    close(student.evaluate_policy(*endless, 0.99), [[100.0]], rtol=0, atol=2e-6)
+
+
 def test_optimality__one_backup(student):
     """backs up the state values 8, -2 and 0"""
     backed_up = keeps_arguments(student.bellman_optimal, Q, P, R, TERMINAL, 0.5)
@@ -60,6 +94,13 @@ def test_optimality__greedy_actions(student):
     """picks the best action in each state"""
     equal(integers(student.greedy_policy(Q), (3,), "the actions"), [1, 0, 1])
     equal(integers(student.greedy_policy(Q - 30), (3,), "the actions"), [1, 0, 1])
+
+
+@weight(0)
+def test_optimality__close_or_low_values(student):
+    """tells apart values that differ by 0.0001, and values below -1000"""
+    table = np.array([[1.0, 1.0001], [-3000.0, -2000.0], [2.0, 1.0]])
+    equal(integers(student.greedy_policy(table), (3,), "the actions"), [1, 1, 0])
 
 
 def test_planning__three_states(student):
@@ -74,6 +115,14 @@ def test_planning__endless_cost(student):
     close(values, [[-10.0]], rtol=0, atol=0.0101)
     values = student.value_iteration(np.ones((1, 1, 1)), np.array([[-1.0]]), np.array([False]), 0.99, 1e-4)
     close(values, [[-100.0]], rtol=0, atol=1.01e-4)
+
+
+@weight(0)
+def test_planning__one_slow_state(student):
+    """is within tol in the one state of five whose value keeps changing"""
+    rewards = np.array([[1.0], [0.0], [0.0], [0.0], [0.0]])
+    values = student.value_iteration(np.eye(5)[:, None], rewards, np.zeros(5, dtype=bool), 0.9, 0.01)
+    close(values, 10 * rewards, rtol=0, atol=0.0101)
 
 
 def test_batch__targets(student):
@@ -96,6 +145,28 @@ def test_batch__two_linear_rounds(student):
     close(student.fitted_q_linear(batch, features, 0.5, 2.0, 2), [1.3125, 1.375])
 
 
+def one_loop(reward):
+    """A batch of one transition, from the only state back to itself."""
+    return np.array([0]), np.array([0]), np.array([reward]), np.array([0]), np.array([False])
+
+
+@weight(0)
+def test_batch__small_rewards(student):
+    """makes all three rounds, though each changes little"""
+    close(student.fitted_q_tabular(one_loop(1e-4), 1, 1, 0.5, 3), [[1.75e-4]], rtol=1e-4, atol=0)
+
+
+@weight(0)
+def test_batch__small_and_large_weights(student):
+    """makes both rounds with a reward of 0.00004, and keeps a weight of 2500"""
+    for reward in (4e-5, 4000.0):
+        close(
+            student.fitted_q_linear(one_loop(reward), np.ones((1, 1, 1)), 0.5, 1.0, 2),
+            [0.625 * reward],
+            atol=0,
+        )
+
+
 def actions_seen(student, q, epsilon, rng):
     draws = integers(student.epsilon_greedy.repeat(200, q, epsilon, rng), (200,), "the actions")
     return [int(action in draws) for action in range(len(q))]
@@ -115,6 +186,24 @@ def test_exploration__always(student, rng):
     draws = [student.epsilon_greedy.repeat(20, np.arange(3.0), 1.0, twin) for twin in twins]
     first, second = (integers(actions, (20,), "the actions") for actions in draws)
     require(np.array_equal(first, second), "Equal generators should give equal actions.", got="different")
+
+
+@weight(0)
+def test_exploration__seldom(student, rng):
+    """explores about once in 1000 draws when epsilon is 0.001"""
+    draws = integers(student.epsilon_greedy.repeat(1000, np.arange(4.0), 0.001, rng), (1000,), "the actions")
+    require(np.sum(draws != 3) < 20, f"{np.sum(draws != 3)} of 1000 actions are not greedy.", got="often")
+
+
+@weight(0)
+def test_exploration__values_of_zero(student, rng):
+    """stays greedy when the best value is 0, and when the values add up to 0"""
+    for q in ([-1.0, 0.0, -2.0], [-1.0, 2.0, -1.0]):
+        equal(
+            actions_seen(student, np.array(q), 0.0, rng),
+            [0, 1, 0],
+            "whether each action came up in 200 draws",
+        )
 
 
 def test_update__a_quarter_of_the_way(student):
@@ -154,6 +243,48 @@ def test_online__off_policy(student, rng):
     table = array(learn(student, world, 100, [[0.0, 10.0]], 50, 1.0, 1.0, rng), (1, 2), "the table")
     errors = np.sign(np.round(table - [[6.0, 10.0]], 6))
     require(not errors.any(), f"expected [[6.0, 10.0]], got {table.tolist()}.", got=errors)
+
+
+def bandit(n_actions):
+    """One state, in which action a pays a."""
+    return World([[[(1.0, 0, float(a))] for a in range(n_actions)]], np.array([False]), start=0)
+
+
+@weight(0)
+def test_online__uses_the_generator(student):
+    """learns the same table twice from equal generators"""
+    tables = [
+        learn(student, bandit(4), 100, [[0.0] * 4], 20, 0.5, 1.0, np.random.default_rng(1)) for _ in "ab"
+    ]
+    first, second = (array(table, (1, 4), "the table") for table in tables)
+    require(np.array_equal(first, second), "Equal generators should give equal tables.", got="different")
+
+
+@weight(0)
+def test_online__never_explores(student, rng):
+    """tries only the best action in 600 steps when epsilon is 0"""
+    table = array(learn(student, bandit(4), 1000, [[-1.0, -1.0, -1.0, 6.0]], 600, 0.5, 0.0, rng), (1, 4))
+    require(np.all(table[0, :3] == -1), "You tried an action that was not greedy.", got="explores")
+
+
+class TwoDoors:
+    """Episodes of one step, which start in the states 0 and 1 by turns. A step from state s pays 2 + 4 s."""
+
+    state = 1
+
+    def reset(self):
+        return 1 - self.state
+
+    def step(self, action):
+        self.state = 1 - self.state
+        return 2, 2.0 + 4 * self.state, True, False
+
+
+@weight(0)
+def test_online__two_starts(student, rng):
+    """starts each episode in the state that reset returns"""
+    table = student.q_learning(Remote(TwoDoors(), "reset", "step"), np.zeros((3, 1)), 2, 0.5, 0.0, 0.5, rng)
+    close(table, [[1.0], [3.0], [0.0]])
 
 
 def test_patience__form(student):

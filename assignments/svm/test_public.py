@@ -1,9 +1,12 @@
-"""Checks that you can work by hand. Those of the reasoning questions and the challenge test only the form."""
+"""Checks that you can work by hand. Those of the reasoning questions and the challenge test only the form.
+
+A check of weight 0 carries no points itself: it warns of a mistake that hidden checks charge for.
+"""
 
 import numpy as np
 from svm_tools import challenge_accuracy, feasible, read_data, read_proofs
 
-from autograder.checkkit import array, close, equal, keeps_arguments, number, parts, require
+from autograder.checkkit import array, close, equal, keeps_arguments, number, parts, require, weight
 
 
 def plane():
@@ -60,6 +63,13 @@ def test_margins__canonical(student):
     close(keeps_arguments(student.canonical, *plane()), (np.array([1.2, 1.6]), -4.0))
 
 
+@weight(0)
+def test_margins__two_wrong_points(student):
+    """takes the worse of two points on the wrong side"""
+    X, y = np.array([[1.0], [3.0], [5.0]]), np.array([-1.0, -1.0, 1.0])
+    close(student.algebraic_margin(X, y, np.array([1.0]), 0.0), -3.0)
+
+
 def test_primal__soft_margin(student):
     """adds C times the slacks 0, 3.5 and 5 to half the squared length of w"""
     X, _, w, b = plane()
@@ -93,6 +103,13 @@ def test_descent__small_c(student):
     w, b = parts(student.fit_primal(X, y, 0.2), "w", "b")
     near(w, [0.4], 0.125, "w")
     near(b, 0.2, 0.3, "b")
+
+
+@weight(0)
+def test_descent__just_inside_the_margin(student):
+    """lets a point with a margin of 0.9999 pull in full"""
+    X, y = np.array([[0.9999], [-5.0]]), np.array([1.0, -1.0])
+    close(student.subgradient(X, y, np.array([1.0]), 0.0, 2.0), (np.array([-0.9998]), -2.0))
 
 
 def pairs():
@@ -173,6 +190,22 @@ def test_recovery__new_points(student):
     close(student.decision_values(K_new, y, alpha, -3.0), np.array([-2.5, 2.0]))
 
 
+@weight(0)
+def test_recovery__almost_at_a_large_bound(student):
+    """takes a multiplier within 1e-9 C of C = 1000 to be at the bound"""
+    K, y, alpha = solved()
+    alpha = 500 * alpha - np.array([5e-7, 5e-7, 0, 0, 0])
+    close(student.intercept(K / 500, y, alpha, 1000.0), -3.0, atol=1e-4)
+
+
+@weight(0)
+def test_recovery__lopsided_with_none_free(student):
+    """stays in the optimal interval when every multiplier is at C, and one point is far out"""
+    # Here w = 0.13, and no margin may exceed 1: the points at 0 need b >= -1, and that at 12 b <= -0.56.
+    b = number(student.intercept(*line([0, 0, 1, 12], [-1, -1, 1, 1]), np.full(4, 0.01), 0.01), "b")
+    require(-1.0001 <= b <= -0.5599, f"expected b from -1 to -0.56, got {b:.4g}.", got=b)
+
+
 def test_smo__inside_the_box(student):
     """takes the best step on a pair, and leaves alpha as it was"""
     K, y, alpha = unfinished()
@@ -211,6 +244,20 @@ def test_smo__many_steps(student):
     alpha = feasible(student.solve_dual(K, y, 1.25), y, 1.25)
     near(alpha.min(), 1.0, 0.32, "the smallest multiplier")
     near(alpha.max(), 1.0, 0.32, "the largest multiplier")
+
+
+@weight(0)
+def test_smo__short_step(student):
+    """takes a step of one millionth, when the features are large"""
+    stepped = student.smo_step(1e6 * np.eye(2), np.array([-1.0, 1.0]), np.zeros(2), 0, 1, 1.0)
+    close(stepped, np.full(2, 1e-6), rtol=1e-4, atol=0)
+
+
+@weight(0)
+def test_smo__slow_zigzag(student):
+    """solves four points that take SMO about two hundred steps"""
+    alpha = student.solve_dual(*line([0, 3, 4, 5], [-1, 1, -1, 1]), 200.0)
+    near(alpha, [40.08, 200.0, 200.0, 40.08], 5, "alpha")
 
 
 def two_tumours(student, C, gamma, best, kernel_differences):

@@ -24,7 +24,7 @@ from trees_tools import (
     restaurant,
 )
 
-from autograder.checkkit import close, equal, keeps_arguments, parts, require
+from autograder.checkkit import close, equal, keeps_arguments, parts, require, weight
 
 GUARDED = 1e-5  # bits; room for a guard such as + 1e-8 in the logarithm of each class
 
@@ -78,6 +78,12 @@ def test_gain__yes_or_no(student):
     close(student.information_gain(x, y), 0.8112781245, atol=GUARDED)
 
 
+@weight(0)
+def test_gain__large_labels(student):
+    """leaves no entropy when x tells the labels 10 and 0 apart"""
+    close(student.conditional_entropy(np.array([0, 1]), np.array([10, 0])), 0.0, atol=GUARDED)
+
+
 def expect_split(answer, X, expected):
     split = read_split(answer, X.shape[1])
     got = f"x{split[0]} <= {math.floor(split[1])}" if split else None
@@ -115,6 +121,13 @@ def test_split__no_gain_or_no_split(student):
     X, y = columns([7, 7, 7, 7], [1, 1, 2, 2]), np.array([0, 1, 0, 1])
     expect_split(student.best_split(X, y, [0, 1]), X, "x1 <= 1")
     expect_split(student.best_split(X, y, [0]), X, None)
+
+
+@weight(0)
+def test_split__labels_all_agree(student):
+    """still splits when the labels are all the same"""
+    X = columns([1, 2])
+    expect_split(student.best_split(X, np.array([3, 3]), [0]), X, "x0 <= 1")
 
 
 def staircase():
@@ -160,6 +173,19 @@ def test_tree__predict(student):
     equal(student.predict_tree(leaf(3), X), np.full(5, 3))
 
 
+@weight(0)
+def test_tree__one_feature_twice(student):
+    """grows two levels from a single feature"""
+    X, expected = columns([1, 2, 3, 4]), "(if x0 <= 2: (if x0 <= 1: 0, else 1), else (if x0 <= 3: 2, else 3))"
+    expect_tree(student.grow_tree(X, np.arange(4), 2), X, expected)
+
+
+@weight(0)
+def test_tree__just_above_a_threshold(student):
+    """sends a value that is barely above the threshold right"""
+    equal(student.predict_tree(node(0, 2.0, leaf(3), leaf(5)), columns([2 + 1e-12, 1, 3])), [5, 3, 5])
+
+
 def test_bagging__three_rows(student, rng):
     """can draw each of the ten possible samples of three rows"""
     samples = {tuple(sorted(read_sample(rows, 3).tolist())) for rows in student.bootstrap.repeat(600, 3, rng)}
@@ -202,6 +228,14 @@ def test_bagging__depth_limit(student, rng):
     expect_stumps(read_ensemble(student.bag_trees(*numbered_rows(), 2, 1, rng), 2, 25, 2)[0])
 
 
+@weight(0)
+def test_bagging__samples_of_one_class(student, rng):
+    """keeps a sample that holds only one class"""
+    _, samples = read_ensemble(student.bag_trees(columns([1, 2]), np.array([0, 1]), 40, 1, rng), 40, 2, 1)
+    message = "Half of all samples of two rows repeat a row, and none of your 40 does."
+    require((samples[:, 0] == samples[:, 1]).any(), message, "never one class")
+
+
 def test_votes__commonest_label(student):
     """takes the commonest vote for each row"""
     trees = [
@@ -221,6 +255,14 @@ def test_votes__out_of_bag(student):
     y = np.array([1, 0, 1, 0, 1, 1, 0, 1])
     close(student.oob_error([leaf(0), leaf(1), leaf(1)], samples, columns(range(8)), y), 2 / 7)
     close(student.oob_error([leaf(0), leaf(2), leaf(2)], samples, columns(range(8)), 2 * y), 2 / 7)
+
+
+@weight(0)
+def test_votes__label_not_in_y(student):
+    """lets a label win that is nowhere in y"""
+    samples = np.array([[0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]])
+    trees = [node(0, 2.5, leaf(5), leaf(0)), node(0, 2.5, leaf(5), leaf(0)), leaf(0)]
+    close(student.oob_error(trees, samples, columns([0, 1, 2, 3]), np.zeros(4, dtype=int)), 2 / 3)
 
 
 def test_forest__two_of_three(student, rng):
@@ -268,6 +310,23 @@ def test_forest__different_roots(student, rng):
     require(len({tree["feature"] for tree in trees}) == 2, "All 28 stumps split on one feature.", "alike")
 
 
+@weight(0)
+def test_forest__draws_a_constant_feature(student, rng):
+    """makes a leaf when the one feature that it draws is constant"""
+    X, y = columns([9, 9], [1, 2]), np.array([0, 1])
+    leaves = sum(is_leaf(read_tree(tree, 2)) for tree in student.grow_random_tree.repeat(40, X, y, 1, 1, rng))
+    require(0 < leaves < 40, f"About half of 40 trees should be a leaf, and {leaves} are.", leaves > 0)
+
+
+@weight(0)
+def test_forest__any_two_features(student, rng):
+    """sometimes draws the features 0 and 2 together, and so misses both of the good ones"""
+    X, y = columns([0, 1, 1, 1], [0, 0, 1, 1], [0, 1, 1, 1], [0, 0, 1, 1]), np.array([0, 0, 1, 1])
+    trees = [read_tree(tree, 4) for tree in student.grow_random_tree.repeat(120, X, y, 1, 2, rng)]
+    used = set().union(*map(features_used, trees))
+    require(used & {0, 2}, "One stump in six should split on 0 or 2, and none of 120 does.", "never both")
+
+
 def test_variance__three_training_sets(student):
     """averages the squared bias and the variance over two test points"""
     predictions, truth = np.array([[0.0, 4.0], [3.0, 4.0], [6.0, 7.0]]), np.array([1.0, 9.0])
@@ -284,6 +343,17 @@ def test_spam__unseen_labels(student, rng):
     close(accuracies, np.array([36 / 48, 40 / 50, 30 / 30]), "the accuracies")
     for forest, n_train in zip(parts(forests, "the forest of fold 0", "fold 1", "fold 2"), (80, 78, 98)):
         read_ensemble(forest, 3, n_train, 1)
+
+
+@weight(0)
+def test_spam__uses_the_generator(student):
+    """draws different samples with different generators"""
+    X, y, folds, drawn = *numbered_rows(), np.arange(25) % 2, []
+    for seed in (1, 2):
+        answer = student.cross_validate(X, y, folds, 1, 1, 1, np.random.default_rng(seed))
+        first, _ = parts(parts(answer, "accuracies", "forests")[1], "fold 0's forest", "fold 1's")
+        drawn.append(read_ensemble(first, 1, 12, 2)[1])
+    require(not np.array_equal(*drawn), "Two different generators gave the same sample.", "fixed")
 
 
 def test_trap__form(student):

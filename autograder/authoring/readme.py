@@ -6,7 +6,7 @@ from pathlib import Path
 from ..course import Assignment
 from ..errors import CourseError
 from .sources import read
-from .tasks import how_to, plain, task_table
+from .tasks import deadline, how_to, plain, task_table
 
 _START, _END = "<!-- tasks -->", "<!-- /tasks -->"
 _MARKER = re.compile(r"^ *<!-- *(/?)tasks *--> *$", re.MULTILINE | re.IGNORECASE)
@@ -39,20 +39,4 @@ def without_tasks(text: str) -> str:
 
 
 def _tasks(assignment: Assignment) -> str:
-    return "\n\n".join(filter(None, [_due(assignment), task_table(assignment), how_to(assignment)]))
-
-
-def _due(assignment: Assignment) -> str:
-    if assignment.due is None:
-        return ""
-    zone, late = assignment.course.config.timezone, assignment.late
-    due = assignment.due.astimezone(zone)
-    text = f"**Due {due:%A} {due.day} {due:%B %Y} at {due:%H:%M}** ({plain(zone.key)})."
-    if late.percent_per_day and late.max_percent:
-        text += f" Late work loses {late.percent_per_day:g}% a day"
-        if late.max_percent < 100:
-            text += f", up to {late.max_percent:g}%"
-        if late.grace_minutes:
-            text += f", after {late.grace_minutes:g} minutes of grace"
-        text += "."
-    return text
+    return "\n\n".join(filter(None, [deadline(assignment), task_table(assignment), how_to(assignment)]))

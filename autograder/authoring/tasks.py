@@ -1,10 +1,11 @@
-"""The handout's table of questions, and its list of how to work, in Markdown."""
+"""The handout's deadline, its table of questions, and its list of how to work, in Markdown."""
 
 import re
 
 from ..checkkit.protocol.rules import QuestionRules
 from ..checkkit.trusted.wording import points
 from ..course import Assignment
+from ..policy.late import count_of
 from .sources import explore_path
 
 _KINDS = {"answer": "a short answer", "plot": "a plot", "vectorised": "vectorised"}
@@ -14,6 +15,34 @@ _ALIGNMENT = ["--:", "---", "---", "---", "---", "--:"]
 def plain(text: str) -> str:
     """Gives Markdown that shows `text` as it is."""
     return re.sub(r"[\\`*_\[\]<>|$&~#]", r"\\\g<0>", " ".join(text.split()))
+
+
+def deadline(assignment: Assignment) -> str:
+    """States the due date, if there is one, and the whole late policy."""
+    if assignment.due is None:
+        return ""
+    zone, late, term = assignment.course.config.timezone, assignment.late, assignment.course.config.term
+    due = assignment.due.astimezone(zone)
+    sentences = [f"**Due {due:%A} {due.day} {due:%B %Y} at {due:%H:%M}** ({plain(zone.key)})."]
+    costs = late.percent_per_day and late.max_percent
+    if costs:
+        cap = f", up to {late.max_percent:g}%" if late.max_percent < 100 else ""
+        sentences.append(f"Late work loses {late.percent_per_day:g}% of its score for each day begun{cap}.")
+    if late.grace_minutes and (costs or late.cutoff_days is not None):
+        sentences.append(f"Up to {count_of(late.grace_minutes, 'minute')} past the deadline is on time.")
+    if term.slip_days and term.slip_days_each != 0 and late.cutoff_days != 0:
+        each = f", and at most {term.slip_days_each} for one assignment" if term.slip_days_each else ""
+        sentences.append(
+            f"You have {count_of(term.slip_days, 'slip day')} for the term{each}. While any are left, each "
+            "late day spends one and costs no points."
+        )
+    if late.cutoff_days is not None:
+        which = (
+            f"Work more than {count_of(late.cutoff_days, 'day')} late" if late.cutoff_days else "Late work"
+        )
+        slip = ", even with slip days" if term.slip_days else ""
+        sentences.append(f"{which} is not accepted{slip}: your last attempt before then counts, or else 0.")
+    return " ".join(sentences)
 
 
 def task_table(assignment: Assignment) -> str:
@@ -96,7 +125,10 @@ def _notes_on_kinds(assignment: Assignment) -> dict[str, str]:
                 "`check.py` tests only its form."
             )
     if any(question.practice for question in questions.values()):
-        notes["Practice"] = "A practice question is not graded, and leaving it out costs nothing."
+        notes["Practice"] = (
+            "A practice question carries no points, and leaving it out costs nothing. If you answer it, "
+            "your feedback gives its verdict once grades are released."
+        )
     if any(question.extra_credit for question in questions.values()):
         notes["Extra credit"] = "Points marked extra are added on top of the total."
     if any(question.dropped for question in everything):

@@ -16,6 +16,7 @@ _COLUMNS = {
     "stub": "Stub zero",
     "alternatives": "Alternatives full",
     "mistakes": "Mistakes named",
+    "public": "Fail in public",
     "cost once": "Cost once",
     "fakes": "Fakes zero",
     "guards": "Guards full",
@@ -61,8 +62,11 @@ def verify(
             click.echo(f"  survived: {survivor}")
         if found.survivors:
             click.echo(
-                "  No check notices these changes. Add an input on which each matters, if there is one."
+                "  No check notices these changes. Add an input on which each matters. If there is none, "
+                f'put harmless("FUNCTION", "OLD -> NEW", "why") in solutions/mistakes/{assignment.id}.py.'
             )
+        for waived in found.waived:
+            click.echo(f"  waived: {waived}")
         for problem in found.problems:
             click.secho(f"- {problem}", fg="red")
         for advice in [*found.advice, *([] if questions else _gaps_for_markers(assignment))]:

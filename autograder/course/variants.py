@@ -15,9 +15,19 @@ from .stubs import definitions, is_value, solution_source
 F = TypeVar("F")
 
 
-def mistake(function: str, hint: str) -> Callable[[F], F]:
-    """Marks a wrong version of `function`, with what to tell a student whose answers match it."""
+def mistake(function: str, hint: str, *, hidden_only: str = "") -> Callable[[F], F]:
+    """Marks a wrong version of `function`, with what to tell a student whose answers match it.
+
+    `verify` requires a public check to fail it, unless `hidden_only` gives the reason why none can.
+    """
     return lambda override: override
+
+
+def harmless(function: str, change: str, reason: str) -> None:
+    """Waives a mutant of `function` that is a right answer too. `change` is as `verify` prints it.
+
+    For example: `harmless("fit", "1000 -> 1001", "The cap on steps is never reached.")`
+    """
 
 
 def fake(function: str) -> Callable[[F], F]:
@@ -42,6 +52,7 @@ class Variant:
     override: str
     line: int
     kind: str = "mistake"  # or "fake", or "alternative"
+    hidden_only: str = ""  # why no public check fails this mistake
 
     @property
     def source(self) -> str:
@@ -49,15 +60,53 @@ class Variant:
         return self.preamble + self.override
 
 
+@dataclass(frozen=True)
+class Waiver:
+    """An author's word that a mutant is a right answer."""
+
+    function: str
+    change: str
+    reason: str
+    line: int
+
+
+def read_waivers(assignment: Assignment) -> list[Waiver]:
+    """Reads the calls of `harmless` in the mistakes file."""
+    waivers = []
+    for node in _statements(assignment.mistakes_path):
+        match node:
+            case ast.Expr(ast.Call(ast.Name("harmless")) as call):
+                place = f"{assignment.mistakes_path}:{node.lineno}"
+                given = _arguments(call, ["function", "change", "reason"], place)
+                if len(given) < 3 or not given["reason"].strip():
+                    raise CourseError(f"{place}: give the function, the change and why it is harmless.")
+                waivers.append(Waiver(given["function"], given["change"], given["reason"], node.lineno))
+    return waivers
+
+
+def _statements(path: Path) -> list[ast.stmt]:
+    try:
+        return ast.parse(path.read_bytes()).body if path.is_file() else []
+    except SyntaxError as error:
+        raise CourseError(f"{path}:{error.lineno}: {error.msg}") from None
+
+
+def _arguments(call: ast.Call, names: list[str], place: str) -> dict[str, str]:
+    """Reads a call's arguments by name, or raises `CourseError`."""
+    nodes = dict(zip(names, call.args)) | {keyword.arg or "": keyword.value for keyword in call.keywords}
+    if len(call.args) > len(names) or not nodes.keys() <= set(names) or names[0] not in nodes:
+        raise CourseError(f"{place}: {ast.unparse(call.func)} takes {', '.join(names)}.")
+    texts = {n: v.value for n, v in nodes.items() if isinstance(v, ast.Constant) and isinstance(v.value, str)}
+    if len(texts) < len(nodes):
+        raise CourseError(f"{place}: write the function's name and the rest as plain strings.")
+    return texts
+
+
 def read_variants(assignment: Assignment) -> list[Variant]:
     """Reads the mistakes file. It is never imported: a mistake may loop, so it runs only in the sandbox."""
     path = assignment.mistakes_path
-    if not path.is_file():
+    if not (body := _statements(path)):
         return []
-    try:
-        body = ast.parse(path.read_bytes()).body
-    except SyntaxError as error:
-        raise CourseError(f"{path}:{error.lineno}: {error.msg}") from None
     _refuse_misplaced_marks(body, path)
     marked = [node for node in body if isinstance(node, ast.FunctionDef) and _mark(node)]
     shared = [node for node in body if node not in marked and not _left_out(node, assignment.id)]
@@ -66,16 +115,14 @@ def read_variants(assignment: Assignment) -> list[Variant]:
     variants: dict[str, Variant] = {}
     for node in marked:
         call, place = _mark(node)[0], f"{path}:{node.lineno}"
-        try:
-            function, *hint = map(ast.literal_eval, [*call.args, *(k.value for k in call.keywords)])
-        except ValueError:
-            raise CourseError(f"{place}: write the function's name and the hint as plain strings.") from None
+        given = _arguments(call, ["function", "hint", "hidden_only"], place)
+        function, hint = given["function"], given.get("hint", "")
         listed = function if function in assignment.functions else function.partition(".")[0]
         if listed not in assignment.functions or function not in defined:
             raise CourseError(
                 f"{place}: '{function}' is not graded. {suggest(function, assignment.functions)}"
             )
-        if ast.unparse(call.func) == "mistake" and not any(hint):
+        if ast.unparse(call.func) == "mistake" and not hint:
             raise CourseError(f"{place}: give this mistake a hint.")
         if node.name in variants:
             raise CourseError(f"{place}: the name {node.name} is used twice. Rename one.")
@@ -83,11 +130,12 @@ def read_variants(assignment: Assignment) -> list[Variant]:
             name=node.name,
             function=listed,
             question=assignment.functions[listed],
-            hint="".join(hint),
+            hint=hint,
             preamble=preamble,
             override=f"\n\n\n{_override(node, function, defined[function])}\n",
             line=node.lineno,
             kind=ast.unparse(call.func),
+            hidden_only=given.get("hidden_only", "").strip(),
         )
     return [variant for variant in variants.values() if variant.question in assignment.questions]
 

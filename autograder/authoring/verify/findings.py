@@ -14,6 +14,7 @@ class Findings:
     held: Counter[str] = field(default_factory=Counter)
     problems: list[str] = field(default_factory=list)
     survivors: list[str] = field(default_factory=list)
+    waived: list[str] = field(default_factory=list)  # exceptions, each with its author's reason
     advice: list[str] = field(default_factory=list)  # worth reading, but no failure
     wrong_hints: int = 0
 
@@ -37,5 +38,6 @@ class Findings:
             problem for problem in dict.fromkeys(other.problems) if problem not in self.problems
         ]
         self.survivors += other.survivors
+        self.waived += other.waived
         self.advice += other.advice
         self.wrong_hints += other.wrong_hints

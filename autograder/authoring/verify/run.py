@@ -82,6 +82,7 @@ def _run(job: Job) -> Findings:
         elif job.part == "answers":
             trials.right_answers()
             guards_together(trials)
+            trials.quick_in_public()
             trials.stub()
             trials.mistakes()
             trials.fakes()

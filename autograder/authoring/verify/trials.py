@@ -8,7 +8,7 @@ from typing import Any
 from ...checkkit.trusted.evidence import MistakeSignature, diagnose
 from ...checkkit.trusted.outcome import Hint, Outcome
 from ...course.stubs import definitions, make_stub
-from ...course.variants import Variant, read_variants
+from ...course.variants import Variant, read_variants, read_waivers
 from ...course.work import Work
 from ...policy.results import Result
 from .fakes import fakes
@@ -17,6 +17,8 @@ from .guidance import Guidance
 from .kind_trials import try_kinds
 from .mutants import Mutant, mutants
 from .trial_grader import TrialGrader, in_brief
+
+_PUBLIC_SECONDS = 1
 
 
 class Trials:
@@ -93,6 +95,8 @@ class Trials:
             self.grader.settled = {}
             own = questions.pop(variant.question)
             self._judge(variant, bool(_lost(own.outcome.checks)), own.outcome.hints)
+            if _lost(own.outcome.checks):
+                self._require_a_warning(variant, bool(_lost(own.outcome.public)))
             for name, question in (questions | {variant.question: own}).items():
                 for hint in {*question.outcome.hints, *question.outcome.public_hints}:
                     if hint.text != variant.hint:
@@ -110,6 +114,39 @@ class Trials:
                     "depends_on, and see that they work with a stand-in."
                     + "".join(f"\n  {o.check}: {_indented(o.message)}" for o in first),
                 )
+
+    def _require_a_warning(self, variant: Variant, fails_in_public: bool) -> None:
+        """Requires a public check to fail a mistake, unless a verdict would give a short answer away."""
+        if self.grader.rules.questions[variant.question].form_only:
+            return
+        if not variant.hidden_only:
+            self.found.claim(
+                "public",
+                fails_in_public,
+                f"{_label(variant)} passes every public check, so a student would learn of it only after the "
+                f"deadline. Add a public check of '{variant.question}' that it fails; with @weight(0) it "
+                'moves no points. If none can, say why in the mistake\'s hidden_only="...".',
+            )
+        elif fails_in_public:
+            self.found.problems.append(f"{_label(variant)} fails a public check. Remove its hidden_only.")
+        else:
+            self.found.waived.append(f"{_label(variant)} passes in public. {variant.hidden_only}")
+
+    def quick_in_public(self) -> None:
+        """Advises on public checks that keep a student with a right answer waiting."""
+        grader, seconds = self.grader, {}
+        with grader.process(grader.solution) as process:
+            process.load()
+            for question in grader.suite.checks:
+                before = process.seconds_spent
+                grader.run_question(question, process, hidden=False)
+                seconds[question] = process.seconds_spent - before
+        if (total := sum(seconds.values())) > _PUBLIC_SECONDS:
+            self.found.advice.append(
+                f"The reference takes {total:.1f} s on the public checks, most of all on "
+                f"'{max(seconds, key=seconds.__getitem__)}'. Students run them often: keep them under "
+                f"{_PUBLIC_SECONDS} s."
+            )
 
     def mistakes_briefly(self) -> None:
         """Tries each known mistake on its own question only."""
@@ -164,12 +201,23 @@ class Trials:
 
     def mutants(self) -> None:
         """Requires the checks to notice nearly every small change to the reference."""
+        waivers = {(w.function, *w.change.split()): w for w in read_waivers(self.assignment)}
+        unused = dict(waivers)
         for mutant in mutants(self.assignment):
             label = f"solutions/{self.assignment.id}.py:{mutant.line}: {mutant.change}"
             caught = any(self._catches(question, mutant, label) for question in mutant.questions)
+            if not caught and (key := (mutant.function, *mutant.change.split())) in waivers:
+                unused.pop(key, None)
+                self.found.waived.append(f"{label}. {waivers[key].reason}")
+                continue
             self.found.claim("mutants", caught)
             if not caught:
-                self.found.survivors.append(label)
+                self.found.survivors.append(f"{label}  (in {mutant.function})" if mutant.function else label)
+        for waiver in [] if self.assignment.only else unused.values():
+            self.found.problems.append(
+                f"No survivor in {waiver.function} is '{waiver.change}'. Correct or remove that waiver, on "
+                f"line {waiver.line} of solutions/mistakes/{self.assignment.id}.py."
+            )
         self.found.advice += self._guidance.advice()
         held, tried = self.found.held["mutants"], self.found.tried["mutants"]
         too_few = held < MUTANT_TARGET * tried

@@ -23,11 +23,46 @@ local function mathml(formula)
   return text
 end
 
+-- Cuts a displayed formula at each \qquad that no bracket or environment encloses.
+local function pieces(tex)
+  local found, start = {}, 1
+  for from, to in tex:gmatch("()\\qquad()") do
+    local piece = tex:sub(start, from - 1)
+    local function count(pattern) return select(2, piece:gsub(pattern, "")) end
+    if count("{") == count("}") and count("\\left%A") == count("\\right%A") and count("\\begin") == count("\\end")
+      and piece:find("%S") and tex:sub(to):find("%S") then
+      table.insert(found, piece)
+      start = to
+    end
+  end
+  table.insert(found, tex:sub(start))
+  return found
+end
+
+-- On a narrow screen the pieces go under one another, and one that is still too wide scrolls.
+local function displayed(tex)
+  local html = ""
+  for _, piece in ipairs(pieces(tex)) do
+    html = html .. '<span class="scrolls">' .. mathml(pandoc.Math("DisplayMath", piece)) .. "</span>"
+  end
+  return '<span class="formulas">' .. html .. "</span>"
+end
+
+-- The table of questions has a layout of its own for narrow screens.
+function Table(element)
+  local head = element.head.rows[1]
+  if head and #head.cells == 6 and pandoc.utils.stringify(head.cells[6].contents) == "Points" then
+    element.classes:insert("tasks")
+  end
+  return element
+end
+
 -- Punctuation stays on the line of the formula before it.
 function Inlines(inlines)
   for index, inline in ipairs(inlines) do
     if inline.t == "Math" then
-      local text, after = mathml(inline), inlines[index + 1]
+      local text = inline.mathtype == "DisplayMath" and displayed(inline.text) or mathml(inline)
+      local after = inlines[index + 1]
       if inline.mathtype == "InlineMath" and after and after.t == "Str" then
         local formula = pandoc.RawInline("html", text)
         inlines[index] = pandoc.Span({ formula, inlines:remove(index + 1) }, { class = "together" })
