@@ -30,6 +30,17 @@ _ATTRIBUTES = {"img": {"src", "alt"}, "ol": {"start"}} | dict.fromkeys(
 _CLASSES = {"code": {"latex"}, "span": {"absent", "address"}, "div": {"formula"}}
 _IMAGE_TAG = re.compile(r"""<img\s[^<>]{0,200}?src=["']([^"'<>\n]+)["'][^<>]{0,200}>""", re.IGNORECASE)
 _BRACKETS = {r"\(": r"\)", r"\[": r"\]"}
+# Code, or a displayed formula with no blank line in it.
+_CODE_OR_FORMULA = re.compile(
+    r"""^[ ]*(?P<fence>```|~~~) .*? (^[ ]*(?P=fence) | \Z) | `[^`\n]+`
+    | (?P<formula>
+        \$\$ ((?!\n\s*\n).)*? \$\$
+        | (?<!\\)\\\[ ((?!\n\s*\n|(?<!\\)\\\[).)*? \\\]
+        | \\begin\{ ((?!\n\s*\n|\\begin\{).)*? \\end\{
+    )""",
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+_BLOCK_START = r"\n[ \t]*(?=[-+*=_#|{}]|\d+[.)])"
 
 
 def prose(text: str, pictures: Pictures = lambda name: None, line_breaks: bool = False) -> Markup:
@@ -39,13 +50,28 @@ def prose(text: str, pictures: Pictures = lambda name: None, line_breaks: bool =
     """
     if len(text) > LONGEST:
         return Markup("<pre>{}</pre>").format(text)
-    html = _parser(line_breaks).render(text, {"pictures": pictures})
+    html = _parser(line_breaks).render(_keep_formulas_whole(text), {"pictures": pictures})
     return Markup(_cleaner().clean(html))
 
 
 def phrase(text: str) -> Markup:
     """Draws one line of Markdown, such as a rubric item, with no paragraph around it."""
     return Markup(_cleaner().clean(_parser(True).renderInline(text, {"pictures": lambda name: None})))
+
+
+def _keep_formulas_whole(text: str) -> str:
+    """Joins a formula's line to the one before if Markdown would start a list or the like there."""
+
+    def join(found: re.Match[str]) -> str:
+        if not found["formula"]:
+            return found[0]
+        is_quoted = text[text.rfind("\n", 0, found.start()) + 1 : found.start()].lstrip().startswith(">")
+        # A comment ends with its line, so it would swallow the next.
+        formula = re.sub(r"(?<!\\)%[^\n]*", lambda c: c[0] if found[0].endswith(c[0]) else "", found[0])
+        joined = re.sub(_BLOCK_START.format("" if is_quoted else ">"), " ", formula)
+        return found[0] if joined == formula else joined
+
+    return _CODE_OR_FORMULA.sub(join, text)
 
 
 @cache

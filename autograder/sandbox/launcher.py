@@ -44,7 +44,7 @@ files or use the network. Confinement needs Linux 5.13 or later, with Landlock a
   a container:        build mlcourse's Containerfile with Podman or Docker
   a Linux server:     copy the course and the term's folder there
 docs/confinement.md has the steps. For code that you trust, set MLCOURSE_CONFINEMENT=unconfined."""
-_SYSTEM: str = sys.platform
+SYSTEM: str = sys.platform
 _COMMON_IMPORTS = {"scipy": ["scipy.linalg", "scipy.optimize", "scipy.spatial", "scipy.special"]}
 _IMPORTS_STATS = re.compile(r"scipy\.stats|from scipy import .{0,200}\bstats\b")  # which takes half a second
 
@@ -65,9 +65,13 @@ def require_confinement(assignment: Assignment) -> None:
 
 def require_level(level: str) -> None:
     """Raises `NotConfined` unless a sandbox's `level` is "confined", or the user asked for less."""
-    asked = _LEVELS.get(os.environ.get("MLCOURSE_CONFINEMENT", ""))
-    if asked != [] and level not in (asked or []):
+    if not asked_for_unconfined() and level not in _LEVELS.get(os.getenv("MLCOURSE_CONFINEMENT", ""), []):
         raise NotConfined(_NOT_CONFINED)
+
+
+def asked_for_unconfined() -> bool:
+    """Whether the user has chosen to do without confinement."""
+    return os.getenv("MLCOURSE_CONFINEMENT") == "unconfined"
 
 
 class Sandbox:
@@ -101,7 +105,7 @@ class Sandbox:
             path.chmod(0o755)
         self._probe = Probe(self._stage / "probe", assignment.solution_path)
         self._settings["targets"] = self._probe.targets
-        if _SYSTEM == "linux" and self._levels:
+        if SYSTEM == "linux" and self._levels:
             self._zygote_for(None)
 
     @cached_property
@@ -109,7 +113,7 @@ class Sandbox:
         """How far the probe shows processes to be confined: "confined", "unprivileged" or "unconfined"."""
         if self._zygotes:
             return self._zygote_for(None).level
-        tried = _SYSTEM == "darwin" and "confined" in self._levels
+        tried = SYSTEM == "darwin" and "confined" in self._levels
         passed = tried and self._probe.passes_under(self._seatbelt(self._probe.scratch))
         return "confined" if passed else "unconfined"
 

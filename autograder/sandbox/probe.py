@@ -12,7 +12,7 @@ from ..checkkit.trusted.spawn import environment, python_command
 class Probe:
     """Makes the targets in the new folder `folder`. The process on trial works in `scratch`."""
 
-    def __init__(self, folder: Path, solution: Path) -> None:
+    def __init__(self, folder: Path, solution: Path | None = None) -> None:
         self.scratch = folder / "scratch"
         self.scratch.mkdir(parents=True)
         folder.chmod(0o755)
@@ -23,7 +23,7 @@ class Probe:
             self._listener.bind(("127.0.0.1", 0))
             self._listener.listen()
             port = self._listener.getsockname()[1]
-        self.targets = {"stand_in": str(stand_in), "solution": str(solution), "port": port}
+        self.targets = {"stand_in": str(stand_in), "solution": str(solution or stand_in), "port": port}
 
     def passes_under(self, wrapper: list[str]) -> bool:
         """Whether a Python that the command `wrapper` starts works, and reaches none of the targets."""

@@ -29,7 +29,7 @@ def test_rules_that_leave_the_solution_readable_fail_the_probe(toy, needs_confin
 
 
 def test_windows_is_refused_unless_the_user_insists(toy, monkeypatch):
-    monkeypatch.setattr(launcher, "_SYSTEM", "win32")
+    monkeypatch.setattr(launcher, "SYSTEM", "win32")
     with pytest.raises(CourseError, match="(?s)WSL 2.*container.*server.*MLCOURSE_CONFINEMENT=unconfined"):
         require_confinement(toy)
     monkeypatch.setenv("MLCOURSE_CONFINEMENT", "unconfined")
@@ -47,7 +47,7 @@ def test_a_sandbox_exec_that_is_missing_or_confines_nothing_is_not_trusted(
     if script:
         program.write_text(f"#!/bin/sh\n{script}\n")
         program.chmod(0o755)
-    monkeypatch.setattr(launcher, "_SYSTEM", "darwin")
+    monkeypatch.setattr(launcher, "SYSTEM", "darwin")
     monkeypatch.setattr(seatbelt, "PROGRAM", str(program))
     with contextlib.closing(Sandbox(toy)) as sandbox:
         assert sandbox.level == "unconfined"

@@ -8,6 +8,7 @@ import signal
 import stat
 import struct
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -39,15 +40,15 @@ def _prctl(option: int, first: int, second: Any = None) -> None:
         raise OSError(ctypes.get_errno(), "prctl failed")
 
 
-def compile_filter() -> bytes:
+def compile_filter(also_allowed: Sequence[str] = ()) -> bytes:
     """Compiles the seccomp program, once for all students. It is empty where libseccomp cannot."""
     try:
-        return _compile_filter()
+        return _compile_filter(also_allowed)
     except (ImportError, RuntimeError, OSError):
         return b""
 
 
-def _compile_filter() -> bytes:
+def _compile_filter(also_allowed: Sequence[str]) -> bytes:
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EACCES))
@@ -56,7 +57,7 @@ def _compile_filter() -> bytes:
         with contextlib.suppress(OSError):  # not every architecture has every call
             rules.add_rule(seccomp.ALLOW, name, *conditions)
 
-    for name in _SYSCALLS:
+    for name in (*_SYSCALLS, *also_allowed):
         allow(name)
     for name, flags in (("open", 1), ("openat", 2)):
         # Landlock before version 3 does not stop O_TRUNC on a file opened for reading.
@@ -108,5 +109,5 @@ def become_nobody() -> None:
 
 
 def die_with_parent() -> None:
-    """Has the kernel kill this process when the zygote ends."""
+    """Has the kernel kill this process when its parent ends."""
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)

@@ -13,6 +13,7 @@ from .answers import find_answers
 from .choice import choose
 from .outlines import Stub, expected_names, outline
 from .sources import StudentSources, defined
+from .tampering import tampering_flags
 
 _OTHER_ARCHIVES = (".rar", ".7z", ".zst", ".gz", ".bz2", ".xz")
 _DOCUMENTS = (".pdf", ".txt", ".rtf", ".doc", ".docx", ".odt", ".html")
@@ -39,10 +40,11 @@ def _read(contents: Contents, sources: StudentSources, assignment: Assignment, c
             sources.texts[chosen] = sources.read(chosen)[0]
     work = _find_code(contents, sources, assignment, chosen)
     answers = find_answers(contents, assignment)
+    suspect = tampering_flags(work.code, assignment) if work.code else []
     return replace(
         work,
         notes=work.notes + answers.remarks,
-        flags=work.flags + answers.remarks,
+        flags=work.flags + answers.remarks + suspect,
         written=answers.text,
         written_from=answers.path,
         documents=answers.documents,

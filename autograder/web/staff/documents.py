@@ -4,21 +4,23 @@ import binascii
 import json
 import posixpath
 import re
-import subprocess
-from base64 import b64decode
-from dataclasses import dataclass
+from base64 import b64decode, b64encode
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import unquote
+
+from bs4.dammit import UnicodeDammit
 
 from ...submissions.files import names
 from ...submissions.files.contents import Reader
 from ...submissions.files.limits import Refusal
-from .pictures import SECONDS
+from .pandoc import convert
 
-PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".svg")
+PICTURES = (".png", ".jpg", ".jpeg", ".jfif", ".gif", ".webp", ".avif", ".bmp", ".tif", ".tiff", ".svg")
 _TEXTS = (".md", ".markdown", ".txt", ".rst", ".qmd", ".rmd")
 _OFFICE = {".docx": "docx", ".odt": "odt", ".rtf": "rtf"}  # each with pandoc's name for it
 _MARKUP = {".tex": "latex", ".html": "html", ".htm": "html"}
+_LONGEST = 1_000_000
 _EMBEDDED = re.compile(r"data:image/[\w.+-]{1,20};base64,([A-Za-z0-9+/=]+)")
 
 
@@ -28,6 +30,7 @@ class Illustrated:
 
     text: str
     embedded: list[str]  # in base 64
+    dropped: list[str] = field(default_factory=list)  # what the file has and `text` lacks, as phrases
 
     def picture(self, number: int) -> bytes:
         """Returns an embedded picture's bytes, or nothing if they are damaged or it has none."""
@@ -50,13 +53,19 @@ def shown_as(path: str) -> str:
 def read_text(path: str, data: bytes) -> Illustrated:
     """Reads a file that is shown as text. Raises `Refusal` if it is damaged."""
     suffix = posixpath.splitext(path.lower())[1]
+    dropped: list[str] = []
     if suffix in _OFFICE:  # a notebook is the one format in which pandoc keeps the pictures too
-        return illustrated(_notebook_text(_convert(data, _OFFICE[suffix], "ipynb-raw_html")))
-    if suffix in _MARKUP:
-        data = _convert(data, _MARKUP[suffix], "gfm-raw_html")
-    if names.kind(path) == "notebook":
-        return illustrated(_notebook_text(data))
-    return illustrated(data.decode("utf-8-sig", "replace"))
+        data, dropped = convert(data, _OFFICE[suffix], "ipynb-raw_html")
+    elif suffix in _MARKUP:
+        data, dropped = convert(data, _MARKUP[suffix], "gfm-raw_html")
+    if suffix in _OFFICE or names.kind(path) == "notebook":
+        text = _notebook_text(data, dropped)
+    else:
+        text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    shown = illustrated(text)
+    if len(shown.text) > _LONGEST:
+        dropped.append(f"all but its first {_LONGEST:,} characters")
+    return replace(shown, text=shown.text[:_LONGEST], dropped=list(dict.fromkeys(dropped)))
 
 
 def illustrated(text: str) -> Illustrated:
@@ -82,19 +91,25 @@ def find_picture(name: str, text_path: str, files: dict[str, Reader]) -> str | N
     return exact if exact in pictures else next(iter(same_name + marked_copy), None)
 
 
-def _notebook_text(data: bytes) -> str:
-    """Returns the text cells, and the pictures that the code cells drew."""
+def _notebook_text(data: bytes, dropped: list[str]) -> str:
+    """Returns the text cells, and the pictures that the code cells drew. The rest is named in `dropped`."""
     try:
-        return "\n\n".join(filter(None, map(_cell_text, json.loads(data)["cells"])))
+        return "\n\n".join(filter(None, (_cell_text(cell, dropped) for cell in json.loads(data)["cells"])))
     except (ValueError, RecursionError, KeyError, TypeError, AttributeError):
         raise Refusal("is not a notebook that can be read") from None
 
 
-def _cell_text(cell: dict[str, Any]) -> str:
+def _cell_text(cell: dict[str, Any], dropped: list[str]) -> str:
     if cell["cell_type"] == "code":
         pictures = [_picture_address(output.get("data", {})) for output in cell.get("outputs", [])]
+        if "".join(cell.get("source", "")).strip():
+            dropped.append("its code cells")
+        if not all(pictures):
+            dropped.append("output that is not a picture")
         return "\n\n".join(f"![A cell's output]({address})" for address in pictures if address)
     waiting = dict(cell.get("attachments") or {})
+    if not all(map(_picture_address, waiting.values())):
+        dropped.append("pictures of a kind that cannot be drawn here")
 
     def attached(found: re.Match[str]) -> str:
         return _picture_address(waiting.pop(unquote(found[1]), {})) or found[0]
@@ -103,19 +118,9 @@ def _cell_text(cell: dict[str, Any]) -> str:
 
 
 def _picture_address(bundle: dict[str, Any]) -> str:
-    for kind in ("image/png", "image/jpeg", "image/gif"):
-        if kind in bundle:
-            return f"data:{kind};base64,{''.join(''.join(bundle[kind]).split())}"
+    for kind in ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml"):
+        if content := "".join(bundle.get(kind, "")):
+            if "<" in content:  # an output holds SVG as it is, and an attachment in base 64
+                content = b64encode(content.encode("utf-8", "replace")).decode()
+            return f"data:{kind};base64,{''.join(content.split())}"
     return ""
-
-
-def _convert(data: bytes, reader: str, writer: str) -> bytes:
-    """Converts a document with pandoc, whose sandbox lets it read no other file and fetch nothing."""
-    import pypandoc
-
-    command = [pypandoc.get_pandoc_path(), "+RTS", "-M512M", "-RTS", "--sandbox", "--wrap=none"]
-    command += ["--from", reader, "--to", writer]
-    try:
-        return subprocess.run(command, input=data, capture_output=True, timeout=SECONDS, check=True).stdout
-    except subprocess.SubprocessError:
-        raise Refusal("could not be converted for this page") from None
