@@ -45,6 +45,9 @@ def grade_submission(root: Path, submission: Path) -> Graded:
     results = results_json(work, result, score, assignment.config.released, held=True)
     if assignment.config.released:  # Gradescope would show a hidden check's measure at once
         results |= gradescope_leaderboard(assignment, result)
+    if work.flags:  # Gradescope cannot hold a grade, so staff get an entry that students never see
+        entry = {"name": "Flagged: review this submission", "status": "failed", "visibility": "hidden"}
+        results["tests"].append(entry | {"output": "\n".join(work.flags), "output_format": "text"})
     if percent:
         results["output"] += f"\nThis submission is late, which costs {points(percent)}% of its score."
     return Graded(otter_results=scores, results=results)

@@ -182,3 +182,10 @@ def test_otter_run_does_not_leave_code_as_root_either(
     subprocess.run([bare_container(python_for_nobody), *command], cwd=tmp_path, env=environment, check=True)
     results = json.loads((tmp_path / "results.json").read_text())
     assert (results["score"], results["extra_data"]["confinement"]) == (100, "unprivileged")
+
+
+@pytest.mark.exhaustive
+def test_flags_are_shown_to_staff_alone(root, right):
+    results = run(root, {"toy.py": right, "toy_old.py": right.replace("/ len(X)", "/ 2")})
+    (flagged,) = [test for test in results["tests"] if test["name"].startswith("Flagged")]
+    assert flagged["visibility"] == "hidden" and "toy_old.py" in flagged["output"]

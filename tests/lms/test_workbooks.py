@@ -101,6 +101,7 @@ def test_text_with_a_workbooks_suffix_is_read_as_text(tmp_path):
 
 def test_exponents_and_words_for_nothing():
     assert [cells.number(text, 50) for text in ("4.725E+01", "4,725E+01", "5e-1")] == [47.25, 47.25, 0.5]
+    assert cells.number("４７．２５", 50) == 47.25
     with pytest.raises(ValueError, match="not between"):
         cells.number("1e99", 50)
     assert all(map(cells.is_blank, ["", " ", "-", "--", "—", "n/a", "N/A", "#N/A", "NA", "NULL"]))

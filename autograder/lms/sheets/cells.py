@@ -8,6 +8,7 @@ from dateutil import parser
 _DATE_FIX = "Write it like 2027-03-14 23:59."
 _YES = {"yes", "y", "true", "1", "x", "ex", "excused"}
 _NO = {"no", "n", "false", "0"}
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # as East Asian keyboards type them
 _BLANK = {"", "n/a", "n.a.", "na", "#n/a", "<na>", "nan", "null", "none", "(blank)"}
 
 
@@ -23,6 +24,7 @@ def is_number(text: str) -> bool:
 
 def number(text: str, most: float) -> float:
     """Reads a number from 0 to `most`, with a decimal point or comma."""
+    text = text.translate(_FULL_WIDTH)
     if not is_number(text):
         raise ValueError("is not a number.")
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text) and float(text.replace(",", "")) <= most:
