@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..course import Assignment
+from ..course.imported import is_stale
 from ..course.stubs import make_stub
 from ..errors import CourseError
 from ..files import write_atomic
@@ -21,6 +22,8 @@ _VALUE = re.compile(r"^(\w+) *(?::[^=\n]+)?= *(\S+)", re.MULTILINE)
 
 def stale(assignment: Assignment) -> list[str]:
     """A sentence for each file that `refresh` would change."""
+    if assignment.is_notebook:
+        return [f"{assignment.notebook_path} has changed since it was imported."] * is_stale(assignment)
     paths = [*_stale_texts(assignment), *(assignment.folder / name for name in _stale_figures(assignment))]
     problems = [f"{path} is {'out of date' if path.exists() else 'missing'}." for path in paths]
     return problems + [f"{path} is no longer shown in the README." for path in _unused_figures(assignment)]
@@ -28,6 +31,8 @@ def stale(assignment: Assignment) -> list[str]:
 
 def refresh(assignment: Assignment) -> list[Path]:
     """Regenerates what is stale, and returns the files written."""
+    if assignment.is_notebook:
+        return []
     refuse_leftovers(assignment, "readme", "explore")
     fresh: dict[Path, str | bytes] = {**_stale_texts(assignment)}
     if assignment.stub_path in fresh and assignment.stub_path.is_file():

@@ -2,23 +2,22 @@
 
 from pathlib import Path
 
-from ..checkkit.protocol.versions import requirement
 from ..course import Assignment
 from ..course.stubs import make_stub, solution_blocks, solution_source
 from ..errors import CourseError
 from ..grading.diagnosis.hints import handout_manifest
 from .figures import draw, shown_figures
+from .importing.handout import notebook_files
 from .leaks import refuse_leaks
 from .notebook import execute_notebook, make_notebook
 from .output import write_handout
 from .pages import typeset
 from .readme import current_readme, readme_path
 from .sample import refuse_leftovers
-from .sources import TEMPLATES, Files, portable, read, supporting_files
+from .sources import TEMPLATES, Files, portable, read, requirements, supporting_files
 from .tasks import plain
 
 _FIXED = {"check.py": "check.py.txt", "conftest.py": "conftest.py.txt", "pytest.ini": "pytest.ini"}
-_TOOLS = {"matplotlib": ">=3.8", "psutil": ">=5.9", "pytest": ">=8", "tqdm": ">=4.66"}
 
 
 def build_handout(assignment: Assignment, out: Path, solutions: bool = False) -> Path:
@@ -26,6 +25,10 @@ def build_handout(assignment: Assignment, out: Path, solutions: bool = False) ->
     name = f"{assignment.id}-solutions" if solutions else assignment.id
     if (out / name).resolve() == assignment.folder.resolve():
         raise CourseError(f"{out / name} is the assignment's own folder. Give --out another folder.")
+    if assignment.is_notebook:
+        files = notebook_files(assignment, solutions)
+        refuse_leaks(assignment, files, solutions)
+        return write_handout(files, out, name)
     figures = _figures(assignment)
     files = student_files(assignment, name) | figures
     if solutions:
@@ -51,7 +54,7 @@ def student_files(assignment: Assignment, folder: str) -> Files:
     files["README.md"] = current_readme(assignment, add_markers=True).encode()
     files[assignment.stub_path.name] = portable(make_stub(assignment))
     files["test_public.py"] = portable(read(assignment.check_paths[0]))
-    files["requirements.txt"] = _requirements(assignment).encode()
+    files["requirements.txt"] = requirements(assignment).encode()
     if "explore.py" in files:
         files["explore.ipynb"] = make_notebook(assignment, files["explore.py"], folder)
         files["checkkit/live.py"] = read(TEMPLATES / "live.py").encode()
@@ -84,12 +87,3 @@ def _figures(assignment: Assignment) -> Files:
     paths = {name: assignment.folder / name for name in shown_figures(assignment)}
     committed = {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
     return committed | draw(assignment, [name for name in paths if name not in committed])
-
-
-def _requirements(assignment: Assignment) -> str:
-    """Lists the course's libraries at the versions that it grades with, and what `check.py` needs."""
-    versions = dict(assignment.rules.versions)
-    python = versions.pop("python")
-    lines = {name: name + lowest for name, lowest in _TOOLS.items()}
-    lines |= {name: requirement(name, version) for name, version in versions.items()}
-    return f"# The course is graded with Python {python}.\n" + "".join(f"{lines[n]}\n" for n in sorted(lines))

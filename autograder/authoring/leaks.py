@@ -40,7 +40,7 @@ class Secret:
 def refuse_leaks(assignment: Assignment, files: Files, solutions: bool = False) -> None:
     """The solutions edition may hold anything but the seed."""
     found = list(_seeds(assignment, files))
-    if not solutions:
+    if not solutions and not assignment.is_notebook:  # a notebook's own marks say what students get
         found += [*_copies(assignment, files), *_leftovers(files)]
     if found:
         lines = [f"{_origin(assignment, name)}:{line}: {what}" for name, line, what in sorted(found)]

@@ -23,12 +23,17 @@ _TAKEN = """
 """
 
 
-def new_assignment(root: Path, name: str) -> list[Path]:
-    """Writes the sample under the id `name`, all of it or none, and returns the files written."""
+def refuse_bad_id(name: str) -> None:
+    """Raises `CourseError` unless `name` can be an assignment's id."""
     if not re.fullmatch(NAME_PATTERN, name):
         raise CourseError(f"'{name}' cannot be an id. Use lower-case letters, digits and single underscores.")
     if keyword.iskeyword(name) or name in sys.stdlib_module_names or name in _TAKEN.split():
         raise CourseError(f"Students would import '{name}', but that name is taken. Choose another id.")
+
+
+def new_assignment(root: Path, name: str) -> list[Path]:
+    """Writes the sample under the id `name`, all of it or none, and returns the files written."""
+    refuse_bad_id(name)
     root = root.resolve()
     config = root / CONFIG_NAME
     files = {root / path.format(id=name): starter(kind, name) for kind, path in SAMPLE_FILES.items()}

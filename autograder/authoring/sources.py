@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from ..checkkit.protocol.versions import requirement
 from ..course import Assignment
 from ..errors import CourseError
 
@@ -10,6 +11,7 @@ Files = dict[str, bytes]  # by path inside the handout, with forward slashes
 
 TEMPLATES = Path(__file__).parent / "templates" / "handout"
 _CHECKKIT = Path(__file__).parents[1] / "checkkit"
+_TOOLS = {"matplotlib": ">=3.8", "psutil": ">=5.9", "pytest": ">=8", "tqdm": ">=4.66"}
 
 
 def read(path: Path) -> str:
@@ -30,12 +32,17 @@ def explore_path(assignment: Assignment) -> Path:
     return assignment.folder / "explore.py"
 
 
-def supporting_files(assignment: Assignment) -> Files:
-    """All that the module and its experiments need in order to run."""
-    files = {
+def kit_files() -> Files:
+    """Gives a handout's copy of the check kit."""
+    return {
         path.relative_to(_CHECKKIT.parent).as_posix(): portable(read(path))
         for path in sorted(_CHECKKIT.rglob("*.py"))
     }
+
+
+def supporting_files(assignment: Assignment) -> Files:
+    """All that the module and its experiments need in order to run."""
+    files = kit_files() | {name: path.read_bytes() for name, path in assignment.files.items()}
     for path in filter(Path.is_file, [*assignment.given_paths, explore_path(assignment)]):
         files[path.name] = portable(read(path))
     for path in assignment.data_paths:
@@ -61,3 +68,13 @@ def lay_out(files: Files, folder: Path) -> None:
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
+
+
+def requirements(assignment: Assignment) -> str:
+    """Lists the course's libraries at the versions that it grades with, and what `check.py` needs."""
+    versions = dict(assignment.rules.versions)
+    python = versions.pop("python")
+    lines = {name: name + lowest for name, lowest in _TOOLS.items()}
+    lines |= {"ipython": "ipython>=8"} if assignment.is_notebook else {}
+    lines |= {name: requirement(name, version) for name, version in versions.items()}
+    return f"# The course is graded with Python {python}.\n" + "".join(f"{lines[n]}\n" for n in sorted(lines))

@@ -102,7 +102,8 @@ def _course(assignment: Assignment) -> dict[str, bytes]:
     }
     paths = [assignment.solution_path, assignment.mistakes_path, *assignment.check_paths]
     paths += [*assignment.given_paths, *assignment.data_paths, course.root / "data" / "README.md"]
-    paths += assignment.private_data_paths
+    paths += [*assignment.private_data_paths, *assignment.files.values(), *assignment.private_files.values()]
+    paths += [assignment.stub_path] if assignment.is_notebook else []
     files = {path.relative_to(course.root).as_posix(): path.read_bytes() for path in paths if path.is_file()}
     files[CONFIG_NAME] = yaml.safe_dump(config, sort_keys=False).encode()
     return {f"course/{name}": data for name, data in files.items()}

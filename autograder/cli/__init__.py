@@ -17,6 +17,7 @@ _BY_ROLE = {
         "init": "Start a course of your own, with a secret seed.",
         "reschedule": "Move every due date to a new term.",
         "new": "Start an assignment.",
+        "import": "Add an otter or nbgrader notebook as an assignment.",
         "verify": "Prove that the checks are right.",
         "handout": "Build what students get.",
         "bundle": "Build autograders for Gradescope and otter.",

@@ -40,6 +40,8 @@ class Limits(Section):
     public_seconds: float = Field(default=3, gt=0)
     hidden_seconds: float = Field(default=10, gt=0)
     statement_seconds: float = Field(default=1, gt=0)
+    cell_seconds: float = Field(default=30, gt=0)
+    notebook_seconds: float = Field(default=300, gt=0)
     memory_mb: int = Field(default=400, ge=64)
     file_mb: int = Field(default=16, ge=1)
 
@@ -94,7 +96,7 @@ class Question(Section):
 
     title: str
     points: float = Field(ge=0)
-    functions: list[GradedName] = Field(min_length=1)
+    functions: list[GradedName] = []
     part: Literal["code", "reasoning", "challenge"] = "code"
     kind: Literal["function", "answer", "plot", "vectorised"] = "function"
     measure: MeasureConfig | None = None
@@ -115,10 +117,12 @@ class AssignmentConfig(Section):
     """One assignment as written. A key that is left out takes the course's value."""
 
     title: str
-    points: float = Field(gt=0)
+    notebook: str = ""  # the instructor's, relative to the course, if the assignment is imported from one
+    points: float = Field(ge=0)
     due: Annotated[datetime | None, BeforeValidator(_end_of_day)] = None
     released: bool = False
     weight: float = Field(default=1, ge=0)
+    files: list[str] = []
     data: list[Name] = []
     private_data: list[Name] = []
     libraries: list[Library] | None = None
@@ -128,7 +132,7 @@ class AssignmentConfig(Section):
     late: LatePolicy | None = None
     carry_forward: bool | None = None
     known_sources: list[str] = []
-    questions: dict[Name, Question] = Field(min_length=1)
+    questions: dict[Name, Question] = {}
     written: dict[Name, WrittenQuestion] = {}
 
 

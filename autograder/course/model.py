@@ -7,8 +7,11 @@ from functools import cached_property
 from pathlib import Path
 
 from ..checkkit.protocol.rules import Measure, QuestionRules, Rules
+from ..checkkit.source.plan import Plan
 from ..errors import CourseError
 from .config import AssignmentConfig, CourseConfig, LatePolicy, Limits, Parts, Question, WrittenQuestion
+from .data_files import files_below, named_in
+from .imported import read_plan
 from .points import question_points
 from .reading import read_config, suggest
 from .signatures import signatures
@@ -172,7 +175,7 @@ class Assignment:
 
     def advice(self) -> list[str]:
         """Lists settings that are allowed, but may not do what the instructor wants."""
-        if self.hidden_share >= _SAFE_HIDDEN_SHARE:
+        if self.hidden_share >= _SAFE_HIDDEN_SHARE or self.is_notebook:
             return []
         return [
             f"With hidden_share: {self.hidden_share:g}, code that only repeats the answers in test_public.py "
@@ -206,8 +209,24 @@ class Assignment:
 
     @property
     def folder(self) -> Path:
-        """The folder of the handout's sources and the checks."""
-        return self.course.root / "assignments" / self.id
+        """The folder of the handout's sources and the checks. `mlcourse import` writes a notebook's."""
+        folder = self.course.root / "assignments" / self.id
+        return folder / "imported" if self.is_notebook else folder
+
+    @property
+    def is_notebook(self) -> bool:
+        """Whether it was imported from a notebook, and is graded as one."""
+        return bool(self.config.notebook)
+
+    @property
+    def notebook_path(self) -> Path:
+        """The instructor's notebook, which only `mlcourse import` needs."""
+        return Path(os.path.normpath(self.course.root / self.config.notebook))
+
+    @cached_property
+    def plan(self) -> Plan:
+        """An imported notebook's cells and tests."""
+        return read_plan(self)
 
     @property
     def stub_path(self) -> Path:
@@ -217,6 +236,8 @@ class Assignment:
     @property
     def solution_path(self) -> Path:
         """The reference solution."""
+        if self.is_notebook:
+            return self.folder / "solution" / f"{self.id}.py"
         return self.course.root / "solutions" / f"{self.id}.py"
 
     @property
@@ -227,7 +248,8 @@ class Assignment:
     @property
     def written_path(self) -> Path:
         """The model answers and rubrics."""
-        return self.course.root / "solutions" / "written" / f"{self.id}.md"
+        own = self.course.root / "solutions" / "written" / f"{self.id}.md"
+        return self.folder / "solution" / "written.md" if self.is_notebook and not own.is_file() else own
 
     @property
     def alternative_paths(self) -> list[Path]:
@@ -237,7 +259,10 @@ class Assignment:
     @property
     def check_paths(self) -> list[Path]:
         """The public checks, then the hidden ones."""
-        return [self.folder / "test_public.py", self.folder / "test_hidden.py"]
+        return [
+            self.folder / "test_public.py",
+            self.folder / ("tests.json" if self.is_notebook else "test_hidden.py"),
+        ]
 
     @property
     def given_paths(self) -> list[Path]:
@@ -253,6 +278,36 @@ class Assignment:
     def private_data_paths(self) -> list[Path]:
         """The data sets that only hidden checks read."""
         return [self.course.root / "data" / f"{name}.csv.gz" for name in self.config.private_data]
+
+    @cached_property
+    def files(self) -> dict[str, Path]:
+        """The plain files that students get, by the path at which their code reads them."""
+        if self.is_notebook:
+            names = self.plan.files if self.check_paths[1].is_file() else []
+            return {name: self.folder / "files" / name for name in names}
+        public = [self.solution_path, self.check_paths[0], self.folder / "explore.py", *self.given_paths]
+        listed = {
+            p.relative_to(self.folder).as_posix()
+            for text in self.config.files
+            for p in self.folder.glob(text)
+        }
+        return self._named_in(public) | {n: self.folder / n for n in files_below(self.folder) if n in listed}
+
+    @cached_property
+    def private_files(self) -> dict[str, Path]:
+        """The plain files that only tests read."""
+        if self.is_notebook:
+            return {name: self.folder / "files" / name for name in self.plan.private_files}
+        return {
+            name: path
+            for name, path in self._named_in(self.check_paths[1:]).items()
+            if name not in self.files
+        }
+
+    def _named_in(self, sources: list[Path]) -> dict[str, Path]:
+        beside = [n for n in files_below(self.folder) if n != "README.md" and not n.startswith("figures/")]
+        code = "\n".join(path.read_text("utf-8", "replace") for path in sources if path.is_file())
+        return {name: self.folder / name for name in named_in(code, beside)}
 
     @cached_property
     def rules(self) -> Rules:
@@ -273,18 +328,23 @@ class Assignment:
                 practice=name not in self._points,
                 extra_credit=q.extra_credit,
             )
-        classes, values = outline(self)
+        classes, values = ({}, []) if self.is_notebook else outline(self)
+        helpers = [
+            name.removesuffix(".py") for name in self.files if name.endswith(".py") and "/" not in name
+        ]
         return Rules(
             module=self.id,
             title=self.config.title,
             questions=questions,
             written={name: w.title for name, w in self.config.written.items()},
             libraries=self.libraries,
-            given=[path.stem for path in self.given_paths],
+            given=helpers if self.is_notebook else [path.stem for path in self.given_paths],
             hidden_share=self.hidden_share,
             classes=classes,
             values=values,
             signatures=signatures(self),
             versions=course_versions(self.course.config.versions, self.libraries),
+            files=list(self.files),
+            notebook=f"{self.notebook_path.stem}.ipynb" if self.is_notebook else "",
             **self.limits.model_dump(),
         )

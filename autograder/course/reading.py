@@ -205,7 +205,9 @@ def _inconsistencies(place: Place, assignment: AssignmentConfig) -> Iterator[Pro
             f"the code and written questions add up to {total:g}, not {assignment.points:g}. "
             f"Change a question's points, or write 'points: {total:g}'.",
         )
-    if all(question.dropped for question in assignment.questions.values()):
+    if not assignment.notebook:
+        yield from _lacks_of_a_module(place, assignment)
+    if assignment.questions and all(question.dropped for question in assignment.questions.values()):
         yield (*place, "questions"), "every question is dropped. Keep one, or remove the assignment."
     for name in assignment.written:
         if name in assignment.questions or name in RESERVED_COLUMNS:
@@ -222,7 +224,7 @@ def _inconsistencies(place: Place, assignment: AssignmentConfig) -> Iterator[Pro
         for function in question.functions:
             if "." in function and function.partition(".")[0] in listed:
                 yield (*here, "functions"), f"{function} is listed, and so is its whole class. Keep one."
-            if owners.setdefault(function, name) != name:
+            if owners.setdefault(function, name) != name and not assignment.notebook:
                 yield (*here, "functions"), f"{function} already belongs to '{owners[function]}'. Keep one."
         for other in question.depends_on:
             if other not in earlier:
@@ -231,6 +233,20 @@ def _inconsistencies(place: Place, assignment: AssignmentConfig) -> Iterator[Pro
                     f"'{other}' is not an earlier question. {suggest(other, earlier)}",
                 )
         earlier.append(name)
+
+
+def _lacks_of_a_module(place: Place, assignment: AssignmentConfig) -> Iterator[Problem]:
+    """Only a notebook can do without points, without tests, or with questions that list no function."""
+    if not assignment.points:
+        yield (*place, "points"), "Input should be greater than 0 (found 0)."
+    if not assignment.questions:
+        yield (*place, "questions"), "missing. Add 'questions:' here, with at least one."
+    for name, question in assignment.questions.items():
+        if not question.functions:
+            yield (
+                (*place, "questions", name, "functions"),
+                "missing. Add 'functions:' here, with at least one.",
+            )
 
 
 def _shares_that_miss_100(place: Place, parts: Parts | None) -> Iterator[Problem]:

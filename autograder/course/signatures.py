@@ -15,6 +15,8 @@ def signatures(assignment: "Assignment") -> dict[str, list[str]]:
 
     A function that takes `*args` or `**kwargs` is left out, and so are all if the reference cannot be read.
     """
+    if assignment.is_notebook:
+        return {}
     try:
         defined = definitions(ast.parse(solution_source(assignment)))
     except CourseError:

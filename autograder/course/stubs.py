@@ -4,6 +4,7 @@ import ast
 import re
 from typing import TYPE_CHECKING
 
+from ..checkkit.protocol.statements import split_statements
 from ..errors import CourseError
 from .reading import suggest
 
@@ -20,7 +21,7 @@ def solution_source(assignment: "Assignment") -> str:
         raise CourseError(f"{path} is missing. Write the reference solution there.")
     source = path.read_text(encoding="utf-8-sig")
     try:
-        ast.parse(source)
+        ast.parse("" if assignment.is_notebook else source)  # a notebook's cell may be meant to fail
     except SyntaxError as error:
         raise CourseError(f"{path}:{error.lineno}: {error.msg}") from None
     return source
@@ -63,6 +64,11 @@ def definitions(tree: ast.Module) -> dict[str, ast.stmt]:
     return found
 
 
+def valid_statements(source: str) -> list[ast.stmt]:
+    """Gives the top-level statements that have no syntax error."""
+    return [statement for statement in split_statements(source) if isinstance(statement, ast.stmt)]
+
+
 def is_value(node: ast.stmt) -> bool:
     """Tells whether one of `definitions` is a plain value, as a short answer may be."""
     return isinstance(node, ast.Assign | ast.AnnAssign)
@@ -71,7 +77,7 @@ def is_value(node: ast.stmt) -> bool:
 def parameter_names(source: str) -> dict[str, list[str]]:
     """Names the parameters of each function, method and class, without `self`, for showing a call."""
     names: dict[str, list[str]] = {}
-    for name, node in definitions(ast.parse(source)).items():
+    for name, node in definitions(ast.Module(valid_statements(source), [])).items():
         if isinstance(node, ast.FunctionDef):
             own = [arg.arg for arg in node.args.posonlyargs + node.args.args]
             is_static = "staticmethod" in map(ast.unparse, node.decorator_list)
@@ -101,6 +107,8 @@ def outline(assignment: "Assignment") -> tuple[dict[str, list[str]], list[str]]:
 
 def make_stub(assignment: "Assignment") -> str:
     """Writes the module that students get: the reference with each marked part taken out."""
+    if assignment.is_notebook:
+        return assignment.stub_path.read_text(encoding="utf-8")
     source = solution_source(assignment)
     lines = source.split("\n")
     blocks = solution_blocks(assignment)

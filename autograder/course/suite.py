@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..checkkit.trusted.runner import Check, fault_report, read_checks
 from ..errors import CourseError
+from .imported import import_command, is_stale
 from .model import CONFIG_NAME, Assignment
 from .private_data import refuse_private_data_in_public
 from .reading import Problem, located, suggest
@@ -23,6 +24,8 @@ class Suite:
 
 def read_suite(assignment: Assignment) -> Suite:
     """Imports the checks and shares out the points, or raises `CourseError` with each fault's place."""
+    if assignment.is_notebook:
+        return _notebook_suite(assignment)
     parameters = parameter_names(make_stub(assignment))
     place = ("assignments", assignment.id)
     problems: list[Problem] = [
@@ -53,6 +56,31 @@ def read_suite(assignment: Assignment) -> Suite:
     if problems:
         raise located(assignment.course.root / CONFIG_NAME, problems)
     return Suite(checks, points, parameters)
+
+
+def _notebook_suite(assignment: Assignment) -> Suite:
+    """Shares each question's points among its tests as the notebook does."""
+    again = f"Run: {import_command(assignment)}"
+    if is_stale(assignment):
+        raise CourseError(f"{assignment.notebook_path} has changed since it was imported. {again}")
+    checks: dict[str, list[Check]] = {}
+    points: dict[str, float] = {}
+    for name, question in assignment.questions.items():
+        tests = sorted((t for t in assignment.plan.tests if t.question == name), key=lambda test: test.hidden)
+        if not tests:
+            problem = (
+                ("assignments", assignment.id, "questions", name),
+                f"the notebook has no such question. {again}",
+            )
+            raise located(assignment.course.root / CONFIG_NAME, [problem])
+        weights = (
+            [test.points for test in tests] if any(test.points for test in tests) else [1.0] * len(tests)
+        )
+        points |= {test.name: question.points * weight / sum(weights) for test, weight in zip(tests, weights)}
+        checks[name] = [
+            Check(test.name, test.title, test.hidden, lambda: None, [], test=test) for test in tests
+        ]
+    return Suite(checks, points, parameter_names(make_stub(assignment)))
 
 
 def _fault_in_group(assignment: Assignment, name: str, group: list[Check], hidden: bool, share: float) -> str:

@@ -11,8 +11,15 @@ from pathlib import Path
 from typing import Self
 
 from ..checkkit.protocol.rules import Code
+from ..checkkit.trusted.course_files import with_files
+from ..checkkit.trusted.notebooks.link import Deferred
+from ..checkkit.trusted.notebooks.order import NotebookOutcomes, run_notebook
+from ..checkkit.trusted.notebooks.process import NotebookProcess, NotebookTests
+from ..checkkit.trusted.notebooks.running import GraderTimeOut
+from ..checkkit.trusted.notebooks.surroundings import Surroundings
 from ..checkkit.trusted.outcome import Outcome
 from ..checkkit.trusted.runner import Check, begin_check, run_begun_check
+from ..checkkit.trusted.spawn import Child
 from ..checkkit.trusted.student_process import StudentProcess
 from ..course import Assignment
 from ..course.stubs import solution_source
@@ -44,9 +51,11 @@ class CheckRunner:
         self.check_cache = CheckCache()
         self.sandbox = Sandbox(assignment, temporary)
         # Students choose a stand-in's arguments, so it too runs confined and under limits.
-        self._stand_in = StudentProcess(
-            self.solution, self.rules, partial(self.sandbox.launch, self.solution)
-        )
+        self._stand_in = StudentProcess(self.solution, self.rules, partial(self._launch, self.solution))
+        self.notebook_tests: NotebookTests | None = None
+        if assignment.is_notebook:
+            surroundings = Surroundings(assignment.files | assignment.private_files)
+            self.notebook_tests = NotebookTests(assignment.plan, surroundings)
 
     def __enter__(self) -> Self:
         return self
@@ -59,35 +68,52 @@ class CheckRunner:
         with contextlib.suppress(OSError):
             self._stand_in.stop()
         self.sandbox.close()
+        if self.notebook_tests:
+            self.notebook_tests.surroundings.close()
+
+    def _launch(self, code: Code) -> Child:
+        return with_files(self.sandbox.launch(code), self.sandbox.files, self.rules.files)
 
     def code(self, source: str) -> Code:
         """Makes a submission of one module from its source."""
-        return Code(f"{self.assignment.id}.py", source)
+        return Code(self.rules.notebook or f"{self.assignment.id}.py", source)
 
     def process(self, code: Code, stand_ins: Collection[str] = ()) -> StudentProcess:
         """Prepares a process for `code`, in which the reference answers for the functions `stand_ins`."""
+        if self.notebook_tests:
+            return self.notebook_process(code)
         self._stand_in.slow.clear()
         return StudentProcess(
             code=code,
             rules=self.rules,
-            launch=partial(self.sandbox.launch, code),
+            launch=partial(self._launch, code),
             helper=self._stand_in if stand_ins else None,
             stand_ins=stand_ins,
         )
 
-    def run(self, check: Check, process: StudentProcess) -> Outcome:
-        """Runs one check. A fault of the course is an outcome, and one of the machine raises OSError."""
-        live = partial(run_begun_check, check, process, self.suite.parameters, self.seed, self.reference)
-        begin_check(check, process)
+    def notebook_process(self, code: Code) -> NotebookProcess:
+        """Prepares a process for the cells of a notebook."""
+        assert self.notebook_tests
+        tests = replace(self.notebook_tests, seed=self.seed)
+        return NotebookProcess(code, self.rules, partial(self._launch, code), tests)
+
+    def run(self, check: Check, process: StudentProcess, sealed: bool = False) -> Outcome:
+        """Runs one check. A fault of the course is an outcome, and one of the machine raises OSError.
+
+        `sealed` is as for `NotebookProcess.run_test`.
+        """
         try:
-            with _own_time_limit(max(60, 6 * self.rules.hidden_seconds)):
-                if process.shares_checks:
-                    outcome = self.check_cache.run(check, self.seed, process, live)
-                else:
-                    outcome = live()
-        except OSError:
+            if check.test and isinstance(process, NotebookProcess):
+                with _own_time_limit(max(60, 3 * self.rules.cell_seconds), GraderTimeOut):
+                    outcome = process.run_test(check.test, sealed)
+            else:
+                outcome = self._run_on_module(check, process)
+        except (OSError, Deferred):
             raise
-        except Exception:  # a fault in describing one student's answer must not stop the class
+        except (
+            Exception,
+            GraderTimeOut,
+        ):  # a fault in describing one student's answer must not stop the class
             outcome = Outcome(
                 check.name, check.title, check.hidden, "error", message=traceback.format_exc(-6)
             )
@@ -98,6 +124,21 @@ class CheckRunner:
             return replace(outcome, status="error", message=message)
         return outcome
 
+    def _run_on_module(self, check: Check, process: StudentProcess) -> Outcome:
+        live = partial(run_begun_check, check, process, self.suite.parameters, self.seed, self.reference)
+        begin_check(check, process)
+        with _own_time_limit(max(60, 6 * self.rules.hidden_seconds), RuntimeError):
+            return self.check_cache.run(check, self.seed, process, live) if process.shares_checks else live()
+
+    def run_notebook(self, code: Code) -> NotebookOutcomes:
+        """Runs every test of an imported notebook."""
+        checks = {check.name: check for group in self.suite.checks.values() for check in group}
+        return run_notebook(
+            [test for test in self.assignment.plan.tests if test.name in checks],
+            partial(self.notebook_process, code),
+            lambda process, test, sealed: self.run(checks[test.name], process, sealed),
+        )
+
     def run_question(
         self, question: str, process: StudentProcess, hidden: bool | None = None
     ) -> list[Outcome]:
@@ -106,14 +147,14 @@ class CheckRunner:
 
 
 @contextlib.contextmanager
-def _own_time_limit(seconds: float) -> Iterator[None]:
+def _own_time_limit(seconds: float, error: type[BaseException]) -> Iterator[None]:
     """Turns a check or reference that loops into a grader error, where the system has a CPU timer."""
     if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
         yield
         return
 
     def interrupt(*details: object) -> None:
-        raise RuntimeError(f"The check itself ran for more than {seconds:g} s.")
+        raise error(f"The check itself ran for more than {seconds:g} s.")
 
     previous = signal.signal(signal.SIGVTALRM, interrupt)
     signal.setitimer(signal.ITIMER_VIRTUAL, seconds)

@@ -1,6 +1,7 @@
 """From a student's work to their result."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from ..policy.results import QuestionOutcome, QuestionResult, Result, Status
 from .check_runner import CheckRunner
 from .diagnosis.examiner import Examiner
 from .diagnosis.hints import Mistakes
+from .notebook_run import NotebookRun
 from .otter_runs import OtterFiles
 from .submission_run import SubmissionRun
 
@@ -46,8 +48,11 @@ class Grader(CheckRunner):
 
     def warm_up(self) -> dict[str, str]:
         """Computes the reference's answers, and returns the checks that the reference itself fails."""
-        with self.process(self.solution) as process:
-            outcomes = [o for question in self.suite.checks for o in self.run_question(question, process)]
+        if self.assignment.is_notebook:
+            outcomes = list(self.run_notebook(self.solution).outcomes.values())
+        else:
+            with self.process(self.solution) as process:
+                outcomes = [o for question in self.suite.checks for o in self.run_question(question, process)]
         self.reference.learning = False
         self.faulty = {outcome.check: outcome.message for outcome in outcomes if not outcome.passed}
         return self.faulty
@@ -61,14 +66,23 @@ class Grader(CheckRunner):
 
         It changes no score, and sets `searched`.
         """
-        return self.examiner.examine(work.code or self.code(""), result)
+        code = work.code or self.code("")
+        if not self.assignment.is_notebook:
+            return self.examiner.examine(code, result)
+        functions = {n: q for n, q in result.questions.items() if self.rules.questions[n].functions}
+        examined = self.examiner.examine(code, replace(result, questions=functions))
+        return replace(examined, questions=result.questions | examined.questions)
 
     def grade_with_otter_results(self, work: Work, search: bool = False) -> tuple[Result, Any]:
         """Grades one submission, and also returns otter's `GradingResults`, from which the scores come."""
         code = work.code or self.code("")
         for _ in range(2):  # once more if something outside killed a process
             self.disturbed = False
-            run = SubmissionRun(self, self._test_files, self.mistakes, code)
+            run = (
+                NotebookRun(self, self._test_files, code)
+                if self.assignment.is_notebook
+                else SubmissionRun(self, self._test_files, self.mistakes, code)
+            )
             attempts = run.attempts()
             if not self.disturbed:
                 break
@@ -100,7 +114,9 @@ def _status(work: Work, attempts: dict[str, QuestionOutcome], notes: list[str]) 
         return "empty"
     if "error" in statuses:
         return "grader error"
-    if all(o.message.startswith(UNLOADABLE) for attempt in attempts.values() for o in attempt.checks):
+    if attempts and all(
+        o.message.startswith(UNLOADABLE) for attempt in attempts.values() for o in attempt.checks
+    ):
         return "needs review"
     if "passed" not in statuses and any(UNREAD_FILE in note for note in notes):
         return "needs review"

@@ -53,6 +53,6 @@ def _test_file(question: str, suite: Suite) -> str:
 
 def _quoted(check: Check) -> str:
     """Quotes a check's source as a comment, in ASCII because otter reads in the locale's encoding."""
-    source = inspect.getsource(check.body)
+    source = check.test.code if check.test else inspect.getsource(check.body)
     comment = textwrap.indent(source.rstrip(), "    # ", lambda line: True)
     return comment.encode("ascii", "backslashreplace").decode()

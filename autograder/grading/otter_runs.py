@@ -4,6 +4,7 @@ import copy
 import importlib
 import importlib.util
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from types import ModuleType
@@ -18,9 +19,9 @@ from .otter_files import otter_test_files
 
 @dataclass
 class OtterStudent:
-    """What an otter case is handed as `student`: the confined process, and how its checks have gone."""
+    """What an otter case is handed as `student`: the way to check it, and how its checks have gone."""
 
-    process: StudentProcess
+    run: Callable[[Check], Outcome]
     outcomes: list[Outcome] = field(default_factory=list)
 
 
@@ -68,7 +69,11 @@ class OtterFiles:
 
     def run(self, question: str, process: StudentProcess, hidden: bool | None = None) -> FileRun:
         """Runs a question's public cases, its hidden ones, or by default the whole file."""
-        file, student = copy.copy(self._files[question]), OtterStudent(process)
+        return self.run_with(question, lambda check: self._runner.run(check, process), hidden)
+
+    def run_with(self, question: str, run: Callable[[Check], Outcome], hidden: bool | None = None) -> FileRun:
+        """Does as `run`, with a function that gives each check's outcome."""
+        file, student = copy.copy(self._files[question]), OtterStudent(run)
         file.test_cases = [case for case in file.test_cases if hidden in (None, case.hidden)]
         try:
             file.run({"student": student, "checks": self._checks})
@@ -78,7 +83,7 @@ class OtterFiles:
 
     def _call(self, check: Check, student: OtterStudent) -> None:
         try:
-            outcome = self._runner.run(check, student.process)
+            outcome = student.run(check)
         except Exception as error:
             raise _MachineFault(error) from None
         student.outcomes.append(outcome)

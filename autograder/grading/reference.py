@@ -18,7 +18,7 @@ class Reference:
     """
 
     def __init__(self, assignment: Assignment, answers: dict[bytes, bytes] | None = None) -> None:
-        self._namespace = vars(run_file(assignment.solution_path))
+        self._namespace = {} if assignment.is_notebook else vars(run_file(assignment.solution_path))
         self.answers = answers or {}
         self.learning = not answers
 

@@ -17,11 +17,12 @@ def course_inputs(assignment: Assignment, seed: str) -> dict[str, str]:
     """Digests each part of the course that a result depends on, by the name that staff are told."""
     rules = assignment.rules
     questions = {name: asdict(question) for name, question in rules.questions.items()}
+    files = assignment.files | assignment.private_files
     return {
         "checks": _files([*assignment.check_paths, *assignment.given_paths]),
         "reference": _files([assignment.solution_path]),
         "known mistakes": _files([assignment.mistakes_path]),
-        "data": _files(assignment.data_paths + assignment.private_data_paths),
+        "data": _files([*assignment.data_paths, *assignment.private_data_paths, *files.values()]),
         "seed": _digest(seed),
         "limits": _digest([assignment.limits.model_dump(), rules.libraries]),
         "questions": _digest([questions, rules.hidden_share, assignment.carry_forward]),

@@ -14,7 +14,7 @@ from pathlib import Path
 from ..checkkit.protocol.rules import Code
 from ..checkkit.trusted.spawn import Child, spawn
 from ..course import Assignment
-from ..course.stubs import make_stub
+from ..course.stubs import make_stub, solution_source, valid_statements
 from ..errors import CourseError
 from . import seatbelt
 from .link import ZygoteLink
@@ -91,6 +91,10 @@ class Sandbox:
             shutil.copyfile(path, self._given / path.name)
         for path in assignment.data_paths:
             shutil.copyfile(path, self._given / "data" / path.name)
+        self.files = self._given / "files"  # those that the code reads by a relative path
+        for name, path in assignment.files.items():
+            (self.files / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, self.files / name)
         self._levels = _LEVELS[setting]
         self._secret = assignment.course.root
         self._settings: dict[str, object] = {
@@ -163,7 +167,7 @@ class Sandbox:
 def _stub_imports(assignment: Assignment) -> list[str]:
     """Lists the libraries' modules that the stub imports, to be imported once for all students."""
     names = []
-    for node in ast.parse(make_stub(assignment)).body:
+    for node in valid_statements((solution_source if assignment.is_notebook else make_stub)(assignment)):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module:

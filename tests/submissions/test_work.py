@@ -296,3 +296,8 @@ def test_their_own_test_files_are_theirs(read, right, stub):
 def test_rich_text_is_named(read, right):
     work = read({"toy.py": "{\\rtf1\\ansi " + right.replace("\n", "\\\n") + "}"})
     assert work.code is None and "plain text" in work.problem
+
+
+def test_a_notebook_with_the_modules_name_is_read_as_a_notebook(read, notebook, right, score):
+    work = read({"toy.py": notebook("%matplotlib inline", right)})
+    assert (score(work), work.flags) == (100, [])

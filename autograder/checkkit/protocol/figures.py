@@ -38,14 +38,15 @@ def draw(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, 
             used = [figure for figure in drawn if any(axes.has_data() for axes in figure.axes)] or drawn
             if not used:
                 return [[], np.zeros(0, np.uint8)]
-            picture = _picture(used[-1])  # first, as drawing settles the limits and the ticks
-            return [[_panel(axes) for axes in used[-1].axes if axes.get_label() != "<colorbar>"], picture]
+            png = picture(used[-1])  # first, as drawing settles the limits and the ticks
+            return [[_panel(axes) for axes in used[-1].axes if axes.get_label() != "<colorbar>"], png]
     finally:
         Figure.__init__ = plain_init  # type: ignore[method-assign]
         pyplot.close("all")
 
 
-def _picture(figure: Any) -> Any:
+def picture(figure: Any) -> Any:
+    """Gives the bytes of a PNG as an array, which is empty if the picture is too large to keep."""
     for pixels in _PICTURE_PIXELS:
         figure.savefig(buffer := io.BytesIO(), format="png", dpi=pixels / max(figure.get_size_inches()))
         if buffer.tell() <= MAX_PICTURE_BYTES:

@@ -60,6 +60,10 @@ class Rules:
     values: list[str] = field(default_factory=list)  # short answers that are plain module-level values
     signatures: dict[str, list[str]] = field(default_factory=dict)  # the stub's; keywords only after "*"
     versions: dict[str, str] = field(default_factory=dict)  # of "python" and each library
+    files: list[str] = field(default_factory=list)  # the paths at which the code finds the course's files
+    notebook: str = ""  # the handout's name for it, if the assignment is an imported notebook
+    cell_seconds: float = 30
+    notebook_seconds: float = 300
 
     @property
     def python(self) -> tuple[int, int]:

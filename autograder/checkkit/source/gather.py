@@ -59,7 +59,7 @@ def gather(
             own[name] = added
     paths = {basename(module): module} | {name: helpers[name] for name in own}
     sources = {basename(module): mended[module]} | own
-    named = _named_files(sources, prefix, files, set(paths.values()))
+    named = named_files(sources, prefix, files, {*paths.values(), *(prefix + name for name in rules.files)})
     paths |= {name: path for name, (path, _) in named.items()}
     code = Code(basename(module), mended[module], own, {name: text for name, (_, text) in named.items()})
 
@@ -76,7 +76,7 @@ def gather(
     return Gathered(code, paths, notes[:10], doubts[:10])
 
 
-def _named_files(
+def named_files(
     sources: Mapping[str, str], prefix: str, files: Readers, taken: set[str]
 ) -> dict[str, tuple[str, str]]:
     """Gives the path and text of each file below `prefix` whose name ends a string in the code."""

@@ -38,7 +38,7 @@ def decode(data: bytes) -> str:
 
 def place(path: str, source: str, line: int) -> str:
     """Names a line: `pca.py, line 7`, or for a notebook's code, `pca.ipynb, cell 3, line 2`."""
-    if ".ipynb" in path.lower():
+    if ".ipynb" in path.lower() or re.match(r"(# %% answers \w+\n)?# %% cell \d+\n", source):
         for above, text in enumerate(reversed(source.split("\n")[:line])):
             if cell := _CELL.fullmatch(text):
                 return f"{path}, cell {cell[1]}, line {max(above, 1)}"

@@ -13,6 +13,7 @@ from ..trusted.wording import detail
 from .board import board, state
 from .debugging import editor_is_debugging, rerun, run_in_editor
 from .handout import Handout
+from .notebook_check import check_notebook
 from .submit import report_submission, write_submission
 from .trace import CloserLook, look_closer, trace_lines
 from .work import UnreadableFile
@@ -22,7 +23,16 @@ def main() -> int:
     """Runs the checks. Exits 0 when all but practice have passed, or when the zip to submit was written."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    handout = Handout(Path(__file__).absolute().parents[2])
+    root = Path(__file__).absolute().parents[2]
+    try:
+        return check_notebook(root) if (root / "checkkit" / "tests.json").is_file() else _check_module(root)
+    except UnreadableFile as error:
+        print(error)
+        return 1
+
+
+def _check_module(root: Path) -> int:
+    handout = Handout(root)
     parser = argparse.ArgumentParser(
         prog="python check.py", description="Runs the public checks on your work."
     )
@@ -38,11 +48,7 @@ def main() -> int:
     )
     options = parser.parse_args()
     options.question = options.question or options.trace
-    try:
-        return _act(handout, parser, options)
-    except UnreadableFile as error:
-        print(error)
-        return 1
+    return _act(handout, parser, options)
 
 
 def _act(handout: Handout, parser: argparse.ArgumentParser, options: argparse.Namespace) -> int:

@@ -50,7 +50,7 @@ def read_folder(root: Path, originals: Mapping[str, str], rules: Rules) -> Gathe
     module = f"{rules.module}.py"
     if not (root / module).is_file():
         raise UnreadableFile(f"There is no {module} in {root}. Keep your work in that file.")
-    readers = {path: partial(_read, root / path) for path in [*own_files(root), module]}
+    readers = {path: partial(read_file, root / path) for path in [*own_files(root), module]}
     texts, faults = {}, {}
     for path in [path for path in readers if path.lower().endswith(".py")]:
         try:
@@ -70,7 +70,8 @@ def read_folder(root: Path, originals: Mapping[str, str], rules: Rules) -> Gathe
     )
 
 
-def _read(path: Path) -> bytes | None:
+def read_file(path: Path) -> bytes | None:
+    """Gives as much of a file as shows whether it is too large, or None if it cannot be read."""
     try:
         with path.open("rb") as file:
             return file.read(FILE_BYTES + 1)

@@ -22,6 +22,7 @@ from ..failure import LAST_ANSWER, Failure, NotStarted, TimedOut
 from ..protocol.calls import Call
 from ..protocol.figures import MAX_PICTURE_BYTES
 from ..protocol.rules import Measure
+from ..source.plan import NotebookTest
 from .cases import cases
 from .evidence import summarise
 from .explanations import explain
@@ -41,6 +42,7 @@ class Check:
     parameters: list[str]  # the fixtures that it asks for
     arguments: dict[str, Any] = field(default_factory=dict)  # what `parametrize` gives it
     weight: float = 1
+    test: NotebookTest | None = None  # what runs in the place of `body`, if it is an imported notebook's
 
     @property
     def question(self) -> str:

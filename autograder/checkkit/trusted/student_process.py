@@ -4,7 +4,7 @@ import math
 import re
 import time
 from collections.abc import Callable, Collection
-from typing import Any
+from typing import Any, Self
 
 from ..authoring.display import tidy
 from ..failure import RAISED, Failure, MissingAttribute, NotStarted, TimedOut
@@ -69,7 +69,7 @@ class StudentProcess:
         self._unloadable = ""
         self._question, self._begun, self._seconds, self._allowance = "", False, 0.0, Allowance(0)
 
-    def __enter__(self) -> "StudentProcess":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:

@@ -86,6 +86,10 @@ class Guards:
         vars(importlib.util)["find_spec"] = self._probe
         when_imported("importlib.metadata", partial(list_only, self.rules.versions, self._student_is_asking))
 
+    def allow(self, module: str) -> None:
+        """Takes a module for one of the student's own."""
+        self._allowed.add(module)
+
     def refusal(self, module: str) -> str:
         """Says why `module` may not be imported, or nothing."""
         top = module.partition(".")[0]

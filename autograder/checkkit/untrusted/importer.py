@@ -37,10 +37,16 @@ class Importer:
         self._refuse = refuse
 
     def __call__(
-        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+        self,
+        name: str,
+        globals: Any = None,
+        locals: Any = None,
+        fromlist: Any = (),
+        level: int = 0,
+        frame: FrameType | None = None,
     ) -> Any:
         """Does the work of `__import__` for the student's code."""
-        frame = sys._getframe(1)
+        frame = frame or sys._getframe(1)
         if level:
             package = (globals or {}).get("__package__")
             if package and level <= package.count(".") + 1:

@@ -167,7 +167,7 @@ class Submission(Loader):
             tree = ast.Module([statement], [])
             exec(compile(tree, self._compiled_as[path], "exec", _LAZY_ANNOTATIONS, True), namespace)
         except BaseException as error:
-            return _summary(error)
+            return summary(error)
         return ""
 
     def _skip(self, path: str, line: int, problem: str, names: set[str], namespace: dict[str, Any]) -> None:
@@ -233,7 +233,7 @@ class Submission(Loader):
         if not own:
             if isinstance(error, TypeError):
                 return f"{function} does not take these arguments. Keep the stub's signature. {error}", ""
-            return _summary(error), ""
+            return summary(error), ""
         code, line = own[-1]
         path = self._path_of[code.co_filename]
         where = f"{self.place(path, line)}, in {code.co_name}:\n  {self._line(path, line)}"
@@ -243,7 +243,7 @@ class Submission(Loader):
             return f"{function} calls {code.co_name}, which is not written yet.", where
         if isinstance(error, MemoryError):
             return f"MemoryError: it ran out of memory (the limit is {self.rules.memory_mb} MB).", where
-        return _summary(error), where
+        return summary(error), where
 
 
 def _module_name(path: str) -> str:
@@ -261,7 +261,8 @@ def _names_of_library(library: str) -> Callable[[str], Any]:
     return look_up
 
 
-def _summary(error: BaseException) -> str:
+def summary(error: BaseException) -> str:
+    """Says in a line what was raised."""
     if isinstance(error, Refused):
         return str(error).rstrip(".") + "."
     if isinstance(error, SystemExit):
@@ -270,9 +271,9 @@ def _summary(error: BaseException) -> str:
         return "RecursionError: it recurses without end, or too deeply."
     if isinstance(error, ModuleNotFoundError):  # Python 3.15 would list folders that the sandbox cannot
         return f"ModuleNotFoundError: {error}"[:500]
-    summary = "".join(traceback.format_exception_only(error)[-1:]).strip()
+    text = "".join(traceback.format_exception_only(error)[-1:]).strip()
     if os_shims.scratch:
-        summary = os_shims.scratch.without_folder(summary)
+        text = os_shims.scratch.without_folder(text)
     if isinstance(error, FileNotFoundError):
-        return f"{summary[:300].rstrip('.')}. {os_shims.FILE_ADVICE}"
-    return summary[:500]
+        return f"{text[:300].rstrip('.')}. {os_shims.FILE_ADVICE}"
+    return text[:500]

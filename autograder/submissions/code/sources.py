@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from ...checkkit.protocol.rules import Rules
 from ...checkkit.source.gather import Gathered, gather, helper_search
 from ...checkkit.source.helpers import HelperSearch, imported
+from ...checkkit.source.notebook_cells import is_notebook
 from ...checkkit.source.text import CODE_BYTES, TOO_MUCH_CODE, NotPython, decode
 from ..files import names
 from ..files.contents import Contents
@@ -60,7 +61,7 @@ class StudentSources:
         """Gives a file's code, and the modules that it writes if it is a notebook. Raises `Refusal`."""
         data = self._contents.files[path]()
         written = {}
-        if names.kind(path) == "notebook":
+        if names.kind(path) == "notebook" or is_notebook(data):
             notebook = self._notebooks[path] = read_notebook(names.base(path), data, self._rules)
             text, written = notebook.source, notebook.written
         else:

@@ -11,6 +11,7 @@ from ..files.contents import Contents
 from ..files.limits import Refusal
 from .answers import find_answers
 from .choice import choose
+from .imported import read_notebook_work
 from .outlines import Stub, expected_names, outline
 from .sources import StudentSources, defined
 from .tampering import tampering_flags
@@ -26,6 +27,8 @@ def read_work(files: dict[str, Path], assignment: Assignment, chosen: str = "") 
     """
     try:
         contents = Contents(files)
+        if assignment.is_notebook:
+            return read_notebook_work(contents, assignment, chosen)
         return _read(contents, StudentSources(contents, assignment.rules), assignment, chosen)
     except Refusal as refusal:
         return Work(None, f"The submission {refusal}.")

@@ -1,0 +1,1 @@
+"""`mlcourse import`: an otter-assign or nbgrader notebook becomes an assignment."""
