@@ -1,8 +1,13 @@
-"""Writing files so that a crash never leaves half of one, and naming them in a suggested command."""
+"""Writing files so that a crash never leaves half of one, and naming them safely."""
 
+import hashlib
 import os
 import re
+import threading
+from functools import cache
 from pathlib import Path
+
+from pathvalidate import sanitize_filename
 
 from .errors import CourseError
 
@@ -13,7 +18,7 @@ def write_atomic(path: Path, content: str | bytes, durable: bool = False) -> Non
     With `durable`, the content has reached the disk before the file takes its name.
     """
     data = content.encode("utf-8", "replace") if isinstance(content, str) else content
-    partial = path.with_name(f".{path.name}.partial")
+    partial = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}.partial")
     try:
         if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
             return
@@ -36,3 +41,14 @@ def write_atomic(path: Path, content: str | bytes, durable: bool = False) -> Non
 def as_argument(path: Path) -> str:
     """Returns a path as it is typed in a command: in double quotes if need be, which every shell reads."""
     return str(path) if re.fullmatch(r"[\w./\\:+-]+", str(path)) else f'"{path}"'
+
+
+@cache
+def folder_name(student: str) -> str:
+    """Returns the student's id where that is a safe file name, or else a safe name that is theirs alone."""
+    if re.fullmatch(r"[a-z]{0,20}[0-9]{2,20}", student):  # most ids, for which the library is slow
+        return student
+    safe = sanitize_filename(student, "_", platform="universal", max_len=100).lstrip(".")
+    if safe and safe == student:
+        return safe
+    return f"{safe}-{hashlib.sha256(student.encode('utf-8', 'replace')).hexdigest()[:8]}"

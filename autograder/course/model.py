@@ -63,14 +63,9 @@ class Course:
         fix = f"Set the environment variable {variable}" if variable else f"Add 'seed:' to {CONFIG_NAME}"
         raise CourseError(f"The course has no seed. {fix}.")
 
-    def seed_warnings(self) -> list[str]:
-        """Warns when the seed is the one that anyone can read."""
-        if self.seed != SHIPPED_SEED:
-            return []
-        fix = f"Set 'seed:' in {CONFIG_NAME}"
-        if self.config.seed_env:
-            fix += f", or {self.config.seed_env}"
-        return [f"The course has the shipped seed, so anyone can work out the hidden inputs. {fix}."]
+    def past_config(self, offering: str) -> Path:
+        """Returns where `reschedule` keeps the grading.yml that an offering ended with."""
+        return self.root / "offerings" / f"{offering or 'first'}.yml"
 
     def local_time(self, time: datetime) -> str:
         """Writes a time as the course's clocks show it."""

@@ -1,12 +1,12 @@
 """What people can decide, and the entry that records a decision in the log.
 
-Each kind of ruling has a slot for each student and `key`. The latest entry in a slot is the one that counts.
-Rulings about the whole class have the student `CLASS`.
+Of the decisions with the same student, kind and `key`, the latest counts. Decisions about the whole class
+have the student `CLASS`.
 """
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, ClassVar
+from typing import ClassVar
 
 CLASS = ""
 
@@ -20,7 +20,7 @@ class DecisionValue:
 
     @property
     def key(self) -> str:
-        """Tells apart the rulings of this kind that one student can have at once."""
+        """Tells apart the decisions of this kind that one student can have at once."""
         return "/".join(getattr(self, name) for name in self._keyed_by)
 
 
@@ -54,6 +54,7 @@ class Mark(DecisionValue):
     items: list[str] = field(default_factory=list)
     extra: float = 0
     points: float | None = None
+    bonus: bool = False  # staff confirm that `points` above the maximum are meant
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ class Comment(DecisionValue):
     question: str = ""
     file: str = ""
     line: int = 0
+    code: str = ""  # the text of that line, by which it is found again in a corrected copy
     saved: str = ""  # the id of a saved comment, whose present words replace `text`
 
 
@@ -89,8 +91,9 @@ class Override(DecisionValue):
     _keyed_by = ("question",)
     score: float
     question: str = ""
-    told: str = ""  # for the student; the entry's `why` stays with staff
+    student_message: str = ""
     shared: bool | None = None  # whether partners get it too; None: only if the work bears the group's name
+    bonus: bool = False  # staff confirm that a score above the maximum is meant
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,7 @@ class Credit(DecisionValue):
     _keyed_by = ("question",)
     question: str
     points: float
-    told: str = ""
+    student_message: str = ""
     group: str = ""  # names the failure, so that all who got this credit can be found
 
 
@@ -133,7 +136,7 @@ class Excuse(DecisionValue):
 
 @dataclass(frozen=True)
 class Accommodation(DecisionValue):
-    """What holds for one student all term."""
+    """For a person: what holds all term."""
 
     kind = "standing"
     extension_days: float = 0
@@ -177,7 +180,7 @@ class MatchSubmission(DecisionValue):
 
 @dataclass(frozen=True)
 class Dismiss(DecisionValue):
-    """Says that a flag, named by its `key`, was looked at and needs nothing."""
+    """Says that a flag, named by its `key`, needs nothing: for one student, or for the class."""
 
     kind = "dismiss"
     _keyed_by = ("flag",)
@@ -190,45 +193,82 @@ class Release(DecisionValue):
 
     kind = "release"
     released: bool = True
+    setting: bool | None = None  # what grading.yml said then. Once that is edited, it has the last word
 
 
 @dataclass(frozen=True)
-class Memo(DecisionValue):
-    """Anything else that staff record and that changes no grade, such as who marks what, or a viva."""
+class SamePerson(DecisionValue):
+    """For a person: they are the one with another id in the term or, with no `other`, nobody else in it."""
 
-    kind = "memo"
-    _keyed_by = ("topic", "id")
-    topic: str
-    id: str = ""
-    data: dict[str, Any] = field(default_factory=dict)
+    kind = "same person"
+    other: str = ""
+
+
+@dataclass(frozen=True)
+class Remark(DecisionValue):
+    """A note for staff, which changes nothing."""
+
+    kind = "remark"
+    _keyed_by = ("text",)
+    text: str
+
+
+@dataclass(frozen=True)
+class MarkerAssignment(DecisionValue):
+    """For the class: divides a written question's answers among markers."""
+
+    kind = "markers"
+    _keyed_by = ("question",)
+    question: str
+    markers: list[str]
+    dealt: dict[str, str]  # the marker of each answer, by its key
+
+
+@dataclass(frozen=True)
+class SimilarityReview(DecisionValue):
+    """What staff make of one student's similarity match. It changes no score."""
+
+    kind = "similarity review"
+    _keyed_by = ("match",)
+    match: str  # the medium and the source, such as "code like a classmate"
+    status: str  # "open", "noted" or "dismissed"
+    note: str
+    about: str  # a digest of the work and its closest match, so that a change reopens it
+
+
+@dataclass(frozen=True)
+class VivaResult(DecisionValue):
+    """How a viva went. It changes no score."""
+
+    kind = "viva"
+    outcome: str
+    note: str = ""
 
 
 KINDS: dict[str, type[DecisionValue]] = {kind.kind: kind for kind in DecisionValue.__subclasses__()}
+ABOUT_A_PERSON = (Accommodation, SamePerson)  # these hold in every assignment
 
 
-@dataclass(frozen=True)
-class DecisionContext:
-    """What stood when a decision was made, so that a later change can be noticed."""
-
-    submission: str = ""  # whose attempt it was about: the student's own, or their group's
-    content: str = ""  # a digest of the answer or the code
-    score: float | None = None  # what the checks had given
-    attempts: int = 0  # how many had been handed in
-
-
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Decision:
-    """One entry of the log. With no `ruling`, it withdraws what its slot held."""
+    """One entry of the log. With no `value`, it withdraws the last of its student, kind and key."""
 
     student: str
     kind: str
     key: str
-    ruling: DecisionValue | None
-    by: str
+    value: DecisionValue | None
+    author: str
     at: datetime
-    why: str = ""  # for staff only
-    attempt: int = 0  # the number of the attempt that it was about; 0 if there was none
-    basis: DecisionContext = DecisionContext()
+    staff_note: str = ""
+    submitter: str = ""  # whose attempt it was about: the student's own, or their group's
+    attempt: int = 0  # the number of that attempt; 0 if there was none
+    attempts: int = 0  # how many had been handed in
+    code: str = ""  # a digest of the code that had been graded
+    score: float | None = None  # what the checks had given
     sheet: str = ""  # the sheet that it was read from
     undoes: int = 0
-    id: int = 0  # given by the log, and increasing
+    id: int = 0  # given by the database, and increasing
+    decided_by: str = ""  # the author or, for an undo, whoever made the decision that it puts back
+
+
+Latest = dict[tuple[str, str], Decision]  # for each kind and key

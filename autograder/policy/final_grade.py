@@ -1,132 +1,157 @@
-"""The one function that turns a result and decisions into a grade. Every view shows its value."""
+"""The one function that turns results and decisions into a grade. Every view shows its value."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from ..gradebook.adjustments import REMARK
-from ..lms.sheets.cells import decimal
-from ..store.briefs import ResultSummary
-from .decisions import Comment, Correction, Credit, Mark, Memo, Override, Rubric, SavedComment
-from .flags import find_flags
-from .grade import NOT_GRADED, Grade, QuestionGrade
+from ..text import decimal
+from .decisions import (
+    Comment,
+    Correction,
+    Credit,
+    Mark,
+    Override,
+    Rubric,
+    SavedComment,
+    SimilarityReview,
+    VivaResult,
+)
+from .flags import UNKNOWN_LATENESS, find_flags
+from .grade import NOT_GRADED, Flag, Grade, QuestionGrade
 from .inputs import GradeInputs
-from .late import Lateness, charged, lateness_notes
+from .late import Lateness, SlipDays, charged, lateness_notes
 
 _EXCUSALS = {"added": "Joined the course after this was due.", "dropped": "Has dropped the course."}
 
 
-@dataclass(frozen=True)
-class Outset:
-    """What a grade needs beside the case: the result, and what earlier assignments left."""
+def final_grade(inputs: GradeInputs, slip_days: SlipDays | None) -> Grade:
+    """Works out one student's grade, with the reasons for it. It reads and writes nothing.
 
-    brief: ResultSummary | None = None  # of the work that counts
-    no_result: str = ""  # why there is none, although there is work
-    broken: list[str] = field(default_factory=list)  # questions with a grader error
-    slip_days: int | None = None  # left before this assignment; None if the course gives none
-    unreadable: list[str] = field(default_factory=list)  # what the grade depends on, and cannot be read
-
-
-def final_grade(case: GradeInputs, outset: Outset) -> Grade:
-    """Works out one student's grade, with the reasons for it. It reads and writes nothing."""
-    assignment, seat, brief = case.assignment, case.seat, outset.brief
-    breakdown = {name: _graded(case, brief, name, q.points) for name, q in assignment.questions.items()}
-    breakdown |= {name: _written(case, name, q.points) for name, q in assignment.written.items()}
-    lateness = lateness_charged(case, outset.slip_days)
-    flags = find_flags(case, outset, lateness)
-    status, raw, penalty, score = _total(case, outset, breakdown, lateness)
-    override = None if case.excusal else case.ruling(Override)
-    unmarked = [name for name, q in assignment.written.items() if q.points and breakdown[name].points is None]
-    if not case.counted or case.is_settled or lateness.cut_off:
+    `slip_days` is what earlier assignments left, or None if the course gives none.
+    """
+    assignment, student, counted = inputs.assignment, inputs.student, inputs.counted
+    breakdown = {name: _graded(inputs, name, q.points) for name, q in assignment.questions.items()}
+    unmarked = []
+    for name, question in assignment.written.items():
+        breakdown[name] = _written(inputs, name, question.points)
+        if question.points and breakdown[name].points is None:
+            unmarked.append(name)
+    raw = round(sum(question.points or 0 for question in breakdown.values()), 4)
+    if not inputs.has_work or inputs.is_settled or inputs.lateness.cut_off:
         unmarked = []
+    earns_nothing = _earns_nothing(inputs, raw, unmarked)
+    lateness = _charged(inputs, slip_days.left if slip_days else None, earns_nothing)
+    flags = find_flags(inputs, lateness, slip_days, earns_nothing)
+    status, raw_score, penalty, score = _total(inputs, raw, lateness)
+    override = None if inputs.excusal else inputs.value(Override)
     return Grade(
-        student=seat.id,
-        name=seat.name,
-        questions={name: question.points for name, question in breakdown.items()},
-        raw_score=raw,
+        student=student.id,
+        name=student.name,
+        breakdown=breakdown,
+        raw_score=raw_score,
         penalty=penalty,
         score=score,
         max_score=assignment.max_score,
         status=status,
-        notes=_notes(case, breakdown, lateness),
-        attention=[flag.text for flag in flags],
-        other_ids=seat.other_ids,
-        held=any(flag.holds for flag in flags),
-        shares=seat.shares,
-        is_group=seat.is_group,
-        unmarked=unmarked,
-        unmarked_points=sum(breakdown[name].max_points for name in unmarked),
-        slip_days=lateness.slip_days,
-        held_for=next((flag.text for flag in flags if flag.holds), ""),
-        has_left=case.standing.dropped,
-        submission=case.holder.id if case.counted else "",
-        attempt=case.counted.number if case.counted else 0,
-        attempts=len(case.attempts),
-        corrected=_is_corrected(case),
-        breakdown=breakdown,
-        comments=_comments(case),
-        lateness=lateness,
-        overridden=override is not None,
-        told=override.told if override else "",
+        notes=_notes(inputs, breakdown, lateness),
         flags=flags,
+        other_ids=student.other_ids,
+        shares=student.shares,
+        is_group=student.is_group,
+        unmarked=unmarked,
+        submission=inputs.submitter.id if counted else "",
+        attempt=counted.number if counted else 0,
+        attempts=len(inputs.attempts),
+        result=inputs.result.id if inputs.result and raw_score is not None else 0,
+        corrected=_is_corrected(inputs),
+        overridden=override is not None,
+        student_message=override.student_message if override else "",
+        comments=_comments(inputs),
+        lateness=lateness,
+        slip_days_after=slip_days and _slip_days_after(inputs, slip_days, lateness, flags, earns_nothing),
+        decided=[decision.id for decision in inputs.decisions.values()],
     )
 
 
-def lateness_charged(case: GradeInputs, slip_days: int | None) -> Lateness:
-    """Returns the lateness with its cost. Work that is excused or given a final score costs nothing."""
-    if case.is_settled:
-        return replace(case.lateness, cut_off=False, unknown="", slip_days_left=slip_days)
-    return charged(case.assignment, case.lateness, slip_days)
+def _earns_nothing(inputs: GradeInputs, raw: float, unmarked: list[str]) -> bool:
+    """Says whether the work is known to be worth no points, so that its lateness cannot matter."""
+    result = inputs.counted and (inputs.result or inputs.last_result(inputs.counted))
+    if raw or not inputs.counted or not result or result.score:
+        return False
+    in_doubt = result.status in ("needs review", "grader error") or result.flags or result.machine_fault
+    return not in_doubt and not any(inputs.counted.answers.get(name, "unknown") for name in unmarked)
+
+
+def _charged(inputs: GradeInputs, slip_days: int | None, earns_nothing: bool) -> Lateness:
+    """Returns the lateness with its cost. No slip day goes on work that is settled, or earns nothing."""
+    if inputs.is_settled:
+        return replace(inputs.lateness, cut_off=False, unknown=False, slip_days_left=slip_days)
+    if earns_nothing:
+        return replace(inputs.lateness, slip_days_left=slip_days)
+    return charged(inputs.assignment, inputs.lateness, slip_days)
+
+
+def _slip_days_after(
+    inputs: GradeInputs, before: SlipDays, lateness: Lateness, flags: list[Flag], earns_nothing: bool
+) -> SlipDays:
+    left = before.left - lateness.slip_days
+    if any(flag.holds and flag.kind in UNKNOWN_LATENESS for flag in flags):
+        after = before.less_unknown(inputs.assignment)
+        return SlipDays(left, min(after.at_least, left), after.unknown)
+    if not lateness.slip_days:
+        return before
+    at_least = before.at_least - _charged(inputs, before.at_least, earns_nothing).slip_days
+    return SlipDays(left, at_least, before.unknown)
 
 
 def _total(
-    case: GradeInputs, outset: Outset, breakdown: dict[str, QuestionGrade], lateness: Lateness
+    inputs: GradeInputs, points: float, lateness: Lateness
 ) -> tuple[str, float | None, float, float | None]:
     """Returns the status, the raw score, the penalty and the final score."""
-    status = "missing"
-    raw: float | None = round(sum(question.points or 0 for question in breakdown.values()), 4)
-    if outset.brief:
-        status = outset.brief.result.status
-    if outset.no_result or outset.unreadable:
-        status, raw = NOT_GRADED, None
-    if outset.unreadable:
-        return status, None, 0, None
-    if case.excusal:
+    if inputs.faults:
+        return NOT_GRADED, None, 0, None
+    status = inputs.result.status if inputs.result else NOT_GRADED if inputs.counted else "missing"
+    raw = None if status == NOT_GRADED else points
+    if inputs.excusal:
         return "excused", raw, 0, None
-    if override := case.ruling(Override):
-        return status, raw, 0, override.score
+    if override := inputs.value(Override):
+        return status, raw, 0, _within(override.score, inputs.assignment.most_points, override.bonus)
     if raw is None:
         return status, None, 0, None
     penalty = round(raw * lateness.percent / 100, 4)
     return status, raw, penalty, round(raw - penalty, 4)
 
 
-def _overridden(case: GradeInputs, name: str, most: float, automatic: float | None) -> QuestionGrade | None:
-    if not (override := case.ruling(Override, name)):
+def _within(points: float, most: float, is_bonus: bool) -> float:
+    return points if is_bonus else min(points, most)
+
+
+def _overridden(inputs: GradeInputs, name: str, most: float, automatic: float | None) -> QuestionGrade | None:
+    decision = inputs.decision(Override, name)
+    if not decision or not isinstance(override := decision.value, Override):
         return None
-    decision = case.decision(Override, name)
-    points = min(override.score, most)
-    return QuestionGrade(points, most, "override", automatic, told=override.told, decision=decision)
+    points, message = _within(override.score, most, override.bonus), override.student_message
+    return QuestionGrade(points, most, "override", automatic, student_message=message, decision=decision)
 
 
-def _graded(case: GradeInputs, brief: ResultSummary | None, name: str, most: float) -> QuestionGrade:
-    automatic = brief.result.questions[name].score if brief else None
-    if overridden := _overridden(case, name, most, automatic):
+def _graded(inputs: GradeInputs, name: str, most: float) -> QuestionGrade:
+    automatic = inputs.result.scores.get(name) if inputs.result else None
+    if overridden := _overridden(inputs, name, most, automatic):
         return overridden
     if automatic is None:
         return QuestionGrade(None, most, "none")
-    if (credit := case.ruling(Credit, name)) and automatic < most:
-        points = round(min(automatic + credit.points, most), 4)
-        decision = case.decision(Credit, name)
-        return QuestionGrade(points, most, "credit", automatic, told=credit.told, decision=decision)
+    if automatic < most and (credit := inputs.value(Credit, name)):
+        points, decision = round(min(automatic + credit.points, most), 4), inputs.decision(Credit, name)
+        message = credit.student_message
+        return QuestionGrade(points, most, "credit", automatic, student_message=message, decision=decision)
     return QuestionGrade(automatic, most, "checks", automatic)
 
 
-def _written(case: GradeInputs, name: str, most: float) -> QuestionGrade:
-    if overridden := _overridden(case, name, most, None):
+def _written(inputs: GradeInputs, name: str, most: float) -> QuestionGrade:
+    if overridden := _overridden(inputs, name, most, None):
         return overridden
-    mark, decision = case.ruling(Mark, name), case.decision(Mark, name)
+    mark, decision = inputs.value(Mark, name), inputs.decision(Mark, name)
     if mark and mark.points is not None:
-        return QuestionGrade(min(mark.points, most), most, "mark", decision=decision)
-    if not mark or not (rubric := case.class_ruling(Rubric, name)):
+        return QuestionGrade(_within(mark.points, most, mark.bonus), most, "mark", decision=decision)
+    if not mark or not (rubric := inputs.class_value(Rubric, name)):
         return QuestionGrade(None, most, "none")
     items = [item for item in rubric.items if item.id in mark.items]
     marks = min(max(sum(item.marks for item in items) + mark.extra, 0), rubric.out_of)
@@ -135,51 +160,52 @@ def _written(case: GradeInputs, name: str, most: float) -> QuestionGrade:
         max_points=most,
         source="mark",
         items=items,
+        rubric=rubric.items,
         extra=mark.extra,
         out_of=rubric.out_of,
         decision=decision,
     )
 
 
-def _comments(case: GradeInputs) -> list[Comment]:
+def _comments(inputs: GradeInputs) -> list[Comment]:
     """Returns the comments in force. One on a line of another attempt is left out, as the line has moved."""
     comments = []
-    for decision in case.decisions.values():
-        comment = decision.ruling
-        if isinstance(comment, Comment) and (not comment.line or case.is_current(decision)):
-            saved = case.class_ruling(SavedComment, comment.saved) if comment.saved else None
+    for decision in inputs.decisions.values():
+        comment = decision.value
+        if isinstance(comment, Comment) and (not comment.line or inputs.is_current(decision)):
+            saved = inputs.class_value(SavedComment, comment.saved) if comment.saved else None
             comments.append(replace(comment, text=saved.text) if saved else comment)
     return comments
 
 
-def _is_corrected(case: GradeInputs) -> bool:
-    return any(isinstance(decision.ruling, Correction) for decision in case.amendments)
+def _is_corrected(inputs: GradeInputs) -> bool:
+    return any(isinstance(value, Correction) for value in inputs.amendments)
 
 
-def _notes(case: GradeInputs, breakdown: dict[str, QuestionGrade], lateness: Lateness) -> list[str]:
+def _notes(inputs: GradeInputs, breakdown: dict[str, QuestionGrade], lateness: Lateness) -> list[str]:
     """Says, for staff, why the score is not simply what the checks gave."""
-    notes = list(case.seat.notes)
-    if case.excusal in _EXCUSALS:
-        notes.append(_EXCUSALS[case.excusal])
-    elif not case.excusal and (override := case.ruling(Override)):
+    notes = list(inputs.student.notes)
+    if inputs.excusal in _EXCUSALS:
+        notes.append(_EXCUSALS[inputs.excusal])
+    elif not inputs.excusal and (override := inputs.value(Override)):
         notes.append(f"Score set to {decimal(override.score)}.")
-    elif not case.excusal:
-        notes += _work_notes(case, breakdown) + lateness_notes(lateness, case.assignment)
+    elif not inputs.excusal:
+        notes += _work_notes(inputs, breakdown) + lateness_notes(lateness, inputs.assignment)
     reasons = [
-        decision.why
-        for decision in case.decisions.values()
-        if decision.why and not (isinstance(decision.ruling, Memo) and decision.ruling.topic != REMARK)
+        decision.staff_note
+        for decision in inputs.decisions.values()
+        if decision.staff_note and not isinstance(decision.value, SimilarityReview | VivaResult)
     ]
     return notes + [f"Reason: {reason}" for reason in dict.fromkeys(reasons)]
 
 
-def _work_notes(case: GradeInputs, breakdown: dict[str, QuestionGrade]) -> list[str]:
-    notes = []
-    if case.seat.shares:
-        notes.append(f"Shares the submission of {case.seat.shares}.")
-    if case.counted and case.counted is not case.attempts[-1]:
-        notes.append(f"Attempt {case.counted.number} counts, and not the latest.")
-    if _is_corrected(case):
+def _work_notes(inputs: GradeInputs, breakdown: dict[str, QuestionGrade]) -> list[str]:
+    notes = list(inputs.counted.notes) if inputs.counted else []
+    if inputs.student.shares:
+        notes.append(f"Shares the submission of {inputs.student.shares}.")
+    if inputs.counted and inputs.counted is not inputs.attempts[-1]:
+        notes.append(f"Attempt {inputs.counted.number} counts, and not the latest.")
+    if _is_corrected(inputs):
         notes.append("Graded from staff's corrected copy.")
     for name, question in breakdown.items():
         if question.source == "override":

@@ -1,186 +1,188 @@
-"""All that the ledger holds about one student on one assignment."""
+"""All that one student's grade on one assignment is made from."""
 
-import hashlib
-import re
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from typing import TypeVar
 
 from ..course import Assignment
-from ..gradebook.enrolment import Enrolment
-from ..store.attempts import Attempt
-from ..store.briefs import ResultSummary
-from ..store.ledger import Slots
-from ..submissions.files import names
+from ..text import digest
+from .attempts import Attempt
 from .decisions import (
     Accommodation,
     ChooseAttempt,
     ChooseFile,
     Correction,
     Decision,
-    DecisionContext,
     DecisionValue,
     Excuse,
     Extension,
-    Mark,
+    Latest,
     Override,
     Submitted,
 )
-from .late import Lateness, measure
+from .late import Lateness, due_date, measure
+from .results import ResultSummary
 
-R = TypeVar("R", bound=DecisionValue)
+V = TypeVar("V", bound=DecisionValue)
 _SHARED = {"mark", "comment", "credit", "extension", "submitted", "attempt", "file", "correction", "dismiss"}
+_NO_ACCOMMODATION = Accommodation()
 
 
-@dataclass(frozen=True)
-class GradeInputs:
-    """One student's attempts and the decisions about them, without any result."""
+@dataclass(slots=True)
+class Submitter:
+    """One row of an assignment's grades: a student, a group or an unmatched upload."""
+
+    id: str  # the `student` column of grades.csv
+    name: str = ""
+    other_ids: list[str] = field(default_factory=list)
+    submitted: bool = True  # whether an attempt bears this id
+    shares: str = ""  # the id of their group's submission
+    is_group: bool = False  # the id is a group's own or a misnamed upload's, and no student's
+    for_group: bool = False  # the submission bears a group's name, whoever's id it has
+    group: str = ""  # as the roster names it
+    lms_time: datetime | None = None  # when the roster says that they last handed in
+    lms_due: datetime | None = None  # their own due date, if the roster gives one
+    lms_status: str = ""  # "draft" or "excused", if the roster says so
+    notes: list[str] = field(default_factory=list)
+    doubts: dict[str, str] = field(default_factory=dict)  # what matching left open, by cause
+    person: int = 0  # their enrolment in the term; 0 for a group
+    pk: int = 0  # in the database
+
+
+@dataclass
+class ClassInputs:
+    """What the grades of a whole class have in common."""
 
     assignment: Assignment
-    seat: Enrolment
-    holder: Enrolment  # whose submission it is: the student's own seat, or their group's
-    attempts: list[Attempt]  # oldest first
-    own: Slots
-    holders: Slots
-    for_class: Slots
+    version: str | None = None  # of the checks whose results count; None for any
+    decisions: Latest = field(default_factory=dict)
+    collected_at: datetime | None = None  # all that was handed in by then is known; None if all is
+    lms_due: datetime | None = None  # the class's due date in the LMS
+    faults: list[str] = field(default_factory=list)  # what every grade depends on, and cannot be read
 
-    @cached_property
-    def decisions(self) -> Slots:
-        """Those in force: the student's own, over those about the work that they share."""
-        shared = {} if self.holder is self.seat else self.holders
-        slots = {slot: d for slot, d in shared.items() if d.ruling and self._reaches_partners(d.ruling)}
-        return slots | {slot: decision for slot, decision in self.own.items() if decision.ruling}
 
-    def _reaches_partners(self, ruling: DecisionValue) -> bool:
-        if isinstance(ruling, Override):
-            return self.holder.for_group or self.holder.is_group if ruling.shared is None else ruling.shared
-        return ruling.kind in _SHARED
+class GradeInputs:
+    """One student's attempts and results, or their group's, and the decisions about them."""
+
+    def __init__(
+        self,
+        common: ClassInputs,
+        student: Submitter,
+        submitter: Submitter,
+        attempts: list[Attempt],
+        results: list[ResultSummary],
+        own: Latest,
+        shared: Latest,
+        faults: list[str],
+    ) -> None:
+        """`submitter` is the row whose attempts count, and `shared` the decisions about it, if another's."""
+        self.common, self.assignment = common, common.assignment
+        self.student, self.submitter = student, submitter
+        self.attempts, self.results = attempts, results  # oldest first
+        self.faults = common.faults + faults
+        self.decisions = {key: d for key, d in shared.items() if d.value and self._reaches_partners(d.value)}
+        self.decisions |= {key: decision for key, decision in own.items() if decision.value}
+        self.accommodation = self.value(Accommodation) or _NO_ACCOMMODATION
+        self.counted = self._counted()
+        self.amendments = self._amendments()
+        self.amendments_digest = digest([asdict(v) for v in self.amendments]) if self.amendments else ""
+        self.result = self._result()
+        self.has_work = self.counted is not None and not self.is_empty(self.counted)
+        self.lateness = self.lateness_of(self.counted)
+        self.excusal = self._excusal()
+        # Whether an excusal or a final score leaves nothing for the work or its lateness to decide.
+        self.is_settled = bool(self.excusal or self.value(Override))
+
+    def _reaches_partners(self, value: DecisionValue) -> bool:
+        if isinstance(value, Override):
+            bears_group_name = self.submitter.for_group or self.submitter.is_group
+            return bears_group_name if value.shared is None else value.shared
+        return value.kind in _SHARED
 
     def decision(self, kind: type[DecisionValue], key: str = "") -> Decision | None:
-        """Returns the decision in force in one slot."""
+        """Returns the decision in force, the student's own before one about the work that they share."""
         return self.decisions.get((kind.kind, key))
 
-    def ruling(self, kind: type[R], key: str = "") -> R | None:
-        """Returns the ruling in force in one slot."""
+    def value(self, kind: type[V], key: str = "") -> V | None:
+        """Returns what the decision in force says."""
         decision = self.decisions.get((kind.kind, key))
-        return decision.ruling if decision and isinstance(decision.ruling, kind) else None
+        return decision.value if decision and isinstance(decision.value, kind) else None
 
-    def class_ruling(self, kind: type[R], key: str = "") -> R | None:
-        """Returns the ruling in force for the whole class in one slot."""
-        decision = self.for_class.get((kind.kind, key))
-        return decision.ruling if decision and isinstance(decision.ruling, kind) else None
+    def class_value(self, kind: type[V], key: str = "") -> V | None:
+        """Returns what the decision in force for the whole class says."""
+        decision = self.common.decisions.get((kind.kind, key))
+        return decision.value if decision and isinstance(decision.value, kind) else None
 
-    @cached_property
-    def counted(self) -> Attempt | None:
-        """The attempt that counts: staff's choice, or else the latest that is not past the cut-off."""
-        if choice := self.ruling(ChooseAttempt):
-            for attempt in self.attempts:
-                if attempt.number == choice.number:
-                    return attempt
+    def _counted(self) -> Attempt | None:
+        """Returns staff's choice, or else the latest attempt that is accepted and not empty."""
         if len(self.attempts) <= 1:
             return self.attempts[0] if self.attempts else None
-        accepted = (attempt for attempt in reversed(self.attempts) if not self._lateness(attempt).cut_off)
-        return next(accepted, self.attempts[-1])
+        if (choice := self.value(ChooseAttempt)) and (chosen := self.attempt(choice.number)):
+            return chosen
+        accepted = [attempt for attempt in self.attempts if not self.lateness_of(attempt).cut_off]
+        with_work = [attempt for attempt in accepted if not self.is_empty(attempt)]
+        return (with_work or accepted or self.attempts)[-1]
+
+    def attempt(self, number: int) -> Attempt | None:
+        """Returns the attempt with this number."""
+        return next((attempt for attempt in self.attempts if attempt.number == number), None)
+
+    def last_result(self, attempt: Attempt) -> ResultSummary | None:
+        """Returns an attempt's latest result, from whichever checks."""
+        return next((result for result in reversed(self.results) if result.attempt == attempt.number), None)
+
+    def is_empty(self, attempt: Attempt) -> bool:
+        """Says whether an attempt holds no code of the student's own and no answer."""
+        result = self.last_result(attempt)
+        if result is None or result.status not in ("empty", "untouched stub") or result.flags:
+            return False
+        return not any(attempt.answers.values()) and not any(
+            decision and (decision.submitter, decision.attempt) == (self.submitter.id, attempt.number)
+            for decision in (self.decision(ChooseFile), self.decision(Correction))
+        )
 
     def is_current(self, decision: Decision) -> bool:
         """Says whether a decision was about the attempt that counts now."""
         if self.counted is None:
             return True
-        return (decision.basis.submission, decision.attempt) == (self.holder.id, self.counted.number)
+        return (decision.submitter, decision.attempt) == (self.submitter.id, self.counted.number)
 
-    @cached_property
-    def amendments(self) -> list[Decision]:
-        """Staff's choice of file and their correction, where these are about the attempt that counts."""
-        decisions = [self.decision(ChooseFile), self.decision(Correction)]
-        return [decision for decision in decisions if decision and self.is_current(decision)]
+    def _amendments(self) -> list[DecisionValue]:
+        """Returns staff's choice of file and their correction, if they are about the attempt that counts."""
+        decisions = (self.decision(ChooseFile), self.decision(Correction))
+        return [d.value for d in decisions if d and d.value and self.is_current(d)]
 
-    @property
-    def amendments_digest(self) -> str:
-        """Tells whether a record was graded with the present amendments."""
-        return _digest(*(repr(decision.ruling) for decision in self.amendments)) if self.amendments else ""
+    def _result(self) -> ResultSummary | None:
+        """Returns the result of the work that counts, from the present checks."""
+        if self.counted is None:
+            return None
+        wanted, version = (self.counted.number, self.amendments_digest), self.common.version
+        for result in reversed(self.results):
+            if (result.attempt, result.amendments) == wanted and version in (None, result.version):
+                return result
+        return None
 
-    def matches(self, brief: ResultSummary) -> bool:
-        """Says whether a result is of the work that counts."""
-        number = self.counted.number if self.counted else 0
-        return (brief.attempt, brief.amendments) == (number, self.amendments_digest)
-
-    @cached_property
-    def standing(self) -> Accommodation:
-        """What holds for the student all term."""
-        return self.ruling(Accommodation) or Accommodation()
-
-    @cached_property
-    def lateness(self) -> Lateness:
-        """How late the attempt that counts is, before slip days."""
-        return self._lateness(self.counted)
-
-    def _lateness(self, attempt: Attempt | None) -> Lateness:
-        said, submitted = self.decision(Submitted), self.ruling(Submitted)
+    def lateness_of(self, attempt: Attempt | None, class_due: datetime | None = None) -> Lateness:
+        """Works out how late an attempt is, before slip days, by grading.yml's date or by `class_due`."""
+        said, submitted = self.decision(Submitted), self.value(Submitted)
         if said and attempt and said.attempt not in (0, attempt.number):
             # It was about another attempt. It goes on only for a later one that has no time of its own.
-            inherits = attempt.number > said.attempt and not attempt.student.submitted_at
+            inherits = attempt.number > said.attempt and not attempt.submitted_at
             submitted = submitted if inherits else None
-        latest = attempt is not None and attempt is self.attempts[-1]
-        return measure(
-            self.assignment,
-            student=attempt.student if attempt else None,
-            roster_time=(self.seat.roster_time or self.holder.roster_time) if latest else "",
-            extension=self.ruling(Extension),
-            submitted=submitted,
-            standing_days=self.standing.extension_days,
-        )
+        lms_due = (attempt.due if attempt else None) or self.student.lms_due or self.submitter.lms_due
+        extension, standing = self.value(Extension), self.accommodation.extension_days
+        due = due_date(self.assignment, class_due or self.assignment.due, lms_due, extension, standing)
+        return measure(self.assignment, Lateness(due, None, extension, standing), attempt, submitted)
 
-    @cached_property
-    def excusal(self) -> str:
-        """Why the assignment does not count for the student: "excused", "added", "dropped" or nothing."""
-        if excuse := self.ruling(Excuse):
+    def _excusal(self) -> str:
+        """Says why the assignment does not count: "excused", "added", "dropped" or nothing."""
+        if excuse := self.value(Excuse):
             return "excused" if excuse.excused else ""
-        if self.counted:
+        if self.student.lms_status == "excused":
+            return "excused"
+        if self.has_work:
             return ""
-        added, due = self.standing.added, self.assignment.due
+        added, due = self.accommodation.added, self.assignment.due
         if added and due and due <= added:
             return "added"
-        return "dropped" if self.standing.dropped else ""
-
-    @property
-    def is_settled(self) -> bool:
-        """Whether an excusal or a final score leaves nothing for the work or its lateness to decide."""
-        return bool(self.excusal or self.ruling(Override))
-
-    def basis(self, ruling: DecisionValue, brief: ResultSummary | None) -> DecisionContext:
-        """Describes what a ruling rests on, given the result of the attempt that it is about."""
-        content, score = "", None
-        question = getattr(ruling, "question", "")
-        if brief and (isinstance(ruling, Mark) or question in self.assignment.written):
-            content = self._answer_digest(brief, question)
-        elif brief:
-            content = brief.inputs.get("submission", "")
-            scores = [q.score for name, q in brief.result.questions.items() if question in ("", name)]
-            score = round(sum(scores), 4)
-        return DecisionContext(self.holder.id, content, score, len(self.attempts))
-
-    def _answer_digest(self, brief: ResultSummary, question: str) -> str:
-        """Changes when the answer does, and not when only the code or another answer does."""
-        text = _section(brief.work.written, question, list(self.assignment.written))
-        attempt = next((a for a in self.attempts if a.number == brief.attempt), None)
-        if attempt is None or (text.strip() and not brief.work.documents and "![" not in text):
-            return _digest(" ".join(text.split()))
-        others = [digest for path, digest in attempt.files.items() if names.kind(path) != "module"]
-        return _digest(" ".join(text.split()), *sorted(others))
-
-
-def _section(text: str, question: str, questions: list[str]) -> str:
-    """Returns what stands under a question's heading, or everything if the headings are not all there."""
-    starts = {}
-    for name in questions:
-        if not (found := re.search(rf"(?im)^#+[ \t]*({name}\b|.*`{name}`).*$", text)):
-            return text
-        starts[name] = found
-    if question not in starts:
-        return text
-    start = starts[question].end()
-    return text[start : min((h.start() for h in starts.values() if h.start() >= start), default=len(text))]
-
-
-def _digest(*texts: str) -> str:
-    return hashlib.sha256("\0".join(texts).encode("utf-8", "replace")).hexdigest()[:20]
+        return "dropped" if self.accommodation.dropped else ""

@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from ..course import Assignment
-from ..lms.downloads.records import Student
-from ..lms.sheets.cells import parse_datetime
+from ..text import count_of
+from .attempts import Attempt
 from .decisions import Extension, Submitted
 
 _ANY_DAY = datetime(2000, 1, 1, tzinfo=UTC)  # to count from, when all is given in days
-_DAYS_FIX = "with no penalty yet: enter the lateness in the app, or as days_late in the adjustments sheet."
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Lateness:
     """How late one student's work is, and what that costs."""
 
@@ -26,16 +25,43 @@ class Lateness:
     slip_days_left: int | None = None  # after this assignment; None if the course gives none
     percent: float = 0  # of the raw score, for the days that slip days do not cover
     cut_off: bool = False  # too late to be accepted
-    unknown: str = ""  # why the lateness could not be worked out
+    unknown: bool = False  # nothing says when it came in, or how late
+
+
+@dataclass(frozen=True, slots=True)
+class SlipDays:
+    """The slip days that a student has left at some point of the term."""
+
+    left: int
+    at_least: int  # if all that is unknown about earlier assignments goes against them
+    unknown: tuple[str, ...] = ()  # those assignments
+
+    def less_unknown(self, assignment: Assignment) -> "SlipDays":
+        """Allows for an earlier assignment that may have taken any number of days."""
+        each = assignment.course.config.term.slip_days_each
+        at_least = 0 if each is None else max(self.at_least - each, 0)
+        return SlipDays(self.left, at_least, (*self.unknown, assignment.id))
+
+
+def matters(assignment: Assignment) -> bool:
+    """Says whether being late can cost anything."""
+    late, slip_days = assignment.late, assignment.course.config.term.slip_days
+    return bool((late.percent_per_day and late.max_percent) or late.cutoff_days is not None or slip_days)
 
 
 def days_late(assignment: Assignment, submitted_at: datetime, due: datetime) -> int:
-    """Counts the days begun since `due`, by the course's clocks. Within the grace period it is 0."""
-    seconds = submitted_at.timestamp() - due.timestamp()
+    """Counts the days begun since `due`, by the course's clocks. Within the grace period it is 0.
+
+    A due time such as 23:59 means the end of that minute.
+    """
+    if (due.minute, due.second) == (59, 0):
+        due += timedelta(seconds=59)
+    seconds = math.floor(submitted_at.timestamp()) - due.timestamp()
     if seconds <= 0 or seconds <= assignment.late.grace_minutes * 60:
         return 0
     zone = assignment.course.config.timezone
-    return max(1, math.ceil((submitted_at.astimezone(zone) - due.astimezone(zone)) / timedelta(days=1)))
+    late = submitted_at.astimezone(zone).replace(microsecond=0) - due.astimezone(zone)
+    return max(1, math.ceil(late / timedelta(days=1)))
 
 
 def late_penalty(assignment: Assignment, submitted_at: datetime, due: datetime) -> float:
@@ -44,40 +70,45 @@ def late_penalty(assignment: Assignment, submitted_at: datetime, due: datetime) 
     return charged(assignment, Lateness(days=days, cut_off=_past_cutoff(assignment, days)), None).percent
 
 
-def measure(
+def due_date(
     assignment: Assignment,
-    student: Student | None,
-    roster_time: str,
+    class_due: datetime | None,
+    lms_due: datetime | None,
     extension: Extension | None,
-    submitted: Submitted | None,
     standing_days: float,
+) -> datetime | None:
+    """Returns a student's own due date. Of several that apply it is the latest, so none does them harm."""
+    if not extension and not standing_days:
+        return lms_due or class_due
+    dates = [lms_due, extension.until if extension else None]
+    if class_due:
+        days = standing_days + (extension.days if extension else 0)
+        dates.append(class_due.astimezone(assignment.course.config.timezone) + timedelta(days=days))
+    return max(filter(None, dates), default=None)
+
+
+def measure(
+    assignment: Assignment, lateness: Lateness, attempt: Attempt | None, submitted: Submitted | None
 ) -> Lateness:
-    """Works out how late an attempt is. Staff's word comes before the LMS's, and that before the roster's."""
-    zone = assignment.course.config.timezone
-    start = (assignment.due or _ANY_DAY).astimezone(zone)
-    moved = start + timedelta(days=standing_days + (extension.days if extension else 0))
-    due: datetime | None = moved if assignment.due else None
-    if extension and extension.until:
-        due = max(extension.until, moved) if standing_days and due else extension.until
-    elif student and student.due and not extension:
-        due = max(student.due, moved) if standing_days and due else student.due
-    lateness = Lateness(due=due, extension=extension, standing_days=standing_days)
-    if student is None:
+    """Fills in how late an attempt is. Staff's word here comes before theirs in the LMS, then its time."""
+    if attempt is None:
         return lateness
-    if submitted and not submitted.at:
-        days = days_late(assignment, start + timedelta(days=submitted.days_late), due or moved)
-        return replace(lateness, days=days, cut_off=_past_cutoff(assignment, days))
-    at = submitted.at if submitted else student.submitted_at
-    unknown = f"Late by an unknown length, {_DAYS_FIX}" if student.late else ""
-    if at is None and due and roster_time:
-        try:
-            at = parse_datetime(roster_time, zone, needs_time=True)
-        except ValueError:
-            unknown = f"The roster's time, {roster_time}, could not be read, {_DAYS_FIX}"
+    due = lateness.due
+    at = lateness.submitted_at = submitted.at if submitted else attempt.submitted_at
+    if (submitted and not submitted.at) or (not submitted and attempt.seconds_late is not None):
+        start = (assignment.due or _ANY_DAY).astimezone(assignment.course.config.timezone)
+        extra = lateness.standing_days + (lateness.extension.days if lateness.extension else 0)
+        due = due or start + timedelta(days=extra)
+        if submitted:
+            at = start + timedelta(days=submitted.days_late)
+        else:
+            at = (attempt.due or start) + timedelta(seconds=attempt.seconds_late or 0)
     if at is None or due is None:
-        return replace(lateness, submitted_at=at, unknown=unknown)
-    days = days_late(assignment, at, due)
-    return replace(lateness, submitted_at=at, days=days, cut_off=_past_cutoff(assignment, days))
+        lateness.unknown = at is None or attempt.late
+    else:
+        lateness.days = days_late(assignment, at, due)
+        lateness.cut_off = _past_cutoff(assignment, lateness.days)
+    return lateness
 
 
 def charged(assignment: Assignment, lateness: Lateness, slip_days: int | None) -> Lateness:
@@ -85,7 +116,7 @@ def charged(assignment: Assignment, lateness: Lateness, slip_days: int | None) -
     if lateness.cut_off:
         return replace(lateness, percent=100, slip_days_left=slip_days)
     if not lateness.days:
-        return replace(lateness, slip_days_left=slip_days)
+        return lateness if slip_days is None else replace(lateness, slip_days_left=slip_days)
     each, policy = assignment.course.config.term.slip_days_each, assignment.late
     spent = min(lateness.days, slip_days or 0, lateness.days if each is None else each)
     percent = min((lateness.days - spent) * policy.percent_per_day, policy.max_percent)
@@ -97,20 +128,13 @@ def _past_cutoff(assignment: Assignment, days: int) -> bool:
     return days > 0 and (cutoff := assignment.late.cutoff_days) is not None and days > cutoff
 
 
-def count_of(number: float, noun: str) -> str:
-    """Returns a number with its noun, such as "1 day" or "2 slip days"."""
-    return f"{number:g} {noun}" if number == 1 else f"{number:g} {noun}s"
-
-
 def lateness_notes(lateness: Lateness, assignment: Assignment) -> list[str]:
     """Says in plain words what happened. A student may read it."""
     notes = []
     if lateness.standing_days:
         notes.append(f"Standing extension of {count_of(lateness.standing_days, 'day')}.")
     if (extension := lateness.extension) and extension.until:
-        notes.append(
-            f"Extension to {extension.until.astimezone(assignment.course.config.timezone):%Y-%m-%d %H:%M}."
-        )
+        notes.append(f"Extension to {assignment.course.local_time(extension.until)}.")
     elif extension and extension.days:
         notes.append(f"Extension of {count_of(extension.days, 'day')}.")
     if not lateness.days:

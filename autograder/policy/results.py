@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Annotated, Literal
-
-from pydantic import AliasChoices, Field
+from typing import Literal
 
 from ..checkkit.trusted.outcome import Hint, Outcome
 from ..course.work import Work
-from ..lms.downloads.records import Student
 from .diagnoses import Diagnosis
 
 Status = Literal["graded", "empty", "untouched stub", "needs review", "grader error"]
@@ -35,7 +32,7 @@ class QuestionResult:
     score: float
     max_score: float
     points: dict[str, float]  # what each check is worth
-    outcome: Annotated[QuestionOutcome, Field(validation_alias=AliasChoices("outcome", "attempt"))]
+    outcome: QuestionOutcome
 
 
 @dataclass(frozen=True)
@@ -59,28 +56,35 @@ class Result:
         return round(sum(question.max_score for question in self.questions.values()), 4)
 
 
-@dataclass(frozen=True)
-class EarlierScore:
-    """What the checks gave before a regrade or a new attempt."""
+@dataclass(slots=True)
+class ResultSummary:
+    """The part of a stored result that a grade is made from."""
 
+    attempt: int  # its number; 0 if that is not known
     graded_at: datetime
-    score: float
-    questions: dict[str, float]
-    replaced_because: list[str]  # what changed: "submission", "checks", "reference", "data", "seed", ...
-    attempt: int = 0  # the number of the attempt; 0 for a score from the first release
+    scores: dict[str, float]
+    version: str = ""  # a digest of all in the course that can change a score
+    inputs: dict[str, str] = field(default_factory=dict)  # a digest of each thing that it depends on
+    amendments: str = ""  # a digest of staff's choice of file and correction, if there are any
+    code: str = ""  # a digest of the code
+    status: Status = "graded"
+    confinement: str = "confined"
+    problem: str = ""  # why there was no code
+    flags: list[str] = field(default_factory=list)  # reasons to doubt that the right code was graded
+    broken: list[str] = field(default_factory=list)  # the questions with a grader error
+    machine_fault: str = ""  # what went wrong with the machine, so that this is graded again
+    because: list[str] = field(default_factory=list)  # what had changed since the last: "checks", "seed", ...
+    id: int = 0  # in the database
+
+    @property
+    def score(self) -> float:
+        """The points earned, before any decision or penalty."""
+        return round(sum(self.scores.values()), 4)
 
 
 @dataclass(frozen=True)
 class Record:
-    """All that is kept about one student, in `staff/records/` of the output folder."""
+    """A stored result in full, with the work that it is of."""
 
-    student: Student
     work: Work
     result: Result
-    graded_at: datetime
-    inputs: dict[str, str]  # a digest of each thing the result depends on
-    history: list[EarlierScore] = field(default_factory=list)
-    format: Literal[1] = 1
-    attempt: int = 1  # its number in the ledger
-    amendments: str = ""  # a digest of staff's choice of file and correction, if there are any
-    machine_fault: str = ""  # what went wrong with the machine, so that this is graded again

@@ -5,73 +5,78 @@ import math
 from ..course import Assignment
 from ..course.reading import suggest
 from ..errors import CourseError
-from ..gradebook.enrolment import Enrolment
 from .decisions import (
     ChooseAttempt,
     ChooseFile,
     Correction,
     Credit,
     DecisionValue,
+    Dismiss,
     Extension,
     Mark,
+    MarkerAssignment,
     MatchSubmission,
-    Memo,
     Override,
     Release,
     Rubric,
     SavedComment,
     Submitted,
 )
-from .inputs import GradeInputs
+from .inputs import GradeInputs, Submitter
 
-_MOST_DAYS = 365
-_FOR_THE_CLASS = (Rubric, SavedComment, Release)
+MOST_DAYS = 365
+MOST_BONUS = 10  # times the maximum. More is a slip of the keys, whatever staff confirm
+_FOR_THE_CLASS = (Rubric, SavedComment, Release, MarkerAssignment)
 
 
 def validate(
-    ruling: DecisionValue, assignment: Assignment, case: GradeInputs | None, seats: dict[str, Enrolment]
+    value: DecisionValue, assignment: Assignment, inputs: GradeInputs | None, submitters: dict[str, Submitter]
 ) -> None:
-    """Raises `CourseError` if the ruling does not fit the assignment or the student, if there is one."""
-    if not isinstance(ruling, Memo) and isinstance(ruling, _FOR_THE_CLASS) != (case is None):
-        whom = "one student" if case is None else "the whole class"
-        raise CourseError(f"A decision of the kind '{ruling.kind}' is about {whom}.")
+    """Raises `CourseError` if the decision does not fit the assignment or the student, if there is one."""
+    if not isinstance(value, Dismiss) and isinstance(value, _FOR_THE_CLASS) != (inputs is None):
+        whom = "one student" if inputs is None else "the whole class"
+        raise CourseError(f"A decision of the kind '{value.kind}' is about {whom}.")
     graded = {name: question.points for name, question in assignment.questions.items()}
     written = {name: question.points for name, question in assignment.written.items()}
-    match ruling:
+    match value:
         case Rubric():
-            _worth(ruling.question, written)
-            numbers = [ruling.out_of, *(item.marks for item in ruling.items)]
-            if not all(map(math.isfinite, numbers)) or ruling.out_of <= 0:
+            _points_of(value.question, written)
+            numbers = [value.out_of, *(item.marks for item in value.items)]
+            if not all(map(math.isfinite, numbers)) or value.out_of <= 0:
                 raise CourseError("A rubric's marks must be numbers, out of more than 0.")
         case Mark():
-            _between(ruling.points or 0, _worth(ruling.question, written), "A mark")
-            if not math.isfinite(ruling.extra):
+            _between(value.points or 0, MOST_BONUS * _points_of(value.question, written), "A mark")
+            if not math.isfinite(value.extra):
                 raise CourseError("Extra marks must be a number.")
         case Override(question=""):
-            _between(ruling.score, sum((graded | written).values()), "The score")
+            _between(value.score, MOST_BONUS * assignment.most_points, "The score")
         case Override():
-            _between(ruling.score, _worth(ruling.question, graded | written), "The score")
+            _between(value.score, MOST_BONUS * _points_of(value.question, graded | written), "The score")
         case Credit():
-            _between(ruling.points, _worth(ruling.question, graded), "Credit")
+            _between(value.points, _points_of(value.question, graded), "Credit")
         case Extension():
-            _between(ruling.days, _MOST_DAYS, "An extension in days")
-            if ruling.until and not ruling.until.tzinfo:
+            _between(value.days, MOST_DAYS, "An extension in days")
+            if value.until and not value.until.tzinfo:
                 raise CourseError("The new due date needs a time zone.")
         case Submitted():
-            _between(ruling.days_late, _MOST_DAYS, "Lateness in days")
-            if ruling.at and not ruling.at.tzinfo:
+            _between(value.days_late, MOST_DAYS, "Lateness in days")
+            if value.at and not value.at.tzinfo:
                 raise CourseError("The time of an attempt needs a time zone.")
-        case ChooseAttempt() if case and ruling.number not in [attempt.number for attempt in case.attempts]:
-            raise CourseError(f"{case.seat.id} has no attempt {ruling.number}. `mlcourse log` lists them.")
-        case ChooseFile() | Correction() if case and not case.counted:
-            raise CourseError(f"{case.seat.id} has handed in nothing.")
-        case MatchSubmission() if case:
-            holder = seats.get(ruling.submission)
-            if holder is None or not holder.submitted or holder.shares or holder is case.seat:
-                raise CourseError(f"'{ruling.submission}' is not the id of somebody else's submission.")
+        case ChooseAttempt() if inputs and value.number not in [
+            attempt.number for attempt in inputs.attempts
+        ]:
+            raise CourseError(
+                f"{inputs.student.id} has no attempt {value.number}. `mlcourse log` lists them."
+            )
+        case ChooseFile() | Correction() if inputs and not inputs.counted:
+            raise CourseError(f"{inputs.student.id} has handed in nothing.")
+        case MatchSubmission() if inputs:
+            other = submitters.get(value.submission)
+            if other is None or not other.submitted or other.shares or other is inputs.student:
+                raise CourseError(f"'{value.submission}' is not the id of somebody else's submission.")
 
 
-def _worth(question: str, points: dict[str, float]) -> float:
+def _points_of(question: str, points: dict[str, float]) -> float:
     if question not in points:
         raise CourseError(f"No question '{question}' takes this decision. {suggest(question, points)}")
     return points[question]
