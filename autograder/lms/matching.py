@@ -5,10 +5,12 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import lru_cache
 from itertools import product
 
 _REMEMBERED = 2**16  # a term asks about the same ids once for each assignment
+_THOUSANDS = re.compile(r"\d{1,3}([,.\s]\d{3})+")  # an id that a spreadsheet took for an amount
 
 
 @dataclass(frozen=True)
@@ -77,19 +79,20 @@ def match(students: list[Person], listed: list[Person]) -> Matches:
 
 
 def _by_name(students: list[Person], listed: list[Person], by_id: dict[int, int]) -> Matches | None:
-    """Matches by name, unless the ids are of use. Where they are not, two may be equal by chance."""
-    sides = (_index(([person.name] for person in side), _name_key) for side in (students, listed))
+    """Matches by name when that pairs more students than ids do, as the ids are then of different systems."""
+    sides = (_index(([person.name] for person in side), name_key) for side in (students, listed))
     named = dict(_unique_pairs(*sides))
     sound = {
         s for s, p in by_id.items() if named.get(s, p) == p and not clash(students[s].name, listed[p].name)
     }
     if len(named.keys() - sound) <= len(sound) or len(named) < len(by_id) - len(sound):
         return None
-    kept = {s: by_id[s] for s in sound if _name_key(students[s].name) == _name_key(listed[by_id[s]].name)}
+    kept = {s: by_id[s] for s in sound if name_key(students[s].name) == name_key(listed[by_id[s]].name)}
     return Matches(named | kept, named.keys() - kept.keys(), 0)
 
 
-def _name_key(name: str) -> str:
+def name_key(name: str) -> str:
+    """Returns what is common to the ways of writing one name."""
     return " ".join(sorted(words(name)))
 
 
@@ -105,3 +108,36 @@ def _unique_pairs(left: dict[str, set[int]], right: dict[str, set[int]]) -> list
     return [
         (min(own), min(right[key])) for key, own in left.items() if len(own) == len(right.get(key, ())) == 1
     ]
+
+
+class Directory:
+    """Finds a student by any of their ids, as someone would type it."""
+
+    def __init__(self, students: Iterable[tuple[str, list[str]]]) -> None:
+        """Takes each student's id, with their other ids."""
+        self._owners: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for id, other_ids in students:
+            self._owners["id", id_key(id)].add(id)
+            for text in (id, *other_ids):
+                self._owners["any", id_key(text)].add(id)
+                self._owners["number", without_zeros(text)].add(id)
+
+    def find(self, text: str) -> str | None:
+        """Returns the id in grades.csv, or None for a stranger. Raises ValueError if two people fit."""
+        if not text:
+            raise ValueError("the student is missing. Give the id from grades.csv.")
+        number = re.sub(r"\D", "", text) if _THOUSANDS.fullmatch(text) else text
+        keys = (("id", id_key(text)), ("any", id_key(text)), ("number", without_zeros(number)))
+        owners = next((self._owners[key] for key in keys if key in self._owners), set())
+        if len(owners) > 1:
+            raise ValueError(f"'{text}' could be {' or '.join(sorted(owners))}. Give the id from grades.csv.")
+        return min(owners, default=None)
+
+    def require(self, text: str) -> str:
+        """Returns the id in grades.csv, or raises ValueError."""
+        if (student := self.find(text)) is None:
+            fix = "Give the id from grades.csv; someone who submitted nothing needs --roster."
+            ids = {id for owners in self._owners.values() for id in owners}
+            near = [f"Did you mean '{id}'?" for id in get_close_matches(text, ids, n=1) if not id.isdigit()]
+            raise ValueError(" ".join([f"no student has the id '{text}'.", *near, fix]))
+        return student

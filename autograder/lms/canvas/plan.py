@@ -1,26 +1,22 @@
 """Decides, student by student, what a push should change in Canvas and what it must leave."""
 
 import hashlib
+import logging
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from pathlib import Path
 
 from ...errors import CourseError
-from ...gradebook import state
-from ...policy.grade import Row
-from ...store.folder import Store
-from ..downloads.records import Student
-from ..handed_in import feedback_page, kept_attempts
-from ..matching import Person, clash, id_key, match
-from ..sheets.cells import decimal
-from ..sheets.export import SEE_NOTES, graded_people, label, some, staleness
+from ...text import decimal, label, some
+from ..grades import EXCUSED, HELD, SOMEBODY_ELSES, HandIn, Outgoing, OutgoingGrade
+from ..matching import Person, clash, match
 from .client import CanvasClient
-from .journal import PushJournal
 from .replies import CanvasAssignment, CanvasSubmission, CanvasUser
 
-EXCUSED = "EX"
+log = logging.getLogger(__name__)
+_CHARGED_TWICE = "Canvas's own late policy would deduct on top of this course's. Turn one of them off"
 _SHARED = (
     "Canvas would give the grade to their whole group. "
     "Settle the other members, or tick 'Assign grades to each student individually' there"
@@ -33,30 +29,29 @@ class PushItem:
     """One student. A grade is points as text, `EX`, or blank for none."""
 
     user: int
+    student: str
     label: str
     old: str
     new: str
     submitted_at: datetime | None  # Canvas's latest attempt
-    page: Path | None = None  # feedback that Canvas does not have yet
-    page_name: str = ""
+    page_name: str = ""  # of feedback that Canvas does not have yet
     left: str = ""  # why nothing may be changed
     partners: list[int] = field(default_factory=list)  # others to whom Canvas will copy the grade
 
     @property
     def changes(self) -> bool:
         """Whether a push has anything to do."""
-        return not self.left and (self.old != self.new or self.page is not None)
+        return not self.left and (self.old != self.new or bool(self.page_name))
 
 
 @dataclass(frozen=True)
 class PushPlan:
     """All that a push would do. Making it changes nothing."""
 
-    out: Path
     title: str
     maximum: float
     items: list[PushItem]
-    warnings: list[str]
+    page_of: Callable[[str], bytes | None]  # gives a student's feedback
 
     @property
     def changes(self) -> list[PushItem]:
@@ -65,48 +60,52 @@ class PushPlan:
 
 
 def plan_push(
-    canvas: CanvasClient, out: Path, overwrite: tuple[str, ...] = (), feedback: bool = True
+    canvas: CanvasClient,
+    outgoing: Outgoing,
+    page_of: Callable[[str], bytes | None],
+    overwrite: tuple[str, ...] = (),
 ) -> PushPlan:
-    """Compares the grades in `out` with Canvas's. `overwrite` names students whose grade there may go."""
-    book = state.graded_book(out)
-    warnings = staleness(out, book)
-    journal = PushJournal(out, str(canvas.address))
+    """Compares the grades with Canvas's. `overwrite` names students whose grade there may go."""
     assignment = canvas.assignment()
     maximum = _maximum(assignment)
     submissions = canvas.submissions("submission_comments")
     users = [user for user in canvas.students() if user.id in submissions]
-    pairs = _pair(out, [row for row in book.rows if not row.is_group], users, warnings)
-    forced = _named(overwrite, pairs)
-    attempts = kept_attempts(out)
+    pairs, forced = _pair(outgoing, users), outgoing.named(overwrite)
+    any_late = any(submission.late for submission in submissions.values())
+    charged_twice = outgoing.charges_lateness and any_late and canvas.deducts_for_lateness()
     items = []
-    for user, row in pairs:
+    for user, grade in pairs:
         submission = submissions[user.id]
         item = PushItem(
             user=user.id,
-            label=label(row.student, user.name),
+            student=grade.student,
+            label=label(grade.student, user.name),
             old=grade_of(submission),
-            new=_scaled(row, maximum),
+            new=grade.scaled(maximum),
             submitted_at=submission.submitted_at,
         )
-        left = _doubt(row, submission, attempts.get(row.shares or row.student, []))
-        if not left and item.old != item.new and user.id not in forced:
-            left = _somebody_elses(submission, journal)
-        if feedback and not left and (page := feedback_page(out, row)):
-            name = page_name(page.read_bytes())
-            if not has_page(submission, name):
-                item = replace(item, page=page, page_name=name)
+        left = _doubt(grade, submission)
+        if not left and item.old != item.new and grade.student not in forced:
+            if outgoing.source != "canvas" and clash(user.name, grade.name):
+                left = "Canvas has the id under another name. If it is the same person, give --overwrite ID"
+            elif not _is_ours_to_replace(submission, grade):
+                left = SOMEBODY_ELSES
+            elif charged_twice and submission.late and item.new != EXCUSED:
+                left = _CHARGED_TWICE
+        if not left and (page := page_of(grade.student)) and not has_page(submission, page_name(page)):
+            item = replace(item, page_name=page_name(page))
         items.append(replace(item, left=left))
     if not assignment.grade_group_students_individually:
         current = {user.id for user in users}
         groups = {user: group.id for user, group in canvas.groups(assignment).items() if user in current}
         items = _as_groups(items, groups, submissions)
-    plan = PushPlan(out, assignment.name, maximum, items, warnings)
-    warnings += _cautions(canvas, plan, {user.id: row for user, row in pairs}, submissions)
-    run = Store(out).run()
-    if run and not run.released and any(item.page for item in plan.changes):
-        warnings.append(
-            "The feedback shows public checks only. To show the rest, first grade with --release."
-        )
+    plan = PushPlan(assignment.name, maximum, items, page_of)
+    graded = {item.user for item in plan.changes if item.old != item.new}
+    _warn(
+        "Posted with a flag that holds nothing back",
+        [g.label for u, g in pairs if u.id in graded and g.flagged],
+    )
+    _warn("Given 0 for submitting nothing", [g.label for u, g in pairs if u.id in graded and g.is_missing])
     return plan
 
 
@@ -140,60 +139,47 @@ def _maximum(assignment: CanvasAssignment) -> float:
     return assignment.points_possible
 
 
-def _scaled(row: Row, maximum: float) -> str:
-    if row.held:
-        return ""
-    return EXCUSED if row.score is None else decimal(row.score / (row.max_score or 1) * maximum, 2)
-
-
-def _pair(
-    out: Path, rows: list[Row], users: list[CanvasUser], warnings: list[str]
-) -> list[tuple[CanvasUser, Row]]:
-    """Matches rows to Canvas's students, and warns of those left over on either side."""
-    matches = match(graded_people(out, rows), [Person(user.ids, user.name) for user in users])
+def _pair(outgoing: Outgoing, users: list[CanvasUser]) -> list[tuple[CanvasUser, OutgoingGrade]]:
+    """Matches grades to Canvas's students, and warns of those left over on either side."""
+    grades = outgoing.grades
+    matches = match([grade.person for grade in grades], [Person(user.ids, user.name) for user in users])
     if not matches.pairs:
-        raise CourseError(f"Nobody in that assignment matches a student in {out}. Is it this class's?")
+        raise CourseError(
+            f"Nobody in that assignment matches a student of {outgoing.id}. Is it this class's?"
+        )
     if matches.by_name:
-        warnings.append(f"Canvas lacks the students' ids, so {len(matches.by_name)} were matched by name.")
-    pairs = [(users[listed], rows[own]) for own, listed in sorted(matches.pairs.items())]
+        log.warning("Canvas lacks the students' ids, so %d were matched by name.", len(matches.by_name))
     matched = set(matches.pairs.values())
-    leftovers = {
-        "Graded, but not in this assignment in Canvas": [
-            label(row.student, row.name) for own, row in enumerate(rows) if own not in matches.pairs
-        ],
-        "In Canvas, but not graded": [
-            label(str(user.id), user.name) for listed, user in enumerate(users) if listed not in matched
-        ],
-        "Canvas has the id under another name": [
-            label(row.student, row.name) for user, row in pairs if clash(user.name, row.name)
-        ],
-    }
-    warnings += [f"{problem}: {some(names)}." for problem, names in leftovers.items() if names]
-    return pairs
+    _warn(
+        "Graded, but not in this assignment in Canvas",
+        [grade.label for own, grade in enumerate(grades) if own not in matches.pairs],
+    )
+    _warn(
+        "In Canvas, but not graded",
+        [label(str(user.id), user.name) for listed, user in enumerate(users) if listed not in matched],
+    )
+    return [(users[listed], grades[own]) for own, listed in sorted(matches.pairs.items())]
 
 
-def _named(ids: tuple[str, ...], pairs: list[tuple[CanvasUser, Row]]) -> set[int]:
-    known = {id_key(row.student): user.id for user, row in pairs}
-    if unknown := [id for id in ids if id_key(id) not in known]:
-        raise CourseError(f"--overwrite names {some(unknown)}, who is not both in grades.csv and in Canvas.")
-    return {known[id_key(id)] for id in ids}
+def _warn(problem: str, names: list[str]) -> None:
+    if names:
+        log.warning("%s: %s.", problem, some(names))
 
 
-def _doubt(row: Row, submission: CanvasSubmission, attempts: list[Student]) -> str:
-    """Says why the row's grade cannot be trusted yet, if it cannot."""
-    if row.held:
-        return f"Held until staff settle it {SEE_NOTES}"
-    if row.score is None:
+def _doubt(grade: OutgoingGrade, submission: CanvasSubmission) -> str:
+    """Says why the grade cannot be trusted yet, if it cannot."""
+    if grade.held:
+        return HELD
+    if grade.score is None:
         return ""
-    nothing = row.status == "missing" and not row.score
-    if submission.submitted_at and (nothing or _is_newer(submission, attempts)):
+    if submission.submitted_at and (grade.is_missing or _is_newer(submission, grade.hand_ins)):
         return "Canvas has work that was not graded. Pull and grade again"
-    if nothing and submission.cached_due_date and submission.cached_due_date > datetime.now(UTC):
+    if grade.is_missing and submission.cached_due_date and submission.cached_due_date > datetime.now(UTC):
         return "Nothing handed in, but not yet due"
     return ""
 
 
-def _is_newer(submission: CanvasSubmission, attempts: list[Student]) -> bool:
+def _is_newer(submission: CanvasSubmission, attempts: list[HandIn]) -> bool:
     """Whether Canvas's latest attempt is none of those kept. A zip's attempts are known by their files."""
     from_canvas = [attempt for attempt in attempts if attempt.upload_prefix]
     files = {str(file.id) for file in submission.attachments}
@@ -203,12 +189,10 @@ def _is_newer(submission: CanvasSubmission, attempts: list[Student]) -> bool:
     return not any(attempt.upload_prefix.rpartition("_")[2] in files for attempt in untimed)
 
 
-def _somebody_elses(submission: CanvasSubmission, journal: PushJournal) -> str:
-    """Says so if Canvas's grade is neither a push's nor that of Canvas's policy for missing work."""
-    automatic = submission.late_policy_status == "missing" and submission.grader_id is None
-    if grade_of(submission) in journal.expected(submission.user_id) or (automatic and not submission.excused):
-        return ""
-    return "Somebody set the grade in Canvas. To replace it, give --overwrite ID"
+def _is_ours_to_replace(submission: CanvasSubmission, grade: OutgoingGrade) -> bool:
+    """Whether Canvas's grade is one that we sent, or its own for missing work, which has no grader."""
+    is_automatic = submission.grader_id is None and submission.score is not None and not submission.excused
+    return is_automatic or grade_of(submission) in grade.ours
 
 
 def _as_groups(
@@ -231,22 +215,3 @@ def _as_groups(
             elif item.old != item.new:
                 by_user[item.user] = replace(item, left=_SHARED)
     return list(by_user.values())
-
-
-def _cautions(
-    canvas: CanvasClient, plan: PushPlan, rows: dict[int, Row], submissions: dict[int, CanvasSubmission]
-) -> list[str]:
-    """Says what staff may want to put right before they confirm."""
-    graded = [item for item in plan.changes if item.old != item.new]
-    late = [item for item in graded if submissions[item.user].late]
-    cautions = {
-        f"Flagged for a look {SEE_NOTES}": [i for i in graded if rows[i.user].attention],
-        "Written answers are not all marked": [item for item in graded if rows[item.user].unmarked],
-        "Given 0 for submitting nothing": [
-            item for item in graded if rows[item.user].status == "missing" and item.new == "0"
-        ],
-        "Canvas's own late policy is on, and will deduct on top of this course's": (
-            late if late and canvas.deducts_for_lateness() else []
-        ),
-    }
-    return [f"{text}: {some([item.label for item in items])}." for text, items in cautions.items() if items]

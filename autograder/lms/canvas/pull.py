@@ -1,10 +1,8 @@
 """Fetches an assignment's roster, groups, attempts and due dates into a folder that `grade` reads."""
 
-import csv
-import io
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
@@ -13,9 +11,9 @@ from pathvalidate import sanitize_filename
 from ...errors import CourseError
 from ...files import write_atomic
 from ...submissions.files import limits, names
+from ...text import csv_bytes, label
 from ..downloads.items import OnDisk
 from ..downloads.pulled import MANIFEST, ROSTER, Manifest, PulledAttempt, PulledStudent, read_manifest
-from ..sheets.export import label, some
 from .client import CanvasClient
 from .connection import CanvasRefusal
 from .replies import CanvasAttempt, CanvasFile, CanvasSubmission, CanvasUser
@@ -42,7 +40,7 @@ def pull(
     """Fills the folder `out`, or brings it up to date. Until that is done, `grade` refuses the folder."""
     source = str(canvas.address)
     _check_folder(out, source)
-    assignment = canvas.assignment()
+    started, assignment = datetime.now(UTC), canvas.assignment()
     submissions = canvas.submissions("submission_history")
     users = [user for user in canvas.students() if user.id in submissions]  # the rest were not set it
     if not users:
@@ -50,7 +48,7 @@ def pull(
     groups = {user: group.name for user, group in canvas.groups(assignment).items()}
     write_atomic(out / MANIFEST, Manifest(pulled_from=source, complete=False).model_dump_json(indent=1))
     fetcher = _Fetcher(canvas, out)
-    manifest = Manifest(pulled_from=source)
+    manifest = Manifest(pulled_from=source, pulled_at=started, due=assignment.due_at)
     own_dates = {}
     for done, user in enumerate(users):
         progress(done, len(users))
@@ -61,24 +59,22 @@ def pull(
         ):
             own_dates[user.id] = submission.cached_due_date
         if attempts := [fetcher.attempt(user, attempt) for attempt in _attempts(submission)]:
-            undated = user.id in own_dates and not own_dates[user.id]
+            if user.id in own_dates and not own_dates[user.id]:  # with no due date, nothing is late
+                for attempt in attempts:
+                    attempt.seconds_late = 0
+            else:
+                attempts[-1].seconds_late = _seconds_late(submission)
             student = PulledStudent(
                 id=str(user.id),
                 name=user.name,
                 other_ids=[id for id in dict.fromkeys(user.ids[1:]) if id],
                 group=groups.get(user.id, ""),
                 due=own_dates.get(user.id),
-                flags=["Canvas gives them no due date. If they are late, give an extension."]
-                if undated
-                else [],
                 attempts=attempts,
             )
             manifest.students.append(student)
-    write_atomic(out / ROSTER, _roster(users, groups, own_dates))
+    write_atomic(out / ROSTER, _roster(users, groups, own_dates, submissions))
     write_atomic(out / MANIFEST, manifest.model_dump_json(indent=1))
-    warnings = fetcher.warnings
-    if excused := [label(str(user.id), user.name) for user in users if submissions[user.id].excused]:
-        warnings.append(f"Excused in Canvas, so excuse them here too for the term's totals: {some(excused)}.")
     return Pulled(
         title=assignment.name,
         due=assignment.due_at,
@@ -88,17 +84,26 @@ def pull(
         groups=len(set(groups.values())),
         own_dates=len(own_dates),
         downloaded=fetcher.downloaded,
-        warnings=warnings,
+        warnings=fetcher.warnings,
     )
 
 
 def _check_folder(out: Path, source: str) -> None:
     """Refuses a folder that holds anything but a pull of the same assignment."""
-    earlier = read_manifest(OnDisk(out / MANIFEST, None)) if (out / MANIFEST).is_file() else None
+    earlier = read_manifest(OnDisk(out / MANIFEST)) if (out / MANIFEST).is_file() else None
     if earlier and earlier.pulled_from != source:
         raise CourseError(f"{out} holds a pull of {earlier.pulled_from}. Choose another --out.")
     if not earlier and out.is_dir() and not all(names.is_clutter(path.name) for path in out.iterdir()):
         raise CourseError(f"{out} holds other files. Give --out a folder of its own.")
+
+
+def _seconds_late(submission: CanvasSubmission) -> float | None:
+    """Returns how late staff have said in Canvas that the latest attempt is, if they have."""
+    if submission.late_policy_status in ("none", "extended"):
+        return 0
+    if submission.seconds_late_override is not None:
+        return submission.seconds_late_override
+    return submission.seconds_late if submission.late_policy_status == "late" else None
 
 
 def _attempts(submission: CanvasSubmission) -> list[CanvasAttempt]:
@@ -165,12 +170,14 @@ def _free_name(given: str, taken: set[str]) -> str:
     return name
 
 
-def _roster(users: list[CanvasUser], groups: dict[int, str], dates: dict[int, datetime | None]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["id", "sis_user_id", "login_id", "email", "name", "group", "due"])
+def _roster(
+    users: list[CanvasUser],
+    groups: dict[int, str],
+    dates: dict[int, datetime | None],
+    submissions: dict[int, CanvasSubmission],
+) -> bytes:
+    rows = [["id", "sis_user_id", "login_id", "email", "name", "group", "due", "status"]]
     for user in users:
-        due = dates.get(user.id)
-        cells = [*user.ids, user.name, groups.get(user.id, ""), due.isoformat() if due else ""]
-        writer.writerow(f"'{cell}" if cell.startswith(tuple("=+-@\t\r")) else cell for cell in cells)
-    return f"\ufeff{text.getvalue()}"
+        due, status = dates.get(user.id), "excused" if submissions[user.id].excused else ""
+        rows.append([*user.ids, user.name, groups.get(user.id, ""), due.isoformat() if due else "", status])
+    return csv_bytes(rows)

@@ -4,15 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from ...errors import CourseError
+from ..grades import EXCUSED
 from .client import CanvasClient
 from .connection import CanvasRefusal
-from .journal import PushJournal
-from .plan import EXCUSED, PushItem, PushPlan, grade_of, has_page, page_name
+from .plan import PushItem, PushPlan, grade_of, has_page, page_name
 
 _COMMENT = "Your feedback is attached. Download it, and open it in a browser."
+Remember = Callable[[dict[str, str], bool], None]  # takes values by student, and whether Canvas holds them
 
 
 @dataclass
@@ -25,41 +24,39 @@ class Pushed:
 
 
 def push(
-    canvas: CanvasClient, plan: PushPlan, progress: Callable[[int, int], None] = lambda done, total: None
+    canvas: CanvasClient,
+    plan: PushPlan,
+    remember: Remember,
+    progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Pushed:
     """Posts the plan's changes. After any failure, a new plan holds just what is left to do."""
-    try:
-        lock = FileLock(plan.out / "staff" / ".canvas-lock", timeout=2).acquire()
-    except Timeout:
-        raise CourseError(f"Another push of {plan.out} is running. Wait for it to end.") from None
-    with lock:
-        poster = _Poster(canvas, plan)
-        changes = sorted(plan.changes, key=lambda item: item.new != EXCUSED)  # before their groups' grades
-        for done, item in enumerate(changes):
-            progress(done, len(changes))
-            try:
-                poster.post(item)
-            except CanvasRefusal as refusal:
-                poster.pushed.failures.append(f"{item.label}: {refusal}")
-            except CourseError as error:
-                raise CourseError(
-                    f"{error} {done} of {len(changes)} students are done. Push again to carry on from there."
-                ) from None
-        return poster.pushed
+    poster = _Poster(canvas, plan, remember)
+    changes = sorted(plan.changes, key=lambda item: item.new != EXCUSED)  # before their groups' grades
+    for done, item in enumerate(changes):
+        progress(done, len(changes))
+        try:
+            poster.post(item)
+        except CanvasRefusal as refusal:
+            poster.pushed.failures.append(f"{item.label}: {refusal}")
+        except CourseError as error:
+            raise CourseError(
+                f"{error} {done} of {len(changes)} students are done. Push again to carry on from there."
+            ) from None
+    return poster.pushed
 
 
 class _Poster:
     """Posts for one student, after a last look at what Canvas holds."""
 
-    def __init__(self, canvas: CanvasClient, plan: PushPlan) -> None:
+    def __init__(self, canvas: CanvasClient, plan: PushPlan, remember: Remember) -> None:
         self._canvas = canvas
         self._items = {item.user: item for item in plan.items}
-        self._journal = PushJournal(plan.out, str(canvas.address))
+        self._page_of, self._remember = plan.page_of, remember
         self.pushed = Pushed()
 
     def post(self, item: PushItem) -> None:
         """Sends the grade and the comment in one request, so that neither arrives without the other."""
-        page = item.page.read_bytes() if item.page else None
+        page = self._page_of(item.student) if item.page_name else None
         if page is not None and page_name(page) != item.page_name:
             raise CanvasRefusal("Their feedback has changed since the preview.")
         file = None if page is None else self._canvas.upload(item.user, item.page_name, page)
@@ -75,11 +72,11 @@ class _Poster:
         if graded:
             changes["submission"] = {"excuse": True} if item.new == EXCUSED else {"posted_grade": item.new}
             changes["prefer_points_over_scheme"] = True
-            self._journal.record({member.user: [member.old, item.new] for member in graded})
+            self._remember({member.student: item.new for member in graded}, False)
         if changes:
             self._canvas.update(item.user, changes)
         if graded:
-            self._journal.record({member.user: [item.new] for member in graded})
+            self._remember({member.student: item.new for member in graded}, True)
         self.pushed.grades += item.old != item.new
         self.pushed.pages += "comment" in changes
 

@@ -74,6 +74,8 @@ class CanvasSubmission(CanvasAttempt):
     excused: bool | None = None
     late: bool = False
     late_policy_status: str | None = None
+    seconds_late: float | None = None  # staff's own figure, if `late_policy_status` is "late"
+    seconds_late_override: float | None = None
     grader_id: int | None = None
     cached_due_date: AwareDatetime | None = None  # after overrides for the student, section and group
     submission_history: list[CanvasAttempt] = []

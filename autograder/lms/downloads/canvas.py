@@ -89,8 +89,8 @@ def _as_attempts(uploads: list[Claim]) -> list[Claim]:
         kind = names.kind(claim.name)
         key = (str(position) if kind == "other" else names.plain(claim.name), kind)
         if older := current.get(key):
-            flag = f"{older.name} was set aside, as {claim.name} was uploaded after it."
-            claim = replace(claim, student=replace(claim.student, flags=[*claim.student.flags, flag]))
+            note = f"{older.name} was set aside, as {claim.name} was uploaded after it."
+            claim = replace(claim, student=replace(claim.student, notes=[note]))
         if key in fresh:
             attempts.append(list(current.values()))
             fresh.clear()

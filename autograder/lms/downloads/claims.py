@@ -1,4 +1,4 @@
-"""From who each file belongs to, to one entry a student."""
+"""Groups downloaded files by student."""
 
 import unicodedata
 from collections import Counter
@@ -83,8 +83,9 @@ def _fetched(attempt: list[Claim]) -> Entry:
         if item := claim.part or claim.item:
             item.fetch(claim.name, fetched)
     flags = [flag for claim in attempt for flag in claim.student.flags] + fetched.faults[:5]
+    notes = [note for claim in attempt for note in claim.student.notes]
     late = any(claim.student.late for claim in attempt)
-    student = replace(attempt[0].student, late=late, flags=list(dict.fromkeys(flags)))
+    student = replace(attempt[0].student, late=late, flags=list(dict.fromkeys(flags)), notes=notes)
     return Entry(student, fetched.files, sequence=attempt[0].number or None)
 
 

@@ -4,7 +4,8 @@ import contextlib
 import os
 import re
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -22,12 +23,12 @@ _SHADOW = re.compile(r"\.(?! )|~\$|#.*#$")  # the system's or an editor's file, 
 _WRAPPERS = 3  # how many folders may enclose a download
 
 
-def discover(path: Path, assignment: Assignment, scratch: Path, ignore: Path | None = None) -> Download:
-    """Finds the submissions in `path`, apart from the folder `ignore`. It writes only in `scratch`."""
+def discover(path: Path, assignment: Assignment, scratch: Path, ignore: Sequence[Path] = ()) -> Download:
+    """Finds the submissions in `path`, apart from the folders in `ignore`. It writes only in `scratch`."""
     if not path.exists():
         raise CourseError(f"{path} does not exist.")
     name = Path(os.path.abspath(path)).name
-    top = OnDisk(path.resolve(), ignore and ignore.resolve(), name)
+    top = OnDisk(path.resolve(), [folder.resolve() for folder in ignore], name)
     if top.is_folder:
         download = _in_folder(top, assignment, scratch)
     else:
@@ -106,7 +107,7 @@ def _only(items: list[DownloadItem]) -> DownloadItem | None:
 
 def _with_set_aside(download: Download, items: list[DownloadItem], inner: DownloadItem) -> Download:
     outside = {f"../{item.name}": "outside the download" for item in items if item is not inner}
-    return Download(download.source, download.entries, download.set_aside | outside)
+    return replace(download, set_aside=download.set_aside | outside)
 
 
 def _from_lms(items: list[DownloadItem], assignment: Assignment) -> Download | None:
@@ -129,7 +130,7 @@ def _from_lms(items: list[DownloadItem], assignment: Assignment) -> Download | N
         known = {claim.item.name for claim in claims if claim.item} | reasons.keys()
         explained = [item.name in known for item in visible if item.may_be_work and not is_clutter(item)]
         if claims and 2 * sum(explained) >= len(explained):
-            return assemble(source, claims, items, reasons)
+            return pulled.with_dates(assemble(source, claims, items, reasons), visible)
     return None
 
 

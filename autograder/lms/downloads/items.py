@@ -2,6 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -52,19 +53,19 @@ class DownloadItem(ABC):
 
 
 class OnDisk(DownloadItem):
-    """An item on disk. The folder `ignore` is left out of whatever holds it."""
+    """An item on disk. The folders in `ignore` are left out of whatever holds it."""
 
-    def __init__(self, path: Path, ignore: Path | None, name: str = "") -> None:
+    def __init__(self, path: Path, ignore: Sequence[Path] = (), name: str = "") -> None:
         self.path = path
         self._ignore = ignore
         self.name = names.storable(name or path.name)
         self.is_folder = os.path.isdir(path) and not os.path.islink(path)
-        self._holds_output = bool(self.is_folder and ignore and ignore.is_relative_to(path))
+        self._holds_output = self.is_folder and any(folder.is_relative_to(path) for folder in ignore)
 
     def children(self) -> list[DownloadItem]:
         """Lists what the folder holds, apart from the ignored folder."""
         paths = sorted(self.path.iterdir()) if self.is_folder else []
-        items = [OnDisk(path, self._ignore) for path in paths if path != self._ignore]
+        items = [OnDisk(path, self._ignore) for path in paths if path not in self._ignore]
         return [item for item in items if not item._holds_output or item.children()]
 
     def open(self) -> AbstractContextManager[IO[bytes]]:

@@ -1,5 +1,6 @@
 """The folder that `mlcourse canvas pull` writes: a subfolder for each attempt, and a list of them."""
 
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
@@ -9,7 +10,7 @@ from ...submissions.files.limits import Refusal
 from .canvas import upload_prefix
 from .claims import Claim
 from .items import DownloadItem
-from .records import Student
+from .records import Download, Student
 
 MANIFEST = "canvas.json"
 ROSTER = "roster.csv"
@@ -22,6 +23,7 @@ class PulledAttempt(BaseModel):
     submitted_at: AwareDatetime
     attachment: str = ""  # Canvas's id of its last file
     flags: list[str] = []
+    seconds_late: float | None = None  # if staff have said in Canvas how late it counts as
 
 
 class PulledStudent(BaseModel):
@@ -41,6 +43,8 @@ class Manifest(BaseModel):
 
     pulled_from: str  # the assignment's address
     complete: bool = True
+    pulled_at: AwareDatetime | None = None
+    due: AwareDatetime | None = None
     students: list[PulledStudent] = []
     format: Literal[1] = 1
 
@@ -70,11 +74,18 @@ def claims(items: list[DownloadItem], reasons: dict[str, str]) -> list[Claim]:
                 group=person.group,
                 other_ids=person.other_ids,
                 flags=person.flags + attempt.flags,
+                seconds_late=attempt.seconds_late,
                 due=person.due,
                 upload_prefix=upload_prefix(person.name, person.id, attempt.attachment),
             )
             found.append(Claim(person.id, student, by_name[attempt.folder]))
     return found
+
+
+def with_dates(download: Download, items: list[DownloadItem]) -> Download:
+    """Adds Canvas's due date and the time of the pull, if the items are those of a pull."""
+    manifest = next((read_manifest(item) for item in items if item.name == MANIFEST), None)
+    return replace(download, due=manifest.due, taken_at=manifest.pulled_at) if manifest else download
 
 
 def read_manifest(item: DownloadItem) -> Manifest | None:

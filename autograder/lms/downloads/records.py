@@ -16,6 +16,8 @@ class Student:
     group: str = ""
     other_ids: list[str] = field(default_factory=list)  # email, username or LMS number, for matching
     flags: list[str] = field(default_factory=list)  # reasons for a TA to look
+    notes: list[str] = field(default_factory=list)  # for staff, with nothing to settle
+    seconds_late: float | None = None  # how late staff said it was, in the LMS
     due: datetime | None = None  # their own due date, where the LMS gives them one
     upload_prefix: str = ""  # how a file's name must start for Canvas to return it to this attempt
 
@@ -42,3 +44,5 @@ class Download:
     source: str  # the LMS, such as "canvas" or "moodle", or "folder"
     entries: list[Entry]
     set_aside: dict[str, str]  # every file that is in no student's latest attempt, with the reason
+    due: datetime | None = None  # the class's due date in the LMS
+    taken_at: datetime | None = None  # when it was made, if it says

@@ -35,11 +35,6 @@ def number(text: str, most: float) -> float:
     return abs(value)
 
 
-def decimal(value: float | None, places: int = 4) -> str:
-    """Writes a number with no trailing zeros, and nothing for None."""
-    return "" if value is None else f"{value:.{places}f}".rstrip("0").rstrip(".")
-
-
 def yes(text: str) -> bool:
     """Reads yes or no."""
     if text.casefold() not in _YES | _NO:

@@ -2,18 +2,17 @@
 
 import csv
 import io
+import logging
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...errors import CourseError
-from ...files import write_atomic
-from ...gradebook import state
-from ...policy.grade import Row
-from ...store.folder import Store
+from ...text import decimal, label, some
+from ..grades import EXCUSED, HELD, SOMEBODY_ELSES, Outgoing, OutgoingGrade
 from ..matching import Person, clash, match
-from .cells import decimal, is_number
+from .cells import is_blank, is_number
 from .layouts import DOWNLOADS, Target, find_target, grade_name, points_possible, without_thousands
 from .reading import Sheet, heading, read_sheet
 from .roster import is_test_student, is_title, people
@@ -30,8 +29,11 @@ _CANVAS_KEEPS = {
     "section",
 }
 _NO_GRADE = re.compile(r"|na|needsgrading.*|inprogress.*")  # as headings: what an LMS shows for none
-_MOST_NAMED = 10
-SEE_NOTES = "(see the notes in grades.csv, or in term.csv for a total)"
+_MOODLE_AGAIN = (
+    "Moodle skips a row whose grade has changed since its worksheet was downloaded. If you have uploaded "
+    "grades since you downloaded this one, download it again and export again, for"
+)
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,9 @@ class Exported:
     maximum: float
     unmatched_in_sheet: list[str]
     unmatched_in_grades: list[str]
-    warnings: list[str]
+    data: bytes  # the sheet to import
+    written: dict[str, str]  # each value that was filled in, by student
+    found: dict[str, str]  # each value of ours that the LMS was seen to hold
 
 
 @dataclass(frozen=True)
@@ -55,50 +59,59 @@ class _Listed:
     is_test: bool
 
 
-def export(lms: str, out: Path, sheet: Path, target: Path, column: str | None = None) -> Exported:
-    """Writes `sheet` to `target` with the grades of the output folder `out` in one column."""
-    book = state.graded_book(out)
-    warnings = staleness(out, book)
-    state.protect(out, target, sheet)
+def export(
+    lms: str, outgoing: Outgoing, sheet: Path, column: str | None = None, overwrite: tuple[str, ...] = ()
+) -> Exported:
+    """Fills one column of `sheet` with the grades. It logs each kind of cell that it leaves alone."""
     table = _read(lms, sheet, column)
     if not table.rows:
         raise CourseError(f"{sheet} lists no students.")
-    where = find_target(lms, table, book, column, warnings)
+    where, forced, grades = (
+        find_target(lms, table, outgoing, column),
+        outgoing.named(overwrite),
+        outgoing.grades,
+    )
     listed = _listed(_with_identifier(table) if lms == "moodle" else table)
-    rows = [row for row in book.rows if not row.is_group]
-    matches = match(graded_people(out, rows), [entry.person for entry in listed])
+    matches = match([grade.person for grade in grades], [entry.person for entry in listed])
     if not matches.pairs:
-        raise CourseError(f"Nobody in {sheet} matches a student in {out}. Is it this class's sheet?")
+        raise CourseError(f"Nobody in {sheet} matches a student of {outgoing.id}. Is it this class's sheet?")
     if matches.by_name:
-        warnings.append(f"{sheet} lacks the students' ids, so {len(matches.by_name)} were matched by name.")
-    pairs = {position: rows[own] for own, position in matches.pairs.items()}
+        log.warning("%s lacks the students' ids, so %d were matched by name.", sheet, len(matches.by_name))
+    pairs = {position: grades[own] for own, position in matches.pairs.items()}
     filled: dict[int, list[str]] = {}
-    count = 0
-    remarks = defaultdict(list)
-    for position, row in sorted(pairs.items()):
+    written, found, remarks = {}, {}, defaultdict(list)
+    for position, grade in sorted(pairs.items()):
         entry = listed[position]
-        old = max((table.rows[line][where.position].strip() for line in entry.lines), key=bool)
-        new, told = _cell(lms, row, entry.person, old, where)
-        if new and not (entry.is_test and row.status == "missing"):
-            count += 1
-            for line in entry.lines[:1] if lms == "canvas" else entry.lines:
-                filled[line] = list(table.rows[line])
-                filled[line][where.position] = new
-        if not entry.is_test:
-            for remark in told:
-                remarks[remark].append(label(row.student, row.name))
-    warnings += [f"{remark}: {some(names)}." for remark, names in remarks.items()]
+        if entry.is_test and grade.is_missing:
+            continue
+        old = _value(max((table.rows[line][where.position].strip() for line in entry.lines), key=bool))
+        new = grade.scaled(where.maximum)
+        if old and (old == new or old in grade.ours):
+            found[grade.student] = old
+        # A Moodle number may be a group's, and another system's id may be somebody else's by chance.
+        may_be_another = clash(grade.name, entry.person.name) and (lms == "moodle" or lms != outgoing.source)
+        if left := _reason_to_leave(lms, grade, old, new, may_be_another, grade.student in forced):
+            remarks[left].append(grade.label)
+            continue
+        written[grade.student] = new
+        for line in entry.lines[:1] if lms == "canvas" else entry.lines:
+            filled[line] = list(table.rows[line])
+            filled[line][where.position] = new.replace(".", where.decimal_mark)
+        for remark in _remarks(lms, grade, old, new):
+            remarks[remark].append(grade.label)
+    for remark, names in remarks.items():
+        log.warning("%s: %s.", remark, "; ".join(names) if SOMEBODY_ELSES in remark else some(names))
     result = replace(table, rows=table.rows | filled)
-    write_atomic(target, _bytes(_only_changes(result, where, set(filled)) if lms == "canvas" else result))
     absent = [entry.person for p, entry in enumerate(listed) if p not in pairs and not entry.is_test]
-    strays = [row for own, row in enumerate(rows) if own not in matches.pairs]
     return Exported(
-        filled=count,
+        filled=len(written),
         column=table.header[where.position].strip(),
         maximum=where.maximum,
         unmatched_in_sheet=[label(next(filter(None, person.ids), ""), person.name) for person in absent],
-        unmatched_in_grades=[label(row.student, row.name) for row in strays],
-        warnings=warnings,
+        unmatched_in_grades=[grade.label for own, grade in enumerate(grades) if own not in matches.pairs],
+        data=_bytes(_only_changes(result, where, set(filled)) if lms == "canvas" else result),
+        written=written,
+        found=found,
     )
 
 
@@ -109,29 +122,6 @@ def _listed(sheet: Sheet) -> list[_Listed]:
         key = (person.name, *person.ids) if any(person.ids) else (str(line),)
         found.setdefault(key, _Listed(person, [], is_test_student(sheet, line, person))).lines.append(line)
     return list(found.values())
-
-
-def graded_people(out: Path, rows: list[Row]) -> list[Person]:
-    """Returns each row's ids and name, for matching.
-
-    The numbers in Brightspace's file names are left out: no sheet has them, and one could be another's id.
-    """
-    run = Store(out).run()
-    useless = set(run.students) if run and run.source == "brightspace" else set()
-    found = []
-    for row in rows:
-        ids = row.other_ids if row.student in useless else [row.student, *row.other_ids]
-        found.append(Person(ids or [""], row.name))
-    return found
-
-
-def staleness(out: Path, book: state.Book) -> list[str]:
-    """Refuses grades that are older than the adjustments sheet, and warns of edits to grades.csv."""
-    if state.digest(sheet := out / book.sources.sheet) not in ("", book.sources.sheet_digest):
-        raise CourseError(f"{sheet} has changed since grading. Run `mlcourse grade` again, then export.")
-    if state.digest(out / "grades.csv") in ("", book.grades_digest):
-        return []
-    return [f"{out / 'grades.csv'} was edited by hand. Edits there are not exported: put them in {sheet}."]
 
 
 def _read(lms: str, path: Path, column: str | None) -> Sheet:
@@ -148,34 +138,38 @@ def _with_identifier(sheet: Sheet) -> Sheet:
     return sheet if own else replace(sheet, header=["Identifier", *sheet.header[1:]])
 
 
-def _cell(lms: str, row: Row, person: Person, old: str, where: Target) -> tuple[str, list[str]]:
-    """Returns what to write, or nothing to leave the cell alone, and what to tell staff."""
-    if row.held:
-        return "", [f"Not filled in until settled in the app or the sheet {SEE_NOTES}"]
-    if row.score is None:
-        return ("EX", []) if lms == "canvas" else ("", ["Excused, which you must record in the LMS yourself"])
-    if lms == "moodle" and clash(row.name, person.name):
-        return "", [
-            "Not filled in, as the number is someone else's. For groups, grade with the sheet as --roster"
-        ]
-    if old.casefold() == "ex":
-        return "", ["Left as they are, excused in the LMS"]
-    new = decimal(row.score / row.max_score * where.maximum, 2)
-    old = without_thousands(old)
-    if is_number(old):
-        differs = decimal(float(old.replace(",", ".")), 2) != new
-    else:
-        differs = not _NO_GRADE.fullmatch(heading(old))
-    if row.status == "missing" and not row.score and old and (differs or not is_number(old)):
-        return "", ["Left as they are, with no submission but an entry in the LMS"]
+def _value(cell: str) -> str:
+    """Returns a cell as we would have written it, or nothing if it holds no grade."""
+    if is_number(number := without_thousands(cell)):
+        return decimal(float(number.replace(",", ".")), 2)
+    return "" if is_blank(cell) or _NO_GRADE.fullmatch(heading(cell)) else cell.upper()
+
+
+def _reason_to_leave(
+    lms: str, grade: OutgoingGrade, old: str, new: str, may_be_another: bool, forced: bool
+) -> str:
+    if grade.held:
+        return f"Not filled in. {HELD}"
+    if may_be_another and not forced:
+        return (
+            "Not filled in, as the sheet has the id under another name. For groups, grade with the sheet as "
+            "--roster; if it is the same person, give --overwrite ID"
+        )
+    if old not in ("", new, *grade.ours) and not forced:
+        return f"Left alone. {SOMEBODY_ELSES}"
+    if new == EXCUSED and lms != "canvas":
+        return "Excused, which you must record in the LMS yourself"
+    return ""
+
+
+def _remarks(lms: str, grade: OutgoingGrade, old: str, new: str) -> list[str]:
+    sent = grade.ours[-1] if grade.ours else ""
     remarks = {
-        "Filled in, although the sheet has the id under another name": clash(row.name, person.name),
-        "Filled in, although written answers are not all marked": row.unmarked,
-        "An earlier grade was replaced": differs,
-        f"Filled in, although flagged for a look {SEE_NOTES}": row.attention,
-        "Given 0 for submitting nothing": row.status == "missing" and not row.score,
+        "Filled in, with a flag that holds nothing back": grade.flagged,
+        "Given 0 for submitting nothing": grade.is_missing,
+        _MOODLE_AGAIN: lms == "moodle" and sent not in ("", old, new),
     }
-    return new.replace(".", where.decimal_mark), [text for text, holds in remarks.items() if holds]
+    return [text for text, applies in remarks.items() if applies]
 
 
 def _only_changes(sheet: Sheet, where: Target, lines: set[int]) -> Sheet:
@@ -190,7 +184,7 @@ def _only_changes(sheet: Sheet, where: Target, lines: set[int]) -> Sheet:
 
 def _bytes(sheet: Sheet) -> bytes:
     """Writes the sheet with the download's own separator, quoting, line ends and encoding."""
-    original = sheet.path.read_bytes()
+    original = "\ufeff\r".encode() if sheet.is_workbook else sheet.data
     text = io.StringIO()
     writer = csv.writer(
         text,
@@ -202,14 +196,3 @@ def _bytes(sheet: Sheet) -> bytes:
     mark = "\ufeff".encode(sheet.encoding, "ignore")
     data = text.getvalue().encode(sheet.encoding)
     return mark + data if original.startswith(mark) else data
-
-
-def label(id: str, name: str) -> str:
-    """Names a student in a message."""
-    return f"{id} ({name})" if name else id
-
-
-def some(names: list[str]) -> str:
-    """Joins the first few names for a message, and counts the rest."""
-    shown = "; ".join(names[:_MOST_NAMED])
-    return f"{shown}; and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else shown

@@ -1,11 +1,12 @@
 """Where each LMS's grade sheet keeps its grades and their maximum."""
 
+import logging
 import re
 from dataclasses import dataclass
 from statistics import mode
 
 from ...errors import CourseError
-from ...gradebook.state import Book
+from ..grades import Outgoing
 from ..matching import words
 from . import cells
 from .reading import Sheet, heading
@@ -19,6 +20,7 @@ _GRADE_TITLES = {
 _NOT_POINTS = re.compile(
     r"(in)?complete|pass(ed)?|fail(ed)?|(un)?satisfactory|[A-F][+-]?|[\d.,]+ ?%", re.IGNORECASE
 )
+log = logging.getLogger(__name__)
 _POINTS_FIX = "Grade the item in points, and download the sheet again."
 DOWNLOADS = {
     "canvas": "the gradebook export, with ID and 'Homework (1001)'",
@@ -43,9 +45,9 @@ def grade_name(lms: str, title: str) -> str | None:
     return found["name"] if found else None
 
 
-def find_target(lms: str, sheet: Sheet, book: Book, column: str | None, warnings: list[str]) -> Target:
-    """Finds the column for the book's assignment, or the one that `column` names, and its maximum."""
-    position = _position(lms, sheet, book, column, warnings)
+def find_target(lms: str, sheet: Sheet, outgoing: Outgoing, column: str | None) -> Target:
+    """Finds the column for the grades, or the one that `column` names, and its maximum."""
+    position = _position(lms, sheet, outgoing, column)
     if not (text := _maximum(lms, sheet, position)):
         raise CourseError(f"{sheet.path} gives no maximum for '{sheet.header[position]}'. {_POINTS_FIX}")
     _check_points(sheet, position)
@@ -83,7 +85,7 @@ def _check_points(sheet: Sheet, position: int) -> None:
             raise sheet.error(line, f"'{title}' holds '{text}', so it does not take points. {_POINTS_FIX}")
 
 
-def _position(lms: str, sheet: Sheet, book: Book, column: str | None, warnings: list[str]) -> int:
+def _position(lms: str, sheet: Sheet, outgoing: Outgoing, column: str | None) -> int:
     names = {p: name for p, title in enumerate(sheet.header) if (name := grade_name(lms, title)) is not None}
     if lms == "moodle" and column and (own := sheet.column(heading(column))) is not None and not names:
         return own
@@ -93,18 +95,18 @@ def _position(lms: str, sheet: Sheet, book: Book, column: str | None, warnings: 
         fits = [p for p in names if sheet.header[p].strip() == column.strip()]
         fits = fits or [p for p in names if words(column) in (words(names[p]), words(sheet.header[p]))]
     else:
-        fits = [p for p in names if words(book.title) == words(names[p])]
+        fits = [p for p in names if words(outgoing.title) == words(names[p])]
         fits = fits or [
-            p for p in names if _within(book.title, names[p]) or _within(book.assignment, names[p])
+            p for p in names if _within(outgoing.title, names[p]) or _within(outgoing.id, names[p])
         ]
     if len(fits) == 1:
         return fits[0]
     if len(names) == 1 and not column:
         if lms != "moodle":
-            warnings.append(f"No column is named after '{book.title}', so the sheet's only one was filled.")
+            log.warning("No column is named after '%s', so the sheet's only one was filled.", outgoing.title)
         return min(names)
     choices = ", ".join(f"'{sheet.header[p].strip()}'" for p in fits or names)
-    problem = f"{'several columns' if fits else 'no column'} for '{column or book.title}'"
+    problem = f"{'several columns' if fits else 'no column'} for '{column or outgoing.title}'"
     raise CourseError(f"{sheet.path} has {problem}. Give --column one of: {choices}.")
 
 

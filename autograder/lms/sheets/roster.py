@@ -4,10 +4,11 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import mode
 
 from ...errors import CourseError
 from ..matching import Person, id_key, words
-from .reading import Sheet, heading, read_sheet
+from .reading import Sheet, heading, parse_sheet, read_sheet
 
 _IDS = (
     "identifier",
@@ -47,7 +48,17 @@ class RosterEntry:
     person: Person
     group: str
     submitted: str  # when, as Moodle's worksheet says it; its download does not
-    due: str = ""  # their own due date, as `canvas pull` writes it
+    due: str = ""  # their own due date, from `canvas pull` or Moodle's worksheet
+    status: str = ""  # "draft" or "excused"
+
+
+@dataclass(frozen=True)
+class Roster:
+    """A class list, as it was read."""
+
+    name: str  # of its file, for messages
+    members: list[RosterEntry]
+    due: str = ""  # the class's due date, if Moodle's worksheet gives it
 
 
 def is_title(title: str) -> bool:
@@ -55,12 +66,16 @@ def is_title(title: str) -> bool:
     return heading(title) in _TITLES
 
 
-def read_roster(path: Path) -> list[RosterEntry]:
-    """Lists each real student once, however many sections they are in."""
-    sheet = read_sheet(path, is_title, WANTED)
+def read_roster(path: Path, data: bytes | None = None) -> Roster:
+    """Lists each real student once, however many sections they are in. `data` stands for the file's bytes."""
+    sheet = read_sheet(path, is_title, WANTED) if data is None else parse_sheet(path, data, is_title, WANTED)
     group = sheet.column(*_GROUPS)
     submitted = sheet.column("lastmodifiedsubmission")
-    due = sheet.column("due")
+    due, status = sheet.column("due"), sheet.column("status")
+    dates = {
+        line: _cell(sheet, line, sheet.column("duedate")) for line in sheet.rows if submitted is not None
+    }
+    usual = mode(dates.values()) if dates else ""  # Moodle gives everybody's, once anybody has their own
     spellings: dict[str, str] = {}  # the first of each group's name
     members: dict[str, RosterEntry] = {}
     for line, person in people(sheet).items():
@@ -71,11 +86,16 @@ def read_roster(path: Path) -> list[RosterEntry]:
         first = next(filter(None, person.ids))
         label = person.name or first
         team = _cell(sheet, line, group)
+        state = _cell(sheet, line, status)
+        extension = re.search(r"(?i)extension granted until:?\s*(.+?)\s*(?: - |$)", state)
+        own_date = "" if dates.get(line, usual) == usual else dates[line]
+        is_draft = submitted is not None and state.casefold().startswith("draft")
         member = RosterEntry(
             person,
             group=spellings.setdefault(_group_key(team), team),
             submitted=_cell(sheet, line, submitted),
-            due=_cell(sheet, line, due),
+            due=extension[1] if extension else own_date or _cell(sheet, line, due),
+            status="draft" if is_draft else "excused" if state.casefold() == "excused" else "",
         )
         key = f"{person.ids.index(first)} {id_key(first)}"
         earlier = members.setdefault(key, member)
@@ -87,7 +107,7 @@ def read_roster(path: Path) -> list[RosterEntry]:
             members[key] = replace(earlier, group=member.group)
     if not members:
         raise CourseError(f"{path} lists no students.")
-    return list(members.values())
+    return Roster(str(path), list(members.values()), usual)
 
 
 def _group_key(name: str) -> str:
