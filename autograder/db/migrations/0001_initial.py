@@ -1,0 +1,460 @@
+import uuid
+
+import django.db.models.deletion
+import django.utils.timezone
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="User",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("password", models.CharField(max_length=128, verbose_name="password")),
+                ("last_login", models.DateTimeField(blank=True, null=True, verbose_name="last login")),
+                ("username", models.TextField(unique=True)),
+                ("name", models.TextField(default="")),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Assignment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField(unique=True)),
+                ("folder", models.TextField()),
+                ("origin", models.TextField(default="")),
+                ("seed", models.TextField(default="")),
+                ("source", models.TextField(default="folder")),
+                ("collected_at", models.DateTimeField(null=True)),
+                ("lms_due", models.DateTimeField(null=True)),
+                ("set_aside", models.JSONField(default=dict)),
+                ("revision", models.BigIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Attempt",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.IntegerField()),
+                ("kept_at", models.DateTimeField()),
+                ("source", models.TextField()),
+                ("identity", models.TextField()),
+                ("submitted_at", models.DateTimeField(null=True)),
+                ("late", models.BooleanField(default=False)),
+                ("seconds_late", models.FloatField(null=True)),
+                ("due", models.DateTimeField(null=True)),
+                ("sequence", models.BigIntegerField(null=True)),
+                ("precedes", models.IntegerField(default=0)),
+                ("returned_after", models.IntegerField(default=0)),
+                ("group", models.TextField(default="")),
+                ("upload_prefix", models.TextField(default="")),
+                ("flags", models.JSONField(default=list)),
+                ("notes", models.JSONField(default=list)),
+                ("answers", models.JSONField(default=dict)),
+                ("revision", models.BigIntegerField(db_index=True, default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Result",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("graded_at", models.DateTimeField()),
+                ("scores", models.JSONField()),
+                ("version", models.TextField(default="")),
+                ("inputs", models.JSONField(default=dict)),
+                ("amendments", models.TextField(default="")),
+                ("code", models.TextField(default="")),
+                ("status", models.TextField(default="graded")),
+                ("confinement", models.TextField(default="confined")),
+                ("problem", models.TextField(default="")),
+                ("flags", models.JSONField(default=list)),
+                ("broken", models.JSONField(default=list)),
+                ("machine_fault", models.TextField(default="")),
+                ("because", models.JSONField(default=list)),
+                (
+                    "attempt",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, to="db.attempt"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Term",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uuid", models.UUIDField(default=uuid.uuid4)),
+                ("course_name", models.TextField()),
+                ("offering", models.TextField(default="")),
+                ("course_path", models.TextField()),
+                ("course_relative_path", models.TextField(default="")),
+                ("seed", models.TextField()),
+                ("course_seed", models.TextField(default="")),
+                ("revision", models.BigIntegerField(default=0)),
+                ("people_revision", models.BigIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Answer",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("question", models.TextField()),
+                ("text", models.TextField()),
+                ("found_by", models.TextField()),
+                ("attempt", models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="db.attempt")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AttemptFile",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("path", models.TextField()),
+                ("digest", models.TextField()),
+                ("left_out", models.TextField(default="")),
+                ("attempt", models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="db.attempt")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Enrolment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("student_id", models.TextField(unique=True)),
+                ("name", models.TextField(default="")),
+                ("role", models.TextField(default="student")),
+                (
+                    "user",
+                    models.OneToOneField(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Import",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", models.TextField()),
+                ("name", models.TextField(default="")),
+                ("digest", models.TextField()),
+                ("content", models.JSONField(default=list)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, to="db.assignment"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="KnownSource",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("place", models.TextField()),
+                ("title", models.TextField()),
+                ("work", models.TextField()),
+                (
+                    "assignment",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="db.assignment"),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="OutputFile",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("digest", models.TextField()),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, to="db.assignment"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ResultDetail",
+            fields=[
+                (
+                    "result",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        serialize=False,
+                        to="db.result",
+                    ),
+                ),
+                ("record", models.BinaryField()),
+                ("needs_search", models.BooleanField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SimilaritySearch",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("stamp", models.TextField()),
+                ("found", models.TextField()),
+                (
+                    "assignment",
+                    models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, to="db.assignment"),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Submitter",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.TextField()),
+                ("listed", models.BooleanField(default=True)),
+                ("download_name", models.TextField(default="")),
+                ("download_ids", models.JSONField(default=list)),
+                ("name", models.TextField(default="")),
+                ("other_ids", models.JSONField(default=list)),
+                ("submitted", models.BooleanField(default=False)),
+                ("is_group", models.BooleanField(default=False)),
+                ("for_group", models.BooleanField(default=False)),
+                ("group", models.TextField(default="")),
+                ("lms_time", models.DateTimeField(null=True)),
+                ("lms_due", models.DateTimeField(null=True)),
+                ("lms_status", models.TextField(default="")),
+                ("notes", models.JSONField(default=list)),
+                ("doubts", models.JSONField(default=dict)),
+                ("revision", models.BigIntegerField(default=0)),
+                (
+                    "assignment",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="db.assignment"),
+                ),
+                (
+                    "enrolment",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, to="db.enrolment"
+                    ),
+                ),
+                (
+                    "shares",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="members",
+                        to="db.submitter",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="result",
+            name="submitter",
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="db.submitter"),
+        ),
+        migrations.CreateModel(
+            name="LmsPost",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("lms", models.TextField()),
+                ("value", models.TextField()),
+                ("confirmed", models.BooleanField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "enrolment",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, to="db.enrolment"
+                    ),
+                ),
+                (
+                    "submitter",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, to="db.submitter"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Decision",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", models.TextField()),
+                ("key", models.TextField()),
+                ("value", models.TextField(null=True)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("staff_note", models.TextField(default="")),
+                ("attempts", models.IntegerField(default=0)),
+                ("code", models.TextField(default="")),
+                ("score", models.FloatField(null=True)),
+                ("sheet", models.TextField(default="")),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, to="db.assignment"
+                    ),
+                ),
+                (
+                    "attempt",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, to="db.attempt"
+                    ),
+                ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "undoes",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, to="db.decision"
+                    ),
+                ),
+                (
+                    "enrolment",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, to="db.enrolment"
+                    ),
+                ),
+                (
+                    "submitter",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, to="db.submitter"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="attempt",
+            name="submitter",
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="db.submitter"),
+        ),
+        migrations.CreateModel(
+            name="VivaSheet",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("sheet", models.TextField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "submitter",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="db.submitter"),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ExternalId",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("system", models.TextField()),
+                ("scope", models.TextField(default="")),
+                ("value", models.TextField()),
+                (
+                    "enrolment",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="db.enrolment"),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("system", "scope", "value"), name="one_person_an_id")
+                ],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="submitter",
+            constraint=models.UniqueConstraint(fields=("assignment", "key"), name="one_row_an_id"),
+        ),
+        migrations.AddConstraint(
+            model_name="attempt",
+            constraint=models.UniqueConstraint(fields=("submitter", "number"), name="one_attempt_a_number"),
+        ),
+    ]

@@ -1,0 +1,244 @@
+"""The tables of one term. Grades are not among them: they are computed from results and decisions."""
+
+import uuid
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.db import models
+from django.db.models import PROTECT
+from django.utils import timezone
+
+
+class Term(models.Model):
+    """The one row that says which offering of which course this is."""
+
+    uuid = models.UUIDField(default=uuid.uuid4)
+    course_name = models.TextField()
+    offering = models.TextField(default="")
+    course_path = models.TextField()
+    course_relative_path = models.TextField(default="")  # from the term's folder, so both can move together
+    seed = models.TextField()
+    course_seed = models.TextField(default="")  # the one in grading.yml when it was last read
+    revision = models.BigIntegerField(default=0)  # rises with every transaction that writes
+    people_revision = models.BigIntegerField(default=0)  # the last that changed who is who
+
+
+class Assignment(models.Model):
+    """An assignment that the term has work for."""
+
+    name = models.TextField(unique=True)  # its id in grading.yml
+    folder = models.TextField()  # the name of its output folder, or "." in a term of one
+    origin = models.TextField(default="")  # what it was imported from, if anything
+    seed = models.TextField(default="")  # if it was graded in a term of its own, with another
+    source = models.TextField(default="folder")  # the kind of download that was last taken in
+    collected_at = models.DateTimeField(null=True)  # all that was handed in by then is here
+    lms_due = models.DateTimeField(null=True)
+    set_aside = models.JSONField(default=dict)  # the last download's files that went to no student
+    revision = models.BigIntegerField(default=0)
+
+
+class User(AbstractBaseUser):
+    """An account, or just the name that a sheet or a command decided under."""
+
+    username = models.TextField(unique=True)
+    name = models.TextField(default="")
+
+    USERNAME_FIELD = "username"
+    objects = BaseUserManager["User"]()
+
+    def __str__(self) -> str:
+        return self.name or self.username
+
+
+class Enrolment(models.Model):
+    """One person in the term."""
+
+    student_id = models.TextField(unique=True)  # the `student` column of term.csv
+    name = models.TextField(default="")
+    role = models.TextField(default="student")
+    user = models.OneToOneField(User, PROTECT, null=True)
+
+
+class ExternalId(models.Model):
+    """A person's id in another system."""
+
+    enrolment = models.ForeignKey(Enrolment, PROTECT)
+    system = models.TextField()  # the kind of download, or "roster"
+    scope = models.TextField(default="")  # the assignment, for an id that lasts no longer
+    value = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["system", "scope", "value"], name="one_person_an_id")]
+
+
+class Submitter(models.Model):
+    """One assignment's student, group or unmatched upload. `policy.inputs.Submitter` explains the fields."""
+
+    assignment = models.ForeignKey(Assignment, PROTECT)
+    key = models.TextField()
+    enrolment = models.ForeignKey(Enrolment, PROTECT, null=True)
+    listed = models.BooleanField(default=True)  # false once they have no work and are on no roster
+    download_name = models.TextField(default="")
+    download_ids = models.JSONField(default=list)
+    name = models.TextField(default="")
+    other_ids = models.JSONField(default=list)
+    submitted = models.BooleanField(default=False)
+    shares = models.ForeignKey("self", PROTECT, null=True, related_name="members")
+    is_group = models.BooleanField(default=False)
+    for_group = models.BooleanField(default=False)
+    group = models.TextField(default="")
+    lms_time = models.DateTimeField(null=True)
+    lms_due = models.DateTimeField(null=True)
+    lms_status = models.TextField(default="")
+    notes = models.JSONField(default=list)
+    doubts = models.JSONField(default=dict)
+    revision = models.BigIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["assignment", "key"], name="one_row_an_id")]
+
+
+class Attempt(models.Model):
+    """One hand-in. `policy.attempts.Attempt` explains the fields."""
+
+    submitter = models.ForeignKey(Submitter, PROTECT)
+    number = models.IntegerField()
+    kept_at = models.DateTimeField()
+    source = models.TextField()
+    identity = models.TextField()
+    submitted_at = models.DateTimeField(null=True)
+    late = models.BooleanField(default=False)
+    seconds_late = models.FloatField(null=True)
+    due = models.DateTimeField(null=True)
+    sequence = models.BigIntegerField(null=True)
+    precedes = models.IntegerField(default=0)
+    returned_after = models.IntegerField(default=0)
+    group = models.TextField(default="")
+    upload_prefix = models.TextField(default="")
+    flags = models.JSONField(default=list)
+    notes = models.JSONField(default=list)
+    answers = models.JSONField(default=dict)
+    revision = models.BigIntegerField(default=0, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["submitter", "number"], name="one_attempt_a_number")]
+
+
+class AttemptFile(models.Model):
+    """One of an attempt's files, under the student's name for it."""
+
+    attempt = models.ForeignKey(Attempt, PROTECT)
+    path = models.TextField()
+    digest = models.TextField()  # its name in the file store; nothing if it could not be kept
+    left_out = models.TextField(default="")  # why not
+
+
+class Answer(models.Model):
+    """The part of an attempt's text that answers one written question."""
+
+    attempt = models.ForeignKey(Attempt, PROTECT)
+    question = models.TextField()
+    text = models.TextField()
+    found_by = models.TextField()
+
+
+class Result(models.Model):
+    """What one version of the checks gave. Only added to. `ResultSummary` explains the fields."""
+
+    submitter = models.ForeignKey(Submitter, PROTECT)
+    attempt = models.ForeignKey(Attempt, PROTECT, null=True)  # none for a score whose attempt is not known
+    graded_at = models.DateTimeField()
+    scores = models.JSONField()
+    version = models.TextField(default="")
+    inputs = models.JSONField(default=dict)
+    amendments = models.TextField(default="")
+    code = models.TextField(default="")
+    status = models.TextField(default="graded")
+    confinement = models.TextField(default="confined")
+    problem = models.TextField(default="")
+    flags = models.JSONField(default=list)
+    broken = models.JSONField(default=list)
+    machine_fault = models.TextField(default="")
+    because = models.JSONField(default=list)
+
+
+class ResultDetail(models.Model):
+    """A result's code, checks and diagnosis, as compressed JSON. The search replaces it, with no score."""
+
+    result = models.OneToOneField(Result, PROTECT, primary_key=True)
+    record = models.BinaryField()
+    needs_search = models.BooleanField()
+
+
+class Decision(models.Model):
+    """What staff decided about a submitter, a person or, with neither, a class. Only added to."""
+
+    assignment = models.ForeignKey(Assignment, PROTECT, null=True)
+    submitter = models.ForeignKey(Submitter, PROTECT, null=True)
+    enrolment = models.ForeignKey(Enrolment, PROTECT, null=True)
+    kind = models.TextField()
+    key = models.TextField()
+    value = models.TextField(null=True)  # JSON; none for a withdrawal
+    author = models.ForeignKey(User, PROTECT)
+    at = models.DateTimeField(default=timezone.now)
+    staff_note = models.TextField(default="")
+    attempt = models.ForeignKey(Attempt, PROTECT, null=True)
+    attempts = models.IntegerField(default=0)
+    code = models.TextField(default="")
+    score = models.FloatField(null=True)
+    sheet = models.TextField(default="")
+    undoes = models.ForeignKey("self", PROTECT, null=True)
+
+
+class Import(models.Model):
+    """What a download, a roster or a sheet held when it was read. Only added to."""
+
+    assignment = models.ForeignKey(Assignment, PROTECT, null=True)
+    kind = models.TextField()  # "download", "roster", "adjustments", "standing" or "scores"
+    name = models.TextField(default="")
+    digest = models.TextField()
+    content = models.JSONField(default=list)
+    at = models.DateTimeField(default=timezone.now)
+
+
+class LmsPost(models.Model):
+    """A value that was exported or posted, for an assignment or for the total. Only added to."""
+
+    submitter = models.ForeignKey(Submitter, PROTECT, null=True)
+    enrolment = models.ForeignKey(Enrolment, PROTECT, null=True)  # for a total
+    lms = models.TextField()
+    value = models.TextField()
+    confirmed = models.BooleanField()  # whether the LMS was seen to hold it
+    at = models.DateTimeField(default=timezone.now)
+
+
+class KnownSource(models.Model):
+    """Work to compare a class with, as it was when staff named it."""
+
+    assignment = models.ForeignKey(Assignment, PROTECT)
+    place = models.TextField()
+    title = models.TextField()
+    work = models.TextField()  # JSON
+
+
+class SimilaritySearch(models.Model):
+    """What the last search of a class for similar work found."""
+
+    assignment = models.OneToOneField(Assignment, PROTECT)
+    stamp = models.TextField()  # a digest of what was searched
+    found = models.TextField()  # JSON
+
+
+class VivaSheet(models.Model):
+    """The questions that one student was given. Only added to."""
+
+    submitter = models.ForeignKey(Submitter, PROTECT)
+    sheet = models.TextField()  # JSON
+    at = models.DateTimeField(default=timezone.now)
+
+
+class OutputFile(models.Model):
+    """What was written to an output file, to tell staff's edits from it and to spare rewriting it."""
+
+    assignment = models.ForeignKey(Assignment, PROTECT, null=True)
+    name = models.TextField()
+    digest = models.TextField()

@@ -1,0 +1,16 @@
+"""Django's settings for every command. A term's own database replaces the one here when it is opened."""
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "autograder.db",
+]
+MIGRATION_MODULES = {"auth": None, "contenttypes": None}  # roles are in `Enrolment`, so these need no tables
+AUTH_USER_MODEL = "db.User"
+DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+LOGGING_CONFIG = None
+TIME_ZONE = "UTC"
+USE_I18N = False
+USE_TZ = True
