@@ -17,15 +17,15 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 import click
 import psutil
 
-from autograder.batch.outputs import write_outputs
-from autograder.batch.run import Options, grade_class
+from autograder.services.outputs import write_outputs
+from autograder.services.grade import Options, grade_class
 from autograder.course import Assignment, Course
 from autograder.demo.answers import sample_answers
 from autograder.demo.submissions import zipped
 from autograder.gradebook import Gradebook, Proposal, open_gradebook
 from autograder.lms.downloads.records import Student
 from autograder.policy.decisions import Mark
-from autograder.store.attempts import Attempt
+from autograder.policy.attempts import Attempt
 from autograder.store.folder import Store
 
 from .classes import write_class

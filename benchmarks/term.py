@@ -15,17 +15,17 @@ from statistics import median
 import click
 import yaml
 
-from autograder.batch.outputs import write_outputs, write_student
-from autograder.batch.run import Options, grade_class
+from autograder.services.outputs import write_outputs, write_student
+from autograder.services.grade import Options, grade_class
 from autograder.cli.options import jobs_option
 from autograder.course import Assignment, Course
 from autograder.files import write_atomic
 from autograder.gradebook import Gradebook, Proposal, open_gradebook
-from autograder.gradebook.sheet_import import check_roster, take_sheets
+from autograder.services.sheets.sheet_import import check_roster, take_sheets
 from autograder.lms.downloads.records import Student
 from autograder.policy.decisions import Extension, Mark
 from autograder.policy.results import Record
-from autograder.store.attempts import Attempt
+from autograder.policy.attempts import Attempt
 from autograder.store.folder import Store
 
 from .classes import write_class

@@ -5,7 +5,7 @@ import re
 from ..checkkit.protocol.rules import QuestionRules
 from ..checkkit.trusted.wording import points
 from ..course import Assignment
-from ..policy.late import count_of
+from ..text import count_of
 from .sources import explore_path
 
 _KINDS = {"answer": "a short answer", "plot": "a plot", "vectorised": "vectorised"}

@@ -23,7 +23,7 @@ _HERE = Path(__file__).parent
 _SCRIPTS = ("setup.sh", "run_autograder", "run_otter.py")
 # The package is carried whole, but for what only staff's own machines run.
 _LEFT_OUT = """
-    authoring batch bundle/scripts cli demo grading/workers lms/canvas quizzes
+    authoring bundle/scripts cli db demo grading/workers lms quizzes services
     shipped similarity web __main__.py
 """
 _REPORTS = "__init__ explanation gradescope leaderboard templating"

@@ -12,8 +12,8 @@ from dateutil.parser import isoparse
 from ..checkkit.trusted.wording import points
 from ..course import Assignment, Course
 from ..files import write_atomic
-from ..gradebook import late_penalty
 from ..grading.grader import Grader
+from ..policy.late import late_penalty
 from ..reports.gradescope import results_json
 from ..reports.leaderboard import gradescope_leaderboard
 from ..sandbox.launcher import WouldRunAsRoot

@@ -1,6 +1,7 @@
 """The `mlcourse` command. It parses and prints. Each command imports its work, so that --help is quick."""
 
 import io
+import logging
 import os
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ import click
 
 from ..errors import CourseError
 from . import authoring, canvas, grading, scaffold, serving, similarity, term, verifying
+from .options import Warnings
 
 _BY_ROLE = {
     "For anyone": {"demo": "Take a synthetic class from a download to a term's totals."},
@@ -33,7 +35,7 @@ _BY_ROLE = {
         "canvas": "Pull submissions and push grades through Canvas's API.",
     },
     "For instructors, afterwards": {
-        "similar": "List the leads on similar work.",
+        "similar": "List the matches between similar work.",
         "viva": "Write questions on each student's own code.",
         "term": "Total the term.",
     },
@@ -48,10 +50,15 @@ class _Commands(click.Group):
                 formatter.write_dl([(name.ljust(width), text) for name, text in commands.items()])
 
     def invoke(self, context: click.Context) -> Any:
+        handler = context.meta["warnings"] = Warnings()
+        (logger := logging.getLogger("autograder")).addHandler(handler)
         try:
             return super().invoke(context)
         except (CourseError, OSError) as error:
             raise click.ClickException(str(error)) from None
+        finally:
+            handler.flush()
+            logger.removeHandler(handler)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -47,8 +47,6 @@ def bundle(ids: tuple[str, ...], out: Path, root: Path | None) -> None:
     from ..bundle.build import build_bundle
 
     course = open_course(root)
-    for warning in course.seed_warnings():
-        warn(warning)
     for assignment in up_to_date(course.assignments(ids)):
         click.echo(f"Built {build_bundle(assignment, out)}")
     click.echo("Next: upload the zip as a Gradescope assignment's autograder, and test it on the reference.")

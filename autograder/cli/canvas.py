@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ..files import as_argument
-from .options import FOLDER, course_option, given_root, warn
+from .options import FOLDER, course_option, given_root, overwrite_option, warn, warnings
 
 if TYPE_CHECKING:
     from ..lms.canvas.plan import PushPlan
@@ -38,7 +38,7 @@ def pull(address: str, out: Path) -> None:
     click.echo(f"Attempts: {found.attempts}. Groups: {found.groups}. Files fetched now: {found.downloaded}.")
     due = f"{found.due.astimezone():%Y-%m-%d %H:%M %Z}" if found.due else "none"
     click.echo(f"Due date in Canvas: {due}. Students with their own: {found.own_dates}.")
-    click.echo("Everyone else's lateness is measured from the due date in grading.yml.")
+    click.echo("If grading.yml has another due date, the grades that depend on which is right will be held.")
     for warning in found.warnings:
         warn(tidy(warning, 1000))
     folder, roster = as_argument(out), as_argument(out / ROSTER)
@@ -51,9 +51,7 @@ def pull(address: str, out: Path) -> None:
 @click.option("--yes", is_flag=True, help="Post without asking.")
 @click.option("--dry-run", is_flag=True, help="Only show what would change.")
 @click.option("--feedback/--no-feedback", default=True, help="Attach each student's page. [default: on]")
-@click.option(
-    "--overwrite", multiple=True, metavar="ID", help="Replace this student's grade, whoever set it."
-)
+@overwrite_option
 @course_option
 def push(
     address: str,
@@ -65,16 +63,17 @@ def push(
     root: Path | None,
 ) -> None:
     """Show how the grades in DIR would change the assignment at ADDRESS, then post them with feedback."""
-    from ..batch.current import bring_up_to_date
     from ..checkkit.authoring.display import tidy
     from ..lms.canvas.client import CanvasClient
-    from ..lms.canvas.plan import plan_push
-    from ..lms.canvas.push import push
+    from ..services.export import CanvasPush, bring_files_up_to_date
+    from ..services.opening import open_folder
     from .tables import progress_bar
 
     with contextlib.closing(CanvasClient(address)) as client:
-        bring_up_to_date(folder, given_root(root))
-        plan = plan_push(client, folder, overwrite, feedback)
+        term, book = open_folder(folder, given_root(root))
+        push = CanvasPush(client, term, book, overwrite, feedback)
+        plan = push.plan
+        bring_files_up_to_date(term, book)
         _print_plan(plan)
         if not plan.changes:
             click.echo("There is nothing to post. Push again after the next regrade or decision.")
@@ -85,7 +84,7 @@ def push(
         if not yes:
             click.confirm("Post these to Canvas? Students may see them at once", abort=True)
         with progress_bar("Posting") as progress:
-            done = push(client, plan, progress)
+            done = push.post(progress)
     click.echo(f"Grades posted: {done.grades}. Feedback pages attached: {done.pages}.")
     for failure in done.failures:
         warn(tidy(failure, 1000))
@@ -101,7 +100,7 @@ def _print_plan(plan: "PushPlan") -> None:
     sections: dict[str, list[str]] = {}
     for item in plan.changes:
         grade = f"{item.old or 'none'} -> {item.new}" if item.old != item.new else f"stays {item.old}"
-        line = f"{tidy(item.label)}: {grade}{', with feedback' if item.page else ''}"
+        line = f"{tidy(item.label)}: {grade}{', with feedback' if item.page_name else ''}"
         sections.setdefault("To post", []).append(line)
     left = [item for item in plan.items if item.left]
     for item in left:
@@ -111,5 +110,4 @@ def _print_plan(plan: "PushPlan") -> None:
         click.echo("\n  ".join([f"{title}:", *lines]))
     same = len(plan.items) - len(plan.changes) - len(left)
     click.echo(f"{len(plan.changes)} to post, {len(left)} left alone, {same} already up to date.")
-    for warning in plan.warnings:
-        warn(tidy(warning, 1000))
+    warnings().flush()

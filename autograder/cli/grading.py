@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from ..errors import CourseError
 from ..files import as_argument
 from .options import (
     FILE,
@@ -13,9 +12,10 @@ from .options import (
     course_option,
     given_root,
     jobs_option,
+    next_step,
     open_course,
+    overwrite_option,
     student_in,
-    warn,
 )
 
 _LMS = click.Choice(["canvas", "moodle", "blackboard", "brightspace"], case_sensitive=False)
@@ -30,7 +30,10 @@ _LMS = click.Choice(["canvas", "moodle", "blackboard", "brightspace"], case_sens
     "--adjustments",
     type=FILE,
     multiple=True,
-    help="A sheet of extensions, overrides and marks, beside OUT/adjustments.csv. May be repeated.",
+    help=(
+        "A sheet of extensions, overrides and marks, beside OUT/adjustments.csv, to read now. May be "
+        "repeated."
+    ),
 )
 @click.option("--force", is_flag=True, help="Grade everyone again, although nothing has changed.")
 @click.option("--student", "students", metavar="ID", multiple=True, help="Grade only them. May be repeated.")
@@ -58,10 +61,9 @@ def grade(
     root: Path | None,
 ) -> None:
     """Grade one submission, a folder of them, or an LMS download. With no PATH, grade what OUT keeps."""
-    from ..batch.run import Options, grade_class
+    from ..services.grade import Options, grade_class
     from .tables import print_summary, progress_bar
 
-    assignment = open_course(root).assignment(id)
     options = Options(
         jobs=jobs,
         roster=roster,
@@ -71,9 +73,10 @@ def grade(
         force=force,
         students=students,
         search=search,
+        course=given_root(root),
     )
     with progress_bar(f"Grading {id}") as progress:
-        summary = grade_class(assignment, path, out, options, progress)
+        summary = grade_class(id, path, out, options, progress)
     print_summary(summary, out)
 
 
@@ -85,19 +88,30 @@ def grade(
     "--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: DIR/<lms>-import.csv]"
 )
 @click.option("--column", help="The column to fill, when the sheet has several that could be meant.")
+@overwrite_option
 @course_option
 def export(
-    lms: str, folder: Path, sheet: Path, out: Path | None, column: str | None, root: Path | None
+    lms: str,
+    folder: Path,
+    sheet: Path,
+    out: Path | None,
+    column: str | None,
+    overwrite: tuple[str, ...],
+    root: Path | None,
 ) -> None:
     """Fill in the grade SHEET downloaded from the LMS with the grades in DIR."""
-    from .. import gradebook
-    from ..batch.current import bring_up_to_date
+    from ..services.export import bring_files_up_to_date, export_sheet
+    from ..services.opening import open_folder
     from .tables import print_export
 
-    bring_up_to_date(folder, given_root(root))
+    term, book = open_folder(folder, given_root(root))
     target = out or folder / f"{lms}-import.csv"
-    print_export(gradebook.export(lms, folder, sheet, target, column), target)
-    click.echo(f"Next: import that file in {lms.capitalize()}'s gradebook, and read its preview first.")
+    print_export(export_sheet(term, book, lms, sheet, target, column, overwrite), target)
+    bring_files_up_to_date(term, book)
+    if lms == "moodle":
+        next_step("on the assignment's page in Moodle, give that file to 'Upload grading worksheet'.")
+    else:
+        next_step(f"import that file in {lms.capitalize()}'s gradebook, and read its preview first.")
 
 
 @click.command()
@@ -109,18 +123,14 @@ def export(
 @course_option
 def pack(folder: Path, out: Path | None, lms: str | None, root: Path | None) -> None:
     """Zip the feedback pages in DIR, to return to students."""
-    from ..batch.current import bring_up_to_date
-    from ..checkkit.authoring.display import tidy
-    from ..gradebook import pack_feedback
+    from ..services.export import bring_files_up_to_date, pack_feedback
+    from ..services.opening import open_gradebook
 
-    bring_up_to_date(folder, given_root(root))
-    target = out or folder / "feedback.zip"
-    warnings: list[str] = []
-    click.echo(f"Packed {pack_feedback(folder, target, lms, warnings)} pages in {target}")
-    for warning in warnings:
-        warn(tidy(warning))
+    book, target = open_gradebook(folder, given_root(root)), out or folder / "feedback.zip"
+    click.echo(f"Packed {pack_feedback(book, target, lms)[0]} pages in {target}")
+    bring_files_up_to_date(book.term, book)
     uploads = {"canvas": "Re-Upload Submissions", "moodle": "Upload multiple feedback files in a zip"}
-    click.echo(f"Next: give it to '{uploads[lms]}'." if lms else "Next: send each student their page.")
+    next_step(f"give it to '{uploads[lms]}'." if lms else "send each student their page.")
 
 
 @click.command()
@@ -130,21 +140,13 @@ def pack(folder: Path, out: Path | None, lms: str | None, root: Path | None) -> 
 @course_option
 def replay(folder: Path, student: str, check: str | None, root: Path | None) -> None:
     """Run a student's failed checks again, or one CHECK or question, with inputs and answers in full."""
-    from ..batch.current import open_folder
-    from ..batch.outputs import remembered_course
-    from ..grading.diagnosis.replay import replay
-    from ..store.folder import Store
-    from ..store.ledger import ledger_path
+    from ..services.opening import open_gradebook
+    from ..services.replay import replay_checks
 
-    submission = student
-    if ledger_path(folder).exists():  # a folder of the first release is only read
-        book = open_folder(folder, given_root(root))
-        if not (submission := book.grade(student_in(book, student)).submission):
-            raise CourseError(f"{student} has handed in nothing, so there is nothing to run.")
-    for text in replay(remembered_course(folder, given_root(root)), Store(folder), submission, check):
+    book = open_gradebook(folder, given_root(root))
+    for text in replay_checks(book, student_in(book, student), check):
         click.echo(text)
-    step = f"to comment or change a score, mlcourse serve {as_argument(folder)}"
-    click.echo(f"Next: {step}", err=True)  # the app shows standard output as a page
+    next_step(f"to comment or change a score, mlcourse serve {as_argument(folder)}", err=True)
 
 
 @click.command()
@@ -154,9 +156,10 @@ def replay(folder: Path, student: str, check: str | None, root: Path | None) -> 
 @course_option
 def demo(out: Path, id: str | None, jobs: int, root: Path | None) -> None:
     """Build a handout, grade a synthetic class from a Canvas zip to the gradebook, and total a small term."""
-    from ..batch.term import write_term
     from ..demo.run import Demo
     from ..demo.term import DemoTerm
+    from ..services.opening import open_term
+    from ..services.totals import write_term
     from .tables import print_export, print_summary, print_tour, progress_bar
     from .term import print_term
 
@@ -176,7 +179,7 @@ def demo(out: Path, id: str | None, jobs: int, root: Path | None) -> None:
     term = DemoTerm(show.assignment, out, jobs)
     for event in term.play():
         click.echo(event)
-    print_term(*write_term(term.course, term.folder))
+    print_term(term.folder, write_term(open_term(term.folder)))
     click.echo("\nOpen these:")
     click.echo(f"  a student's feedback  {show.best_feedback()}")
     click.echo(f"  the class report      {show.graded / 'report.html'}")

@@ -38,7 +38,7 @@ def init(folder: Path, ids: tuple[str, ...]) -> None:
 @click.option("--new-seed", is_flag=True, help="Also draw a new seed, and so new hidden inputs.")
 @course_option
 def reschedule(first_due: datetime, new_seed: bool, root: Path | None) -> None:
-    """Move the first due date to this day, and every other by as many days."""
+    """Start a new offering: move the first due date to this day, and every other by as many days."""
     from ..authoring.scaffold.dates import reschedule
 
     course = _own_course(root)
@@ -51,9 +51,10 @@ def reschedule(first_due: datetime, new_seed: bool, root: Path | None) -> None:
     if moves[0].before.weekday() != moves[0].after.weekday():
         warn("The days of the week have changed.")
     if new_seed:
-        click.echo("The seed in grading.yml is new. To regrade last term, use last term's grading.yml.")
+        click.echo("The seed in grading.yml is new.")
         if variable := course.config.seed_env:
             click.echo(f"Where {variable} is set it replaces that seed, so change it too.")
+    click.echo("Terms that are graded already keep their dates and seed. Grade this one into a new folder.")
     click.echo("Next: look for holidays in grading.yml, then run mlcourse verify and mlcourse handout.")
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ..files import as_argument
-from .options import GRADED, course_option, given_root, student_in, warn
+from .options import GRADED, course_option, given_root, next_step, student_in
 
 _MOST_LEADS = 20
 _MOST_NAMES = 6
@@ -17,25 +17,26 @@ _MOST_NAMES = 6
     "--known",
     type=click.Path(exists=True, path_type=Path),
     multiple=True,
-    help="An earlier term's output, or a folder of answers, to compare with. Remembered. May be repeated.",
+    help=(
+        "An earlier term's output, or a folder of answers, to compare with. It is read now, and kept. May "
+        "be repeated."
+    ),
 )
 @click.option("--forget", type=click.Path(path_type=Path), multiple=True, help="Take back a --known.")
 @course_option
 def similar(folder: Path, known: tuple[Path, ...], forget: tuple[Path, ...], root: Path | None) -> None:
-    """List the leads on similar work in DIR, and add known sources. No lead changes a score."""
-    from ..batch.current import open_folder
-    from ..batch.outputs import write_outputs
+    """List the matches between similar work in DIR, and add known sources. No match changes a score."""
     from ..checkkit.authoring.display import tidy
-    from ..policy.late import count_of
-    from ..similarity.leads import ClassLeads, saved_leads
-    from ..similarity.reviews import ReviewedLeads, similar_path
-    from ..similarity.sources import remember
+    from ..services.opening import open_gradebook
+    from ..services.outputs import write_outputs
+    from ..services.similarity import change_known_sources, reviewed, search_class
+    from ..text import count_of
 
-    book, warnings = open_folder(folder, given_root(root)), list[str]()
-    for place in remember(book, known, forget):
+    book = open_gradebook(folder, given_root(root))
+    for place in change_known_sources(book, known, forget):
         click.echo(f"Added source: {place}")
-    write_outputs(book, warnings)
-    leads = ReviewedLeads.of(found := saved_leads(book.store) or ClassLeads(), book)
+    found, leads = search_class(book), reviewed(book)
+    write_outputs(book, report=True)
     click.echo(
         f"Compared {count_of(found.compared, 'submission')} with each other and with "
         f"{count_of(found.known, 'known source')}: {count_of(len(found.leads), 'lead')}."
@@ -46,13 +47,13 @@ def similar(folder: Path, known: tuple[Path, ...], forget: tuple[Path, ...], roo
             members[_MOST_NAMES:] = [f"and {len(members) - _MOST_NAMES} more"]
         what = f"{lead.medium} like {lead.source or 'each other'}, {leads.status(lead)}"
         click.echo(tidy(f"  {number}. {what}: {', '.join(members)}"))
-    for warning in warnings:
-        warn(tidy(warning))
     if found.leads:
-        click.echo(f"These are leads, not verdicts. {similar_path(book.store)} lists every student in them.")
-        click.echo(f"Next: read them side by side with mlcourse serve {as_argument(folder)}")
+        click.echo(
+            f"These are leads, not verdicts. {folder / 'staff' / 'similar.csv'} lists every student in them."
+        )
+        next_step(f"read them side by side with mlcourse serve {as_argument(folder)}")
     else:
-        click.echo(f"Next: to ask a few about their own code, mlcourse viva {as_argument(folder)} --sample 5")
+        next_step(f"to ask a few about their own code, mlcourse viva {as_argument(folder)} --sample 5")
 
 
 @click.command()
@@ -63,30 +64,27 @@ def similar(folder: Path, known: tuple[Path, ...], forget: tuple[Path, ...], roo
 @course_option
 def viva(folder: Path, sample: int | None, students: tuple[str, ...], seed: str, root: Path | None) -> None:
     """Write a page of questions on each student's own code, and a key for staff."""
-    from ..batch.current import open_folder
     from ..checkkit.authoring.display import tidy
-    from ..policy.late import count_of
-    from ..quizzes.viva.run import make_viva
-    from ..reports.viva_pages import write_viva_pages
+    from ..services.opening import open_gradebook
+    from ..services.viva import make_viva, write_viva_pages
+    from ..text import count_of
     from .tables import progress_bar
 
-    book, warnings = open_folder(folder, given_root(root)), list[str]()
+    book = open_gradebook(folder, given_root(root))
     named = [student_in(book, student) for student in students]
     with progress_bar("Running their code") as progress:
-        made = make_viva(book, sample or 0, named, seed, progress, warnings)
-    sheets, key = write_viva_pages(book.assignment, book.store, made)
-    notes = [sheet for sheet in made.sheets if sheet.note]
-    click.echo(f"Wrote questions for {count_of(len(made.sheets) - len(notes), 'student')}.")
+        made = make_viva(book, sample or 0, named, seed, progress)
+    sheets, key = write_viva_pages(book, made)
+    notes = [sheet for sheet in made if sheet.note]
+    click.echo(f"Wrote questions for {count_of(len(made) - len(notes), 'student')}.")
     for note in dict.fromkeys(sheet.note for sheet in notes):
         ids = [sheet.student for sheet in notes if sheet.note == note]
         more = f" and {len(ids) - _MOST_NAMES} more" if len(ids) > _MOST_NAMES else ""
         click.echo(tidy(f"No questions for {', '.join(ids[:_MOST_NAMES])}{more}: {note}"))
-    for warning in warnings:
-        warn(warning)
     click.echo(f"  every sheet, to print  {sheets}")
     click.echo(f"  one file each          {sheets.parent / 'sheets'}")
     click.echo(f"  the key, for staff     {key}")
-    click.echo(f"Next: hold the vivas, and enter how they went with mlcourse serve {as_argument(folder)}")
+    next_step(f"hold the vivas, and enter how they went with mlcourse serve {as_argument(folder)}")
 
 
 COMMANDS = (similar, viva)

@@ -14,17 +14,15 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 from rich.table import Table
 from rich.text import Text
 
-from ..batch import run
 from ..checkkit.authoring.display import tidy
 from ..checkkit.trusted.wording import points
 from ..files import as_argument
-from ..similarity.leads import saved_leads
-from ..store.folder import Store
-from .options import warn
+from ..services import grade as run
+from .options import next_step, warn
 
 if TYPE_CHECKING:
     from ..demo.run import Stop
-    from ..gradebook import Exported
+    from ..lms.sheets.export import Exported
 
 _MOST_ROWS = 60
 
@@ -51,16 +49,25 @@ def progress_bar(label: str) -> Iterator[run.Progress]:
 def print_summary(summary: run.Summary, out: Path) -> None:
     """Prints a run's grades, or for a large class the unusual ones, then what to do next."""
     rows = summary.rows
-    shown = rows if len(rows) <= _MOST_ROWS else [row for row in rows if row.status != "graded"][:_MOST_ROWS]
+    shown = (
+        rows
+        if len(rows) <= _MOST_ROWS
+        else [row for row in rows if row.status != "graded" or row.in_review][:_MOST_ROWS]
+    )
     table = Table("student", "name", "raw", "penalty", "score", "status", box=box.SIMPLE_HEAD)
     for column in table.columns[2:5]:
         column.justify = "right"
     for row in shown:
         numbers = [
             None if value is None else points(value)
-            for value in (row.raw_score, row.penalty or None, row.score)
+            for value in (row.raw_score, row.penalty or None, row.final_score)
         ]
-        table.add_row(*(Text(tidy(cell or "", 40)) for cell in (row.student, row.name, *numbers, row.status)))
+        table.add_row(
+            *(
+                Text(tidy(cell or "", 40))
+                for cell in (row.student, row.name, *numbers, row.status + ", held" * row.held)
+            )
+        )
     if shown:
         Console().print(table)
     for move in sorted(summary.moves, key=lambda move: move.student):
@@ -73,22 +80,25 @@ def print_summary(summary: run.Summary, out: Path) -> None:
     if flagged := sum(bool(row.attention) for row in rows):
         click.echo(f"Students who need a human, listed first in the report: {flagged}")
     if held := sum(row.held for row in rows):
-        click.echo(f"Grades that are held back from export until then: {held}")
+        causes = Counter(kind for row in rows for kind in {flag.kind for flag in row.flags if flag.holds})
+        causes["unmarked"] = sum(bool(row.unmarked) for row in rows)
+        listed = ", ".join(f"{cause}: {count}" for cause, count in causes.most_common() if count)
+        click.echo(
+            f"Grades that are held, and blank in every export, until that is settled: {held} ({listed})"
+        )
     if unmarked := sum(len(row.unmarked) for row in rows if not row.shares):
         click.echo(f"Written answers to mark: {unmarked}")
-    if (found := saved_leads(Store(out))) and found.leads:
-        click.echo(f"Leads on similar work, which change no score: {len(found.leads)}")
+    if summary.matches:
+        click.echo(f"Matches between similar work, which change no score: {summary.matches}")
     if summary.set_aside:
         click.echo(f"Files set aside, with the reasons in the report: {summary.set_aside}")
     click.echo(f"Grades: {out / 'grades.csv'}\nReport: {out / 'report.html'}")
-    if not summary.released:
+    if not summary.book.released:
         click.echo("Feedback shows public checks only. Run again with --release to show the rest.")
-    for warning in summary.warnings:
-        warn(warning)
     if flagged or unmarked:
-        click.echo(f"Next: mlcourse serve {as_argument(out)}")
+        next_step(f"mlcourse serve {as_argument(out)}")
     else:
-        click.echo(f"Next: mlcourse export LMS {as_argument(out)} SHEET")
+        next_step(f"mlcourse export LMS {as_argument(out)} SHEET")
 
 
 def print_export(exported: "Exported", target: Path) -> None:
@@ -101,8 +111,6 @@ def print_export(exported: "Exported", target: Path) -> None:
     ]:
         if names:
             warn(f"{problem}: {', '.join(map(tidy, names))}")
-    for warning in exported.warnings:
-        warn(warning)
 
 
 def print_tour(stops: list["Stop"]) -> None:

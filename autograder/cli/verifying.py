@@ -92,7 +92,7 @@ def _gaps_for_markers(assignment: "Assignment") -> Iterator[str]:
     """Yields a sentence for each thing that the marking app would not find for a written question."""
     if not assignment.config.written:
         return
-    from ..web.staff.guide import read_guides
+    from ..course.guides import read_guides
 
     answers = f"solutions/written/{assignment.id}.md"
     for name, guide in read_guides(assignment).items():

@@ -4,7 +4,7 @@ import io
 import random
 
 from ..course import Assignment
-from ..web.staff.guide import read_guides
+from ..course.guides import read_guides
 
 _GIVING_UP = ("I ran out of time for this one.", "This follows from the formula in the handout.")
 _TRAILING_OFF = ("", "", "I could not finish the last part.", "The rest follows in the same way.")

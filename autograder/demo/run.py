@@ -2,6 +2,7 @@
 
 import csv
 import io
+import multiprocessing
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -9,14 +10,15 @@ from functools import partial
 from pathlib import Path
 
 from ..authoring import build_handout
-from ..batch.run import Options, Progress, Summary, grade_class
 from ..course import Assignment
 from ..course.stubs import make_stub, solution_source
 from ..errors import CourseError
-from ..files import write_atomic
-from ..gradebook import Exported, export
+from ..files import folder_name, write_atomic
+from ..lms.sheets.export import Exported
 from ..policy.results import Record
-from ..store.folder import Store
+from ..services.export import export_sheet
+from ..services.grade import Options, Progress, Summary, grade_class
+from ..services.opening import open_gradebook, start_term
 from .submissions import sample_class, varied_mistakes, zipped
 
 _MARKER = ".mlcourse-demo"
@@ -62,12 +64,14 @@ class Demo:
         write(["Sample, Absent", 4499, "sampleabsent", "Synthetic", ""])
         write_atomic(self._download, zipped(files))
         write_atomic(self._sheet, sheet.getvalue())
-        options = Options(self._jobs, roster=self._sheet, release=True)
-        return grade_class(self.assignment, self._download, self.graded, options, progress)
+        start_term(self._folder, self.assignment.course, self.assignment.course.seed)
+        options = Options(self._jobs, roster=self._sheet, release=True, own_code=True)
+        return grade_class(self.assignment.id, self._download, self.graded, options, progress)
 
     def export(self) -> Exported:
         """Fills in the grade sheet."""
-        return export("canvas", self.graded, self._sheet, self.gradebook)
+        book = open_gradebook(self.graded)
+        return export_sheet(book.term, book, "canvas", self._sheet, self.gradebook)
 
     def best_feedback(self) -> Path:
         """Finds a page with a named mistake, carried credit, and little else wrong."""
@@ -76,13 +80,16 @@ class Demo:
             attempts = [question.outcome for question in record.result.questions.values()]
             return any(a.hints for a in attempts), any(a.stand_ins for a in attempts), record.result.score
 
-        store = Store(self.graded)
-        return store.student_folder(max(store.records(), key=interest).student.id) / "feedback.html"
+        book = open_gradebook(self.graded)
+        students = {grade.result: grade.student for grade in book.grades()}
+        result, _ = max(book.records(students), key=lambda found: interest(found[1]))
+        return self.graded / "students" / folder_name(students[result]) / "feedback.html"
 
     def tour(self) -> Iterator[Stop]:
         """Grades a reference, a stub and a mistake for each of the other assignments."""
         others = [other for other in self.assignment.course.assignments() if other.id != self.assignment.id]
-        with ProcessPoolExecutor(self._jobs) as pool:
+        start_term(self._out / "tour", self.assignment.course, self.assignment.course.seed)
+        with ProcessPoolExecutor(self._jobs, multiprocessing.get_context("spawn")) as pool:
             yield from pool.map(partial(_visit, self._out / "tour"), others)
 
 
@@ -90,13 +97,14 @@ def _visit(out: Path, assignment: Assignment) -> Stop:
     sources = {"reference": solution_source(assignment), "stub": make_stub(assignment)}
     if mistakes := varied_mistakes(assignment):
         sources["mistake"] = mistakes[0].source
-    submissions, graded = out / assignment.id / "submissions", out / assignment.id / "graded"
+    submissions, graded = out / "submissions" / assignment.id, out / assignment.id
     for name, source in sources.items():
         write_atomic(submissions / name / f"{assignment.id}.py", source)
-    rows = grade_class(assignment, submissions, graded, Options(release=True)).rows
+    summary = grade_class(assignment.id, submissions, graded, Options(release=True, own_code=True))
+    rows = summary.rows
     hints = [
         h
-        for record in Store(graded).records()
+        for _, record in summary.book.records(row.result for row in rows)
         for q in record.result.questions.values()
         for h in q.outcome.hints
     ]

@@ -8,13 +8,16 @@ from typing import Any
 
 import yaml
 
-from ..batch.run import Options, grade_class
 from ..course import Assignment, Course
 from ..course.model import CONFIG_NAME
 from ..course.stubs import make_stub, solution_source
 from ..files import write_atomic
-from ..gradebook import Gradebook, lateness_notes, open_gradebook
 from ..policy.decisions import Correction, DecisionValue, Excuse, Mark
+from ..policy.late import lateness_notes
+from ..services.decide import decide
+from ..services.grade import Options, grade_class
+from ..services.gradebook import Gradebook
+from ..services.opening import open_gradebook, start_term
 from .answers import sample_answers
 from .submissions import zipped
 
@@ -47,18 +50,19 @@ class DemoTerm:
         self.folder = out / "term"
         self.course = _small_course(first, out / "term-course")
         self._downloads = out / "term-downloads"
-        self._options = Options(jobs, roster=self._downloads / "roster.csv", search=False)
+        self._options = Options(jobs, roster=self._downloads / "roster.csv", search=False, own_code=True)
 
     def play(self) -> Iterator[str]:
         """Takes the class through the term, and yields what happens as it does."""
         names = [f"{id},Sample {id.title()}" for id in _HANDED_IN]
         write_atomic(self._downloads / "roster.csv", "\n".join(["username,name", *names]) + "\n")
+        start_term(self.folder, self.course, self.course.seed)
         assignments = self.course.assignments()
         for number, assignment in enumerate(assignments):
             plan = {id: work for id, own in _HANDED_IN.items() if (work := own[number])}
             download = self._download(assignment, assignment.id, plan)
             self._grade(assignment, download)
-            book = open_gradebook(assignment, self.folder / assignment.id)
+            book = open_gradebook(self.folder / assignment.id)
             yield f"{assignment.id} is graded."
             for grade in book.grades():
                 yield from (
@@ -86,7 +90,7 @@ class DemoTerm:
         yield f"  Stray characters broke dee's file. A corrected copy is regraded: {before:g} -> {after:g}."
 
     def _grade(self, assignment: Assignment, download: Path | None) -> None:
-        grade_class(assignment, download, self.folder / assignment.id, self._options)
+        grade_class(assignment.id, download, self.folder / assignment.id, self._options)
 
     def _download(self, assignment: Assignment, name: str, plan: dict[str, tuple[str, float]]) -> Path:
         """Writes a zip as Blackboard names its files, which give each attempt's time."""
@@ -116,17 +120,17 @@ def _source(assignment: Assignment, kind: str) -> str:
 
 
 def _mark(book: Gradebook, skip: tuple[str, ...]) -> None:
-    with book.ledger.transaction():
+    with book.term.transaction():
         for grade in book.grades():
             for name in () if grade.student in skip else grade.unmarked:
                 points = _WRITTEN_SHARE[grade.student] * book.assignment.written[name].points
                 _decide_once(book, grade.student, Mark(name, points=points))
 
 
-def _decide_once(book: Gradebook, student: str, ruling: DecisionValue, why: str = "") -> None:
+def _decide_once(book: Gradebook, student: str, value: DecisionValue, reason: str = "") -> None:
     """Leaves alone what an earlier demo in this folder decided, or somebody trying the app."""
-    if book.latest(student, type(ruling), ruling.key) is None:
-        book.decide(student, ruling, _MARKER, why)
+    if book.latest(student, type(value), value.key) is None:
+        decide(book, student, value, _MARKER, reason)
 
 
 def _small_course(first: Assignment, root: Path) -> Course:

@@ -1,40 +1,48 @@
-"""Digests of all that a result depends on, so that a run grades only what changed."""
+"""Digests of all that a result depends on, so that only what changed is graded again."""
 
 import hashlib
-import json
 from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
 
+from ..checkkit.protocol.rules import Code
 from ..course import Assignment
-from ..course.work import Work
+from ..text import digest
 
-_PACKAGE = Path(__file__).parents[1]
-_GRADING_CODE = ("checkkit", "course", "grading", "sandbox")
+# Raise this in a release that can give the same work another score. The next `grade` then regrades.
+GRADER_VERSION = "3"
+WRITTEN = "written questions"
+_CHANGE_SCORES = ("checks", "reference", "data", "seed", "limits", "questions")
 
 
 def course_inputs(assignment: Assignment, seed: str) -> dict[str, str]:
     """Digests each part of the course that a result depends on, by the name that staff are told."""
-    rules = assignment.rules
-    questions = {name: asdict(question) for name, question in rules.questions.items()}
+    questions = [
+        [name, question.model_dump(exclude={"title", "points"}, exclude_defaults=True)]
+        for name, question in assignment.config.questions.items()
+    ]
+    points = {name: float(question.points) for name, question in assignment.questions.items()}
     files = assignment.files | assignment.private_files
     return {
         "checks": _files([*assignment.check_paths, *assignment.given_paths]),
         "reference": _files([assignment.solution_path]),
         "known mistakes": _files([assignment.mistakes_path]),
         "data": _files([*assignment.data_paths, *assignment.private_data_paths, *files.values()]),
-        "seed": _digest(seed),
-        "limits": _digest([assignment.limits.model_dump(), rules.libraries]),
-        "questions": _digest([questions, rules.hidden_share, assignment.carry_forward]),
-        "mlcourse version": _files(
-            p for name in _GRADING_CODE for p in sorted((_PACKAGE / name).rglob("*.py"))
-        ),
+        "seed": digest(seed),
+        "limits": digest([assignment.limits.model_dump(exclude_defaults=True), assignment.libraries]),
+        "questions": digest([questions, points, assignment.hidden_share, assignment.carry_forward]),
+        WRITTEN: digest({name: question.title for name, question in assignment.written.items()}),
+        "mlcourse version": GRADER_VERSION,
     }
 
 
-def submission_input(work: Work) -> dict[str, str]:
-    """Digests the code that is graded."""
-    return {"submission": _digest(work.code and asdict(work.code))}
+def version_of(inputs: dict[str, str]) -> str:
+    """Returns the version of the checks. A result from another version does not count."""
+    return digest([inputs.get(name) for name in _CHANGE_SCORES])
+
+
+def code_digest(code: Code | None) -> str:
+    """Digests the code that is graded, whatever its file is called."""
+    return digest(code and [code.source, sorted(code.helpers.items()), sorted(code.files.items())])
 
 
 def differences(old: dict[str, str], new: dict[str, str]) -> list[str]:
@@ -43,8 +51,4 @@ def differences(old: dict[str, str], new: dict[str, str]) -> list[str]:
 
 
 def _files(paths: Iterable[Path]) -> str:
-    return _digest([hashlib.sha256(path.read_bytes()).hexdigest() for path in paths if path.is_file()])
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:20]
+    return digest([hashlib.sha256(path.read_bytes()).hexdigest() for path in paths if path.is_file()])

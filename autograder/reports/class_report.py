@@ -8,14 +8,9 @@ from importlib.resources import files
 from statistics import fmean, quantiles
 
 from ..course import Assignment
-from ..files import write_atomic
-from ..gradebook import Row
-from ..similarity.leads import current_leads
-from ..similarity.reviews import ReviewedLeads, evidence
-from ..store.folder import Store
+from ..policy.grade import Grade
 from .item_analysis import FEWEST, ItemAnalysis
-from .lead_pages import write_lead_pages
-from .staff_pages import StaffPages, render
+from .staff_pages import render
 from .templating import address
 
 _BINS = 10
@@ -31,34 +26,36 @@ class Distribution:
     quartiles: list[float]
 
 
-def write_report(
-    assignment: Assignment, store: Store, rows: list[Row], leads: ReviewedLeads | None = None
-) -> None:
-    """Writes report.html and the staff pages that it links to, in one pass over the records."""
-    analysis = ItemAnalysis()
+@dataclass(frozen=True)
+class ClassFacts:
+    """What the report says beside the grades."""
+
+    source: str  # the kind of download
+    set_aside: dict[str, str]
+    warnings: list[str]
+    groups: dict[str, str]  # by student
+
+
+def class_report(
+    assignment: Assignment,
+    rows: list[Grade],
+    analysis: ItemAnalysis,
+    facts: ClassFacts,
+    similar: dict[str, object],
+) -> str:
+    """Returns report.html. `similar` has the values for its part on similar work."""
     by_id = {row.student: row for row in rows}
-    pages = StaffPages(assignment, store, by_id)
-    groups: dict[str, str] = {}  # of everyone who has a page
-    sharing: dict[str, list[Row]] = defaultdict(list)
-    for row in rows:
-        sharing[row.shares or row.student].append(row)
-    for record in store.records():
-        groups[record.student.id] = record.student.group
-        for row in sharing[record.student.id]:
-            pages.student(record, row)
-        analysis.add(record)
-    leads = leads or ReviewedLeads(current_leads(assignment, store, groups))
     columns = [*assignment.questions, *(name for name, w in assignment.written.items() if w.points)]
     people = [row for row in rows if not row.is_group]
     scores = [
-        row.score for row in people if row.score is not None and row.status != "missing" and not row.held
+        row.score for row in people if row.score is not None and row.status != "missing" and not row.in_review
     ]
-    page_of = {row.student: address(row.student) for row in rows if (row.shares or row.student) in groups}
+    page_of = {row.student: address(row.student) for row in rows if row.result}
     script = files(__package__).joinpath("templates/report.js").read_text(encoding="utf-8")
-    page = render(
+    return render(
         "report.html",
         assignment,
-        run=store.run(),
+        run=facts,
         rows=by_id,
         pages=page_of,
         people_count=len(people),
@@ -70,19 +67,16 @@ def write_report(
         scores=distribution(scores, assignment.max_score),
         analysis=analysis,
         fewest=FEWEST,
-        leads=leads,
-        evidence=evidence,
-        comparisons=write_lead_pages(assignment, store, leads, by_id),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         written=assignment.config.written,
         columns=columns,
         table=[
-            _table_row(row, columns, page_of.get(row.student), groups.get(row.student, "")) for row in rows
+            _table_row(row, columns, page_of.get(row.student), facts.groups.get(row.student, ""))
+            for row in rows
         ],
+        **similar,
     )
-    write_atomic(store.root / "report.html", page)
-    pages.remove_stale()
 
 
 def distribution(scores: list[float], max_score: float) -> Distribution | None:
@@ -94,9 +88,9 @@ def distribution(scores: list[float], max_score: float) -> Distribution | None:
     return Distribution([bins[number] for number in range(_BINS)], fmean(scores), quartiles)
 
 
-def _attention(rows: list[Row]) -> list[tuple[str, list[str]]]:
+def _attention(rows: list[Grade]) -> list[tuple[str, list[str]]]:
     """Each reason with its students: work without a sound grade first, then the rarer reasons."""
-    students: dict[str, list[Row]] = defaultdict(list)
+    students: dict[str, list[Grade]] = defaultdict(list)
     for row in rows:
         for reason in row.attention:
             students[reason].append(row)
@@ -107,9 +101,9 @@ def _attention(rows: list[Row]) -> list[tuple[str, list[str]]]:
     return [(reason, [row.student for row in students[reason]]) for reason in sorted(students, key=urgency)]
 
 
-def _table_row(row: Row, columns: list[str], page: str | None, group: str) -> list[object]:
+def _table_row(row: Grade, columns: list[str], page: str | None, group: str) -> list[object]:
     """In the order that report.js reads."""
-    numbers = [row.score, row.penalty or None, *(row.questions.get(name) for name in columns)]
+    numbers = [row.final_score, row.penalty or None, *(row.breakdown[name].points for name in columns)]
     return [
         page,
         bool(row.attention),

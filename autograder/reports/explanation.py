@@ -1,26 +1,12 @@
 """A student's own grade in plain words, for their page and their results.json. It tells no staff's reason."""
 
-from dataclasses import fields, replace
 from typing import Any
 
 from ..checkkit.trusted.wording import points
 from ..course import Assignment
-from ..gradebook import Grade, QuestionGrade, Row, lateness_notes
-from ..policy.late import count_of
-
-
-def as_grade(row: Row, assignment: Assignment) -> Grade:
-    """Returns a grade as it is, and gives a bare row the little that it says about each written question."""
-    if isinstance(row, Grade):
-        return row
-    breakdown = {
-        name: QuestionGrade(mark, question.points, "none" if mark is None else "mark")
-        for name, question in assignment.written.items()
-        for mark in [row.questions.get(name)]
-    }
-    overridden = row.score is not None and abs((row.raw_score or 0) - row.penalty - row.score) > 0.01
-    given = {item.name: getattr(row, item.name) for item in fields(Row)}
-    return replace(Grade(**given), breakdown=breakdown, overridden=row.overridden or overridden)
+from ..policy.grade import Grade, QuestionGrade
+from ..policy.late import lateness_notes
+from ..text import count_of
 
 
 def standing(assignment: Assignment, grade: Grade, released: bool) -> list[str]:
@@ -31,14 +17,14 @@ def standing(assignment: Assignment, grade: Grade, released: bool) -> list[str]:
             *_slip_days(grade),
         ]
     lines = []
-    if grade.held and (
+    if grade.in_review and (
         released or grade.status in ("needs review", "not graded")
     ):  # else it tells of a hidden check
         lines.append(
             "This work is held for review. Staff will look at it, and it has no score until they do."
         )
     if released and grade.overridden:
-        lines.append(f"Staff set your score to {points(grade.score or 0)}. {grade.told}".strip())
+        lines.append(f"Staff set your score to {points(grade.score or 0)}. {grade.student_message}".strip())
     if not grade.overridden:
         lines += _lateness(assignment, grade)
     if released and grade.unmarked:
@@ -55,8 +41,8 @@ def _lateness(assignment: Assignment, grade: Grade) -> list[str]:
     lines = lateness_notes(grade.lateness, assignment)
     if grade.lateness.days:
         lines[-1] = f"Your work was {lines[-1]}"
-    if grade.lateness.unknown and any(flag.kind == "lateness" for flag in grade.flags):
-        lines.append("Your work may have been late. Staff will check, and nothing has been taken off so far.")
+    if any(flag.kind == "lateness" for flag in grade.flags):
+        lines.append("Your work may have been late. Staff will check.")
     return lines
 
 
@@ -71,7 +57,7 @@ def staff_decision(part: QuestionGrade | None) -> str:
         return ""
     verb = "set" if part.source == "override" else "raised"
     checks = "" if part.automatic is None else f" The checks gave {points(part.automatic)}."
-    return f"Staff {verb} this score to {points(part.points or 0)}.{checks} {part.told}".strip()
+    return f"Staff {verb} this score to {points(part.points or 0)}.{checks} {part.student_message}".strip()
 
 
 def marks_in_words(part: QuestionGrade) -> str:

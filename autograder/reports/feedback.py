@@ -2,11 +2,11 @@
 
 from ..checkkit.trusted.wording import points
 from ..course import Assignment
-from ..gradebook import Row
 from ..policy.decisions import Comment
 from ..policy.disclosure import disclose, remarks
+from ..policy.grade import Grade
 from ..policy.results import Record
-from .explanation import as_grade, standing, written_shown
+from .explanation import standing, written_shown
 from .leaderboard import alias_remarks
 from .source_files import files_of
 from .templating import template
@@ -14,9 +14,14 @@ from .templating import template
 _LINES_BEFORE = 2  # of the student's code, above the line that a comment is on
 
 
-def feedback_page(assignment: Assignment, record: Record | None, row: Row, released: bool) -> str:
+def has_page(grade: Grade) -> bool:
+    """Says whether a student has anything to be told: about their work, or about what staff decided."""
+    decided = any(part.source != "none" for part in grade.breakdown.values())
+    return bool(grade.submission or grade.excused or grade.overridden or decided)
+
+
+def feedback_page(assignment: Assignment, record: Record | None, grade: Grade, released: bool) -> str:
     """Returns one person's page. With no `record`, it says only how their grade stands."""
-    grade = as_grade(row, assignment)
     comments = grade.comments if released else []
     questions = disclose(record.result, released) if record else []
     earned = {shown.id: shown.earned for shown in questions}
@@ -24,7 +29,7 @@ def feedback_page(assignment: Assignment, record: Record | None, row: Row, relea
         earned |= {name: part.points for name, part in grade.breakdown.items() if part.points is not None}
     notes = remarks(record.work, record.result, released) if record else []
     if record and released:
-        notes += alias_remarks(assignment, record.student.id, record.result)
+        notes += alias_remarks(assignment, grade.submission, record.result)
     return template("feedback.html").render(
         assignment=assignment,
         grade=grade,

@@ -4,12 +4,16 @@ from textwrap import indent
 from typing import Any
 
 from ..checkkit.trusted.wording import detail, points
+from ..course import Assignment
 from ..course.work import Work
 from ..policy.disclosure import Shown, disclose, remarks
-from ..policy.results import Result
-from ..sandbox.launcher import UNCONFINED_WARNING
+from ..policy.grade import Grade
+from ..policy.results import Record, Result
+from .explanation import with_decisions
+from .leaderboard import gradescope_leaderboard
 
 FORMAT_VERSION = 1
+UNCONFINED_NOTE = "Student code ran with time and memory limits, but its files and network were not confined."
 
 
 def results_json(
@@ -47,7 +51,7 @@ def results_json(
     if not released:
         lines.append(f"{points(sum(shown.hidden_points for shown in public))} points are still hidden.")
     if result.confinement == "unconfined":
-        lines.append(UNCONFINED_WARNING)
+        lines.append(UNCONFINED_NOTE)
     if result.status == "grader error":
         faults = [o for q in result.questions.values() for o in q.outcome.checks if o.status == "error"]
         text = "\n\n".join(f"{o.check}\n{o.message if held else 'See report.html.'}" for o in faults)
@@ -64,6 +68,22 @@ def results_json(
             "status": result.status,
             "confinement": result.confinement,
         },
+    }
+
+
+def student_results(assignment: Assignment, record: Record, grade: Grade, released: bool) -> dict[str, Any]:
+    """Returns a student's whole results.json, with staff's decisions. Before release it is for staff only."""
+    results = results_json(record.work, record.result, grade.final_score, released, held=False)
+    results = with_decisions(results, assignment, grade, released)
+    return results | gradescope_leaderboard(assignment, record.result) if released else results
+
+
+def public_part(results: dict[str, Any]) -> dict[str, Any]:
+    """Returns what of a results.json may be given to its student before release."""
+    return results | {
+        "score": None,
+        "tests": [test for test in results["tests"] if test["visibility"] == "visible"],
+        "extra_data": {"format_version": FORMAT_VERSION},
     }
 
 

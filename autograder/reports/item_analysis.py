@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from math import sqrt
 
 from ..checkkit.trusted.outcome import Hint, Outcome
-from ..grading.diagnosis.groups import FailureGroup, FailureMode, failure_modes, group_failures
-from ..policy.results import QuestionResult, Record
+from ..policy.failure_groups import FailureGroup, FailureMode, failure_modes, group_failures
+from ..policy.results import QuestionResult, Result
 
 FEWEST = 10  # submissions, below which a correlation or a pass rate says nothing
 
@@ -119,7 +119,7 @@ class GraderError:
 
 
 class ItemAnalysis:
-    """The class's statistics, gathered one record at a time."""
+    """The class's statistics, gathered one result at a time."""
 
     def __init__(self) -> None:
         self.counted = 0
@@ -130,25 +130,24 @@ class ItemAnalysis:
         self._unnamed: list[tuple[str, FailureMode]] = []
         self._first_failures: dict[str, Outcome] = {}  # by the key of a failure group
 
-    def add(self, record: Record) -> None:
-        """Counts one record."""
-        student, result = record.student, record.result
+    def add(self, student: str, group: str, result: Result) -> None:
+        """Counts one submission."""
         for mode in failure_modes(result):
             if not mode.mistakes:
-                self._unnamed.append((student.id, mode))
+                self._unnamed.append((student, mode))
                 checks = result.questions[mode.question].outcome.checks
                 self._first_failures.setdefault(mode.key, next(o for o in checks if o.status == "failed"))
         for question in result.questions.values():
             attempt = question.outcome
             for hint in attempt.hints:
-                self._mistakes[hint].append(student.id)
+                self._mistakes[hint].append(student)
             errors = {o.check: o for o in [*attempt.public, *attempt.checks] if o.status == "error"}
             for check, outcome in errors.items():
-                self.errors.setdefault(check, GraderError(outcome)).students.append(student.id)
-        if result.status != "graded" or student.group in self._groups:
+                self.errors.setdefault(check, GraderError(outcome)).students.append(student)
+        if result.status != "graded" or group in self._groups:
             return  # blank work fails everything, which would make every question look discriminating
-        if student.group:
-            self._groups.add(student.group)
+        if group:
+            self._groups.add(group)
         self.counted += 1
         total = result.score
         for name, question in result.questions.items():

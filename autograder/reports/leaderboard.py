@@ -1,22 +1,14 @@
 """The open tasks' measures, ranked under aliases, and in Gradescope's format."""
 
-import csv
 import hashlib
 import hmac
-import io
-from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from ..checkkit.protocol.rules import Measure
 from ..course import Assignment
-from ..errors import CourseError
-from ..files import write_atomic
-from ..gradebook import Grade
-from ..gradebook.grades import escape_csv_formula
 from ..policy.results import Result
-from ..store.folder import Store
+from ..text import csv_bytes
 from .templating import template
 
 _COLOURS = "amber azure bronze coral crimson golden indigo ivory jade lilac olive russet silver teal"
@@ -56,13 +48,10 @@ def alias(assignment: Assignment, submission: str) -> str:
 
 
 def alias_remarks(assignment: Assignment, submission: str, result: Result) -> list[str]:
-    """Tells a student their alias, if they are on a board and the seed is at hand."""
+    """Tells a student their alias, if they are on a board."""
     if all(measured(result, question) is None for question in boards(assignment)):
         return []
-    try:
-        return [f"On the leaderboard you are {alias(assignment, submission)}."]
-    except CourseError:
-        return []
+    return [f"On the leaderboard you are {alias(assignment, submission)}."]
 
 
 def gradescope_leaderboard(assignment: Assignment, result: Result) -> dict[str, Any]:
@@ -85,44 +74,24 @@ def rank(values: dict[str, float], measure: Measure) -> list[Placing]:
     return standings
 
 
-def write_leaderboard(assignment: Assignment, store: Store, grades: Iterable[Grade]) -> list[str]:
-    """Writes `leaderboard.html`, which names nobody, and `staff/leaderboard.csv`. Returns warnings."""
-    page, key = store.root / "leaderboard.html", store.root / "staff" / "leaderboard.csv"
-    if not (measures := boards(assignment)):
-        page.unlink(missing_ok=True)
-        key.unlink(missing_ok=True)
-        return []
-    names = {g.submission: g.name for g in grades if g.submission == g.student and g.raw_score is not None}
-    try:
-        aliases = {submission: alias(assignment, submission) for submission in names}
-    except CourseError as error:
-        return [f"The leaderboard was not brought up to date. {error}"]
-    values: dict[str, dict[str, float]] = {question: {} for question in measures}
-    for submission in sorted(names, key=aliases.__getitem__):  # so that ties do not betray the roster's order
-        record = store.record(submission)
-        for question in measures:
-            if record and (value := measured(record.result, question)) is not None:
-                values[question][submission] = round(value, 6)
-    standings = {question: rank(values[question], measure) for question, measure in measures.items()}
-    html = template("leaderboard.html").render(
+def leaderboard(
+    assignment: Assignment, values: dict[str, dict[str, float]], names: dict[str, str]
+) -> tuple[str, bytes]:
+    """Returns a page that names nobody, and its key for staff, from each question's measure by submission."""
+    measures = boards(assignment)
+    aliases = {submission: alias(assignment, submission) for own in values.values() for submission in own}
+    standings = {
+        # In order of alias, so that ties do not betray the roster's order.
+        question: rank(dict(sorted(own.items(), key=lambda item: aliases[item[0]])), measures[question])
+        for question, own in values.items()
+    }
+    page = template("leaderboard.html").render(
         assignment=assignment, measures=measures, standings=standings, aliases=aliases
     )
-    write_atomic(page, html)
-    _write_key(key, standings, aliases, names)
-    return []
-
-
-def _write_key(
-    path: Path, standings: dict[str, list[Placing]], aliases: dict[str, str], names: dict[str, str]
-) -> None:
-    writer = csv.writer(text := io.StringIO())
-    writer.writerow(["question", "rank", "value", "alias", "student", "name"])
+    lines: list[list[str | float | None]] = [["question", "rank", "value", "alias", "student", "name"]]
     for question, board in standings.items():
-        for one in board:
-            who = [
-                aliases[one.submission],
-                escape_csv_formula(one.submission),
-                escape_csv_formula(names[one.submission]),
-            ]
-            writer.writerow([question, one.rank, one.value, *who])
-    write_atomic(path, text.getvalue().encode("utf-8-sig", "replace"))
+        lines += [
+            [question, p.rank, p.value, aliases[p.submission], p.submission, names[p.submission]]
+            for p in board
+        ]
+    return page, csv_bytes(lines, places=6)

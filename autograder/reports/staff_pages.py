@@ -3,12 +3,10 @@
 from typing import Any
 
 from ..course import Assignment
-from ..files import write_atomic
-from ..gradebook import Row
 from ..policy.disclosure import disclose, remarks
+from ..policy.grade import Grade
+from ..policy.inputs import GradeInputs
 from ..policy.results import Record
-from ..store.folder import Store, folder_name
-from .explanation import as_grade
 from .source_files import files_of
 from .templating import template
 
@@ -19,36 +17,21 @@ def render(name: str, assignment: Assignment, **values: Any) -> str:
     return template(name).render(course=course, title=title, **values)
 
 
-class StaffPages:
-    """Writes the pages under `staff/`, and removes those of an earlier run."""
-
-    def __init__(self, assignment: Assignment, store: Store, rows: dict[str, Row]) -> None:
-        self._assignment = assignment
-        self._rows, self._folder = rows, store.root / "staff"
-        self._written: set[str] = set()
-
-    def student(self, record: Record, row: Row | None = None) -> None:
-        """Writes the page of the record's own student, or of the partner whose `row` is given."""
-        row = as_grade(row or self._rows[record.student.id], self._assignment)
-        self._write(
-            f"pages/{folder_name(row.student)}.html",
-            "staff_student.html",
-            record=record,
-            row=row,
-            numbers={name: n for n, name in enumerate(self._assignment.config.questions, 1)},
-            zone=self._assignment.course.config.timezone,
-            written=self._assignment.written,
-            questions=disclose(record.result, released=True),
-            remarks=remarks(record.work, record.result, released=True),
-            files=files_of(record.work.code) if record.work.code else [],
-        )
-
-    def remove_stale(self) -> None:
-        """Removes the pages of those who no longer have a result."""
-        for path in (self._folder / "pages").glob("*.html"):
-            if f"pages/{path.name}" not in self._written:
-                path.unlink()
-
-    def _write(self, path: str, template: str, **values: Any) -> None:
-        write_atomic(self._folder / path, render(template, self._assignment, **values))
-        self._written.add(path)
+def student_page(inputs: GradeInputs, record: Record, grade: Grade) -> str:
+    """Returns all about one student's result, for staff."""
+    assignment = inputs.assignment
+    return render(
+        "staff_student.html",
+        assignment,
+        record=record,
+        row=grade,
+        group=inputs.student.group or (inputs.counted.group if inputs.counted else ""),
+        submitted_at=inputs.counted.submitted_at if inputs.counted else None,
+        results=inputs.results,
+        numbers={name: n for n, name in enumerate(assignment.config.questions, 1)},
+        zone=assignment.course.config.timezone,
+        written=assignment.written,
+        questions=disclose(record.result, released=True),
+        remarks=remarks(record.work, record.result, released=True),
+        files=files_of(record.work.code) if record.work.code else [],
+    )

@@ -7,8 +7,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from ..checkkit.trusted.wording import detail, points
-from ..lms.sheets.cells import decimal
-from ..store.folder import folder_name
+from ..files import folder_name
+from ..text import decimal
 from .explanation import marks_in_words, staff_decision
 
 

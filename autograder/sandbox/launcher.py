@@ -20,10 +20,6 @@ from . import seatbelt
 from .link import ZygoteLink
 from .probe import Probe
 
-UNCONFINED_WARNING = (
-    "Student code ran with time and memory limits, but its files and network were not confined. "
-    "Confinement needs Linux 5.13 or later with Landlock and libseccomp."
-)
 # MLCOURSE_CONFINEMENT chooses the levels to try, in order. Failing those, code runs unconfined,
 # unless that would leave it as root where the user nobody was asked for.
 _LEVELS = {

@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ..course.work import Work
-from ..store.folder import Store
 from .leads import ClassLeads, Lead
 from .profiles import GivenWork, Passage
 from .search import Match
@@ -40,15 +39,11 @@ class Alignment:
     unmatched: list[str]  # the student's passages that resemble none of the other's
 
 
-def align(given: GivenWork, store: Store, found: ClassLeads, lead: Lead, match: Match) -> Alignment:
-    """Lines up the two sides of a match. A side whose record is gone has no passages."""
-
-    def work_of(student: str) -> Work:
-        record = store.record(student)
-        return record.work if record else Work(None)
-
-    own = given.own_passages(work_of(match.student), lead.medium)[:MOST_PASSAGES]
-    other = found.sources[match.other] if match.is_known else work_of(match.other)
+def align(
+    given: GivenWork, work: Work, other: Work, found: ClassLeads, lead: Lead, match: Match
+) -> Alignment:
+    """Lines up a student's `work` with the `other` side of their match."""
+    own = given.own_passages(work, lead.medium)[:MOST_PASSAGES]
     theirs = [
         (p, _features(p)) for p in given.own_passages(other, lead.medium, match.is_known)[:MOST_PASSAGES]
     ]

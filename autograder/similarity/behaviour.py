@@ -1,11 +1,7 @@
 """Finds submissions that give the same wrong answers, where few others do."""
 
-import hashlib
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-
-from ..checkkit.protocol.rules import Rules
-from ..policy.results import Result
 
 _MOST_HOLDERS = 5
 _LISTED = 0.05  # what one shared wrong answer adds to a share, if the course lists that mistake
@@ -24,26 +20,6 @@ class WrongAnswer:
     def weight(self) -> float:
         """What sharing it adds to a pair's strength."""
         return _LISTED if self.listed else _UNLISTED
-
-
-def wrong_answers(result: Result, rules: Rules) -> frozenset[WrongAnswer]:
-    """Returns a result's wrong numbers. Errors and time-outs are left out, as unlike code gives like ones."""
-    found, failed = [], set()
-    for name, question in result.questions.items():
-        attempt = question.outcome
-        failures = [outcome for outcome in attempt.checks if outcome.status == "failed"]
-        if not failures:
-            continue
-        failed.add(name)
-        needs = rules.questions[name].needs if name in rules.questions else []
-        inherited = failed.intersection(needs) and not attempt.stand_ins
-        is_choice = name in rules.questions and rules.questions[name].form_only
-        numbers = {x for outcome in failures if outcome.evidence for x in outcome.evidence.numbers}
-        if len(numbers) > 2 and not inherited and not is_choice:
-            answers = repr([(outcome.check, outcome.evidence) for outcome in failures])
-            digest = hashlib.sha256(answers.encode("utf-8", "replace")).hexdigest()[:16]
-            found.append(WrongAnswer(name, digest, listed=bool(attempt.hints)))
-    return frozenset(found)
 
 
 class RareAnswers:

@@ -1,21 +1,17 @@
-"""A class's leads: its matches gathered into sets, and kept in `staff/leads.json` until the work changes."""
+"""A class's leads: its matches gathered into sets."""
 
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Literal
+from dataclasses import dataclass, field
 
 from ..course import Assignment
 from ..course.work import Work
 from ..errors import CourseError
-from ..policy.results import Record
-from ..store.folder import Damaged, Store, read_json, write_json
-from .behaviour import wrong_answers
+from .behaviour import WrongAnswer
 from .profiles import MEDIA, GivenWork, Medium, code_part
 from .search import Author, Match, Search
-from .sources import SourceFile, read_source, source_files
+from .sources import SourceFile, read_source
 
 _MARKER = "# BEGIN SOLUTION"
 _MOST_WARNINGS = 5
@@ -55,7 +51,6 @@ class ClassLeads:
     ways: dict[str, int] = field(default_factory=dict)  # how many forms each function took
     warnings: list[str] = field(default_factory=list)
     stamp: str = ""  # a digest of all that this was made from
-    format: Literal[1] = 1
 
 
 def digest(value: object) -> str:
@@ -63,52 +58,20 @@ def digest(value: object) -> str:
     return hashlib.sha256(repr(value).encode("utf-8", "replace")).hexdigest()[:12]
 
 
-def leads_path(store: Store) -> Path:
-    """Returns where an output folder keeps its leads."""
-    return store.root / "staff" / "leads.json"
+@dataclass(frozen=True)
+class Submission:
+    """One student's or group's work, to compare with the rest."""
 
-
-def saved_leads(store: Store) -> ClassLeads | None:
-    """Returns the leads as they were last found, if they have been."""
-    try:
-        return read_json(leads_path(store), ClassLeads)
-    except Damaged:
-        return None
-
-
-def current_leads(
-    assignment: Assignment, store: Store, groups: dict[str, str], added: Iterable[Path] = ()
-) -> ClassLeads:
-    """Returns the leads, searching again only if a submission, a group or a known source has changed.
-
-    `groups` has each submission's id, with its group on the roster or nothing.
-    """
-    warnings: list[str] = []
-    files = source_files(assignment, list(added), store.root, warnings)
-    read = [*map(store.record_path, groups), *(file.path for file in files), *assignment.given_paths]
-    read += [assignment.folder / "README.md", *sorted(Path(__file__).parent.glob("*.py"))]
-    stamp = digest([groups, warnings, [file.title for file in files], list(map(_status, read))])
-    if (saved := saved_leads(store)) and saved.stamp == stamp:
-        return saved
-    records = (record for id in groups if (record := store.record(id)))
-    found = find_leads(assignment, records, groups, files)
-    found = replace(found, stamp=stamp, warnings=warnings + found.warnings)
-    write_json(leads_path(store), found)
-    return found
-
-
-def _status(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_size, status.st_mtime_ns
+    id: str
+    groups: frozenset[str]  # partners are not paired
+    work: Work
+    wrong: frozenset[WrongAnswer] = frozenset()
 
 
 def find_leads(
-    assignment: Assignment, records: Iterable[Record], groups: dict[str, str], files: list[SourceFile]
+    assignment: Assignment, submissions: Iterable[Submission], files: list[SourceFile]
 ) -> ClassLeads:
-    """Searches a class in one pass over its records."""
+    """Searches a class in one pass over its work."""
     given, searches = GivenWork.of(assignment), {medium: Search(medium) for medium in MEDIA}
     readable: dict[str, SourceFile] = {}
     faults = []
@@ -125,12 +88,11 @@ def find_leads(
         if file.path == assignment.solution_path and source.work.code:
             searches["code"].add_source(title, code_part(assignment, source.work.code.source))
     works: dict[str, str] = {}
-    for record in records:
-        student, work = record.student, record.work
-        author = Author(student.id, frozenset(filter(None, [student.group, groups.get(student.id)])))
+    for student in submissions:
+        work, author = student.work, Author(student.id, student.groups)
         code, written = given.profile(work, "code"), given.profile(work, "written")
         marked = work.code is not None and _MARKER in work.code.source
-        searches["code"].add(author, code, wrong_answers(record.result, assignment.rules), marked)
+        searches["code"].add(author, code, student.wrong, marked)
         searches["written"].add(author, written)
         works |= {f"code/{student.id}": code.digest, f"written/{student.id}": written.digest}
     leads = [lead for medium, search in searches.items() for lead in gather(medium, search.matches())]

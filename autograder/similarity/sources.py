@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,18 +11,15 @@ from ..checkkit.source.repair import repair
 from ..course import Assignment
 from ..course.work import Work
 from ..errors import CourseError
-from ..gradebook import Gradebook
-from ..policy.results import Record
-from ..store.folder import read_json
-from ..store.migration import assignment_of
+from ..files import folder_name
 from ..submissions.code.work import read_work
 from ..submissions.files import limits, names
 from .profiles import fenced_code
 
-KNOWN_SETTING = "known sources"  # in the ledger: those added with `mlcourse similar --known`
 MOST_FILES = 20_000  # in one added folder
 _PROSE = (".md", ".markdown", ".txt")
 _READ = (".py", ".ipynb", ".zip", *_PROSE)
+EarlierWork = Callable[[Path], dict[str, Work] | None]  # by student, if a folder is one that mlcourse keeps
 
 
 @dataclass(frozen=True)
@@ -30,8 +27,8 @@ class SourceFile:
     """A file that holds a known source, not yet read."""
 
     title: str
-    path: Path
-    is_record: bool = False  # of an earlier term's student
+    path: Path | None = None
+    work: Work | None = None  # in place of a file, for what a term has kept
 
 
 @dataclass(frozen=True)
@@ -42,36 +39,36 @@ class KnownSource:
     work: Work
 
 
-def source_files(
-    assignment: Assignment, added: list[Path], out: Path, warnings: list[str]
-) -> list[SourceFile]:
-    """Lists the course's sources, then those in its `known_sources` and in `added`. It adds to `warnings`."""
+def course_sources(assignment: Assignment, earlier: EarlierWork, warnings: list[str]) -> list[SourceFile]:
+    """Lists the course's own sources, then those in its `known_sources`. It adds to `warnings`."""
     root = assignment.course.root
     own = [assignment.solution_path, *assignment.alternative_paths, assignment.written_path]
     found = [SourceFile(path.relative_to(root).as_posix(), path) for path in own if path.is_file()]
     listed = [*assignment.course.config.known_sources, *assignment.config.known_sources]
-    for place in dict.fromkeys([*(root / Path(text).expanduser() for text in listed), *added]):
+    for place in dict.fromkeys(root / Path(text).expanduser() for text in listed):
         try:
-            found += files_in(place, assignment, out)
+            found += files_in(place, earlier)
         except (CourseError, OSError) as error:
             warnings.append(f"Nothing was compared with the known source {place}. {error}")
-    return list({file.path.resolve(): file for file in reversed(found)}.values())[::-1]
+    return list(
+        {file.path.resolve() if file.path else file.title: file for file in reversed(found)}.values()
+    )[::-1]
 
 
-def files_in(place: Path, assignment: Assignment, out: Path) -> list[SourceFile]:
-    """Lists the sources in a file or a folder, without those of `out`, which is the class itself."""
+def files_in(place: Path, earlier: EarlierWork) -> list[SourceFile]:
+    """Lists the sources in a file or a folder."""
     place = place.resolve()
     if not place.exists():
         raise CourseError("There is no such file or folder.")
     found: list[SourceFile] = []
-    for file in _walk(place, assignment.id, out.resolve()):
+    for file in _walk(place, earlier):
         if len(found) == MOST_FILES:
             raise CourseError(f"It holds more than {MOST_FILES:,} files. Give a narrower folder.")
         found.append(replace(file, title=f"{place.name}/{file.title}" if place.is_dir() else place.name))
     return found
 
 
-def _walk(place: Path, assignment: str, out: Path) -> Iterator[SourceFile]:
+def _walk(place: Path, earlier: EarlierWork) -> Iterator[SourceFile]:
     def refuse(error: OSError) -> None:
         raise error
 
@@ -81,11 +78,10 @@ def _walk(place: Path, assignment: str, out: Path) -> Iterator[SourceFile]:
         return
     for top, folders, files in os.walk(place, onerror=refuse):
         folder = Path(top)
-        if "staff" in folders and (graded := assignment_of(folder)):
+        if (works := earlier(folder)) is not None:
             folders.clear()
-            if graded == assignment and folder != out:
-                for path in sorted(folder.glob("staff/records/*.json")):
-                    yield SourceFile((folder / path.stem).relative_to(place).as_posix(), path, is_record=True)
+            for student, work in works.items():
+                yield SourceFile((folder / folder_name(student)).relative_to(place).as_posix(), work=work)
             continue
         folders[:] = sorted(names.without_clutter(folders))
         for name in sorted(names.without_clutter(files)):
@@ -96,10 +92,9 @@ def _walk(place: Path, assignment: str, out: Path) -> Iterator[SourceFile]:
 def read_source(file: SourceFile, assignment: Assignment) -> KnownSource:
     """Reads a source, or raises `CourseError` or `OSError`. It runs nothing."""
     title, path = names.storable(file.title), file.path
-    if file.is_record:
-        if (record := read_json(path, Record)) is None:
-            raise CourseError("It is gone.")
-        return KnownSource(title, Work(record.work.code, written=record.work.written))
+    if path is None:
+        assert file.work
+        return KnownSource(title, Work(file.work.code, written=file.work.written))
     if path.suffix.lower() not in _PROSE:
         name = names.storable(path.name)
         work = read_work({name: path}, assignment, chosen="" if path.suffix.lower() == ".zip" else name)
@@ -116,24 +111,3 @@ def read_source(file: SourceFile, assignment: Assignment) -> KnownSource:
     if path == assignment.written_path:
         return KnownSource(title, Work(None, written=re.sub(r"(?m)^\|.*", "", text)))  # without the rubrics
     return KnownSource(title, Work(code if re.search(r"(?m)^def ", code.source) else None, written=text))
-
-
-def remember(book: Gradebook, known: Sequence[Path], forget: Sequence[Path]) -> list[str]:
-    """Changes the sources that were added to one output folder, and returns those that now are."""
-    places: list[str] = list(book.ledger.settings.get(KNOWN_SETTING, []))
-    for place in forget:
-        if str(place.resolve()) not in places:
-            raise CourseError(
-                f"{place} was not added with --known. These were: {', '.join(places) or 'none'}."
-            )
-        places.remove(str(place.resolve()))
-    for place in known:
-        if not files_in(place, book.assignment, book.store.root):
-            raise CourseError(
-                f"{place} holds no other output folder for {book.assignment.id}, and no file that ends in "
-                f"{', '.join(_READ)}."
-            )
-        places.append(str(place.resolve()))
-    if known or forget:
-        book.ledger.set({KNOWN_SETTING: list(dict.fromkeys(places))})
-    return list(dict.fromkeys(places))

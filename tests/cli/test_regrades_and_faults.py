@@ -11,7 +11,7 @@ import psutil
 import pytest
 from filelock import FileLock
 
-from autograder.batch.run import Move, Options, grade_class
+from autograder.services.grade import Move, Options, grade_class
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.store.folder import Store

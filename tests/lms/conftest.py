@@ -9,10 +9,10 @@ from autograder.checkkit.trusted.outcome import Outcome
 from autograder.course import Course
 from autograder.course.work import Work
 from autograder.gradebook import Gradebook, open_gradebook, write_grades
-from autograder.gradebook.sheet_import import Sheets, check_roster
+from autograder.services.sheets.sheet_import import Sheets, check_roster
 from autograder.lms.downloads.records import Student
 from autograder.policy.results import QuestionOutcome, QuestionResult, Record, Result
-from autograder.store.attempts import Attempt
+from autograder.policy.attempts import Attempt
 from autograder.store.folder import Run
 
 POLICY = """\

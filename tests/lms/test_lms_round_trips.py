@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from autograder.batch.run import Options, grade_class
+from autograder.services.grade import Options, grade_class
 from autograder.course import Course
 from autograder.gradebook import export, pack_feedback
 

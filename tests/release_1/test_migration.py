@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from autograder.batch.run import Options, grade_class
+from autograder.services.grade import Options, grade_class
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.gradebook import open_gradebook

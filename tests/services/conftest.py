@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.batch import run
+from autograder.services import grade as run
 from autograder.batch.current import bring_up_to_date
 from autograder.batch.term import write_term
 from autograder.checkkit.protocol.versions import installed

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from autograder.cli import main
 from autograder.policy.decisions import CLASS, Mark, Memo, Rubric, RubricItem
-from autograder.quizzes.viva.run import NO_CODE, make_viva
+from autograder.services.viva import NO_CODE, make_viva
 
 ROSTER = "id,email\nann,ann@example.org\nbob,bob@example.org\ncy,cy@example.org\n"
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from autograder.batch.outputs import write_outputs
+from autograder.services.outputs import write_outputs
 from autograder.errors import CourseError
 from autograder.gradebook import Conflict, Proposal
 from autograder.policy.decisions import (

@@ -11,8 +11,8 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
-from autograder.batch.outputs import write_outputs
-from autograder.batch.run import Options, grade_class
+from autograder.services.outputs import write_outputs
+from autograder.services.grade import Options, grade_class
 from autograder.checkkit.protocol.calls import Call
 from autograder.checkkit.protocol.rules import Code
 from autograder.cli import main
@@ -23,7 +23,7 @@ from autograder.gradebook import open_gradebook
 from autograder.grading.check_runner import CheckRunner
 from autograder.quizzes.viva.examples import Example
 from autograder.quizzes.viva.questions import NOTHING_RUNS, TOO_LITTLE, ask
-from autograder.quizzes.viva.run import make_viva
+from autograder.services.viva import make_viva
 from autograder.similarity.leads import saved_leads
 from autograder.similarity.profiles import GivenWork
 from autograder.similarity.reviews import ReviewedLeads, recurring

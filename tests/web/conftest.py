@@ -10,7 +10,7 @@ import pytest
 from bs4 import BeautifulSoup
 from PIL import Image
 
-from autograder.batch.run import Options, grade_class
+from autograder.services.grade import Options, grade_class
 from autograder.course import Course
 from autograder.web.staff import jobs, rewrite
 from autograder.web.staff.access import Access

@@ -9,7 +9,7 @@ import pytest
 from bs4 import BeautifulSoup
 from PIL import Image
 
-from autograder.batch.run import Options, grade_class
+from autograder.services.grade import Options, grade_class
 from autograder.web.staff.desk import key_of
 
 

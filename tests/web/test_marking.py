@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PIL import Image
 
-from autograder.batch.run import Options, grade_class
+from autograder.services.grade import Options, grade_class
 from autograder.policy.decisions import Mark
 from autograder.web.staff.desk import key_of
 

@@ -10,9 +10,9 @@ from PIL import Image
 
 from autograder.course import Course
 from autograder.reports.prose import prose
-from autograder.web.staff.guide import read_guide, read_guides
+from autograder.course.guides import read_guide, read_guides
 from autograder.web.staff.pictures import ImageRenderer
-from autograder.web.staff.sections import split
+from autograder.course.sections import split
 
 TITLES = {"why": "Why the mean", "why_not": "Against the median"}
 

@@ -43,6 +43,14 @@ def with_new_seed(text: str) -> str:
     return changed if count else re.sub(r"(?m)^(?=assignments:)", f"{line}\n", text, count=1)
 
 
+def with_offering(text: str, name: str) -> str:
+    """Names the offering that the file now describes."""
+    line = f'offering: "{name}"  # A term keeps to the offering that it began in. `reschedule` sets this.'
+    changed, count = re.subn(r"(?m)^offering:[^\r\n]*", line, text, count=1)
+    end = "\r\n" if "\r\n" in text else "\n"
+    return changed if count else re.sub(r"(?m)^(?=assignments:)", line + end, text, count=1)
+
+
 def _spans(text: str) -> dict[str, range]:
     """Gives the lines of each assignment, without the blank lines and comments that follow it."""
     lines = text.split("\n")

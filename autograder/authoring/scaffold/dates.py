@@ -3,13 +3,14 @@
 import re
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from itertools import count
 
 from ...course import Course
 from ...course.model import CONFIG_NAME
 from ...errors import CourseError
 from ...files import write_atomic
 from ..readme import current_readme, readme_path
-from .config_text import Edit, assignment_nodes, entries, is_valid, replaced, with_new_seed
+from .config_text import Edit, assignment_nodes, entries, is_valid, replaced, with_new_seed, with_offering
 
 _DAY = re.compile(r"\d{4}-\d\d?-\d\d?")
 
@@ -27,7 +28,8 @@ class DateMove:
 def reschedule(course: Course, first_due: date, new_seed: bool) -> list[DateMove]:
     """Moves the earliest due date to `first_due`, and the rest by as many days. Times of day stay.
 
-    Hidden checks are hidden again, and the handouts' task tables follow.
+    It starts a new offering, and keeps the old one's grading.yml for its term. Hidden checks are hidden
+    again, and the handouts' task tables follow.
     """
     path = course.root / CONFIG_NAME
     due = {a.id: a.due for a in course.assignments() if a.due}
@@ -41,6 +43,9 @@ def reschedule(course: Course, first_due: date, new_seed: bool) -> list[DateMove
     text = replaced(text, _edits(text, shift, course))
     if not is_valid(text):
         raise CourseError(f"The dates in {path} could not be moved. Write each like 'due: 2027-03-14 23:59'.")
+    write_atomic(course.past_config(course.config.offering), path.read_bytes())
+    names = (f"{first_due}{f'.{number}' * (number > 1)}" for number in count(1))
+    text = with_offering(text, next(name for name in names if not course.past_config(name).exists()))
     write_atomic(path, with_new_seed(text) if new_seed else text)
     moves = []
     for assignment in Course.open(course.root).assignments():

@@ -14,11 +14,11 @@ from ...course.stubs import solution_source
 from ...course.variants import read_variants
 from ...errors import CourseError
 from ...files import write_atomic
+from ...policy.failure_groups import answers_key
 from ...policy.results import Record
 from ..check_runner import CheckRunner
 from .draft import assigned
 from .edits import is_docstring
-from .groups import answers_key
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 

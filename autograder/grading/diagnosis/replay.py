@@ -11,32 +11,29 @@ from ...checkkit.authoring.display import tidy
 from ...checkkit.protocol.calls import Call
 from ...checkkit.protocol.rules import Code
 from ...checkkit.trusted.runner import Check
-from ...course import Course
+from ...course import Assignment
 from ...course.reading import suggest
 from ...errors import CourseError
-from ...store.folder import Store
+from ...policy.results import Record
 from ..check_runner import CheckRunner
-from ..versions import course_inputs, differences
 
 _LONGEST = 1_000_000
 
 
-def replay(course: Course, store: Store, student: str, wanted: str | None) -> Iterator[str]:
-    """`wanted` is a check or a question. Without it, every failed check is replayed."""
-    if (run := store.run()) is None:
-        raise CourseError(f"{store.root} is not an output folder of `mlcourse grade`.")
-    if (record := store.record(student)) is None:
-        raise CourseError(f"There is no student '{student}'. {suggest(student, run.students)[:300]}")
-    if record.work.code is None:
-        raise CourseError(f"Nothing was graded for {student}: {record.work.problem}")
-    assignment = course.assignment(run.assignment)
-    if changed := differences(record.inputs, course_inputs(assignment, course.seed)):
-        yield f"Changed since this was graded: {', '.join(changed)}.\n"
+def replay_text(assignment: Assignment, record: Record, wanted: str | None) -> str:
+    """Returns all that `replay` yields."""
+    return "\n".join(replay(assignment, record, wanted))
+
+
+def replay(assignment: Assignment, record: Record, wanted: str | None) -> Iterator[str]:
+    """Yields the check or question `wanted`, or else every failed check, run again on a record's code."""
+    assert record.work.code
     attempts = {name: question.outcome for name, question in record.result.questions.items()}
     failed = {
         outcome.check for attempt in attempts.values() for outcome in attempt.checks if not outcome.passed
     }
-    with CheckRunner(assignment, course.seed) as runner:
+    with CheckRunner(assignment, assignment.course.seed) as runner:
+        runner.sandbox.require_confinement()
         checks = {check.name: check for name in attempts for check in runner.suite.checks.get(name, [])}
         if wanted and wanted not in checks and wanted not in attempts:
             raise CourseError(

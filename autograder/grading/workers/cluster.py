@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ...course import Course
-from ...course.work import Work
 from ...errors import CourseError
 from ...policy.results import Result
 from ..versions import course_inputs, differences
-from .worker import Worker
+from .worker import Job, Worker
 
 T = TypeVar("T")
 _PATIENCE_SECONDS = 60
@@ -29,11 +28,10 @@ class WorkerSpec:
     seed: str
     inputs: dict[str, str]
     confinement: str
-    search: bool = False
 
 
 def grade_on_cluster(
-    address: str, order: WorkerSpec, tasks: Iterator[tuple[T, Work]]
+    address: str, spec: WorkerSpec, tasks: Iterator[tuple[T, Job]]
 ) -> Generator[tuple[T, Result], None, None]:
     """Grades on the workers of the scheduler at `address`, and yields each result with its task's tag."""
     try:
@@ -48,8 +46,8 @@ def grade_on_cluster(
             except TimeoutError:
                 raise CourseError(f"{address} has no workers. Start some, then run this again.") from None
             room = 3 * sum(client.nthreads().values()) - len(running)
-            for tag, work in islice(tasks, max(room, not running)):
-                running[client.submit(_grade, order, work, pure=False)] = tag
+            for tag, job in islice(tasks, max(room, not running)):
+                running[client.submit(_grade, spec, job, pure=False)] = tag
             if not running:
                 return
             try:
@@ -60,27 +58,27 @@ def grade_on_cluster(
                 yield running.pop(future), future.result()
 
 
-def _grade(order: WorkerSpec, work: Work) -> Result:
-    if getattr(_this_thread, "order", None) != order:
+def _grade(spec: WorkerSpec, job: Job) -> Result:
+    if getattr(_this_thread, "spec", None) != spec:
         with _starting:  # loading checks changes sys.path for a moment
-            worker = _accept(order)
+            worker = _accept(spec)
         if hasattr(_this_thread, "worker"):
             _this_thread.worker.close()
-        _this_thread.order, _this_thread.worker = order, worker
-    result: Result = _this_thread.worker.grade(work)
+        _this_thread.spec, _this_thread.worker = spec, worker
+    result: Result = _this_thread.worker.run(job)
     return result
 
 
-def _accept(order: WorkerSpec) -> Worker:
+def _accept(spec: WorkerSpec) -> Worker:
     root = os.environ.get("MLCOURSE_COURSE")
-    assignment = Course.find(Path(root) if root else None).assignment(order.assignment)
-    if changed := differences(course_inputs(assignment, order.seed), order.inputs):
+    assignment = Course.find(Path(root) if root else None).assignment(spec.assignment)
+    if changed := differences(course_inputs(assignment, spec.seed), spec.inputs):
         raise CourseError(
             f"A worker refused the work: its course at {assignment.course.root} differs in "
             f"{', '.join(changed)}. Give every worker the same course and release."
         )
-    worker = Worker(assignment, order.seed, search=order.search)
-    if (level := worker.warm_up()) not in ("confined", order.confinement):
+    worker = Worker(assignment, spec.seed)
+    if (level := worker.warm_up()) not in ("confined", spec.confinement):
         raise CourseError(
             f"A worker refused the work: it would run student code {level}, unlike this machine."
         )

@@ -12,10 +12,9 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessP
 from itertools import chain, islice
 from typing import TypeVar
 
-from ...course.work import Work
 from ...errors import CourseError
 from ...policy.results import Result
-from .worker import Worker
+from .worker import Job, Worker
 
 T = TypeVar("T")
 _MAX_DEATHS_IN_A_ROW = 5
@@ -23,12 +22,12 @@ _worker: Worker
 
 
 def grade_locally(
-    worker: Worker, tasks: Iterator[tuple[T, Work]], jobs: int
+    worker: Worker, tasks: Iterator[tuple[T, Job]], jobs: int
 ) -> Generator[tuple[T, Result], None, None]:
     """Holds only a few tasks at a time. If a worker dies, its unfinished tasks go to a new pool."""
     # Forked workers inherit otter, already imported. Students are forked from the zygote, never from these.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    unfinished: dict[int, tuple[T, Work]] = {}
+    unfinished: dict[int, tuple[T, Job]] = {}
     numbered, deaths = enumerate(tasks), 0
     while deaths < _MAX_DEATHS_IN_A_ROW:
         queue = chain(list(unfinished.items()), numbered)
@@ -60,14 +59,15 @@ def _start(worker: Worker) -> None:
     gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     multiprocessing.util.Finalize(None, worker.close, exitpriority=0)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
-def _exit_with_parent() -> None:
+def exit_with_parent() -> None:
+    """Waits for the process that started this one to end, and then ends this one."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
 
 
-def _grade(work: Work) -> Result:
-    return _worker.grade(work)
+def _grade(job: Job) -> Result:
+    return _worker.run(job)

@@ -9,6 +9,14 @@ from ...policy.results import Result
 from ..grader import Grader
 
 
+@dataclass(frozen=True)
+class Job:
+    """Work to grade or, with the result that it was given, to search for the cause of each failure."""
+
+    work: Work
+    result: Result | None = None
+
+
 @dataclass
 class Worker:
     """Grades one submission after another. It can be sent to another process until it first grades."""
@@ -19,7 +27,6 @@ class Worker:
     temporary: Path | None = None
     answers: dict[bytes, bytes] = field(default_factory=dict)
     faulty: dict[str, str] = field(default_factory=dict)
-    search: bool = False
     _grader: Grader | None = None
 
     def warm_up(self) -> str:
@@ -28,13 +35,16 @@ class Worker:
             self.faulty, self.answers = grader.warm_up(), grader.reference.answers
             return grader.sandbox.level
 
-    def grade(self, work: Work) -> Result:
-        """Grades a submission, in a new sandbox if the last one has died."""
+    def run(self, job: Job) -> Result:
+        """Does a job, in a new sandbox if the last one has died."""
         try:
-            return self.start().grade(work, self.search)
+            return self._run(job)
         except ConnectionError:
             self.close()
-            return self.start().grade(work, self.search)
+            return self._run(job)
+
+    def _run(self, job: Job) -> Result:
+        return self.start().search(job.work, job.result) if job.result else self.start().grade(job.work)
 
     def start(self) -> Grader:
         """Returns the grader, which is made on first use."""

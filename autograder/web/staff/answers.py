@@ -9,12 +9,12 @@ from typing import Literal
 from weakref import WeakKeyDictionary
 
 from ...course import Assignment
+from ...course.sections import split
 from ...gradebook import Grade, QuestionGrade
 from ...policy.decisions import CLASS, DecisionValue, Memo, Rubric, RubricItem, SavedComment
 from ...store.briefs import WorkBrief
 from ...submissions.files import names
 from .desk import Desk, key_of
-from .sections import split
 
 SHARES = "shares"  # the topic of the memo that divides a question among markers
 BLANK = "blank"
@@ -53,9 +53,9 @@ class Answer:
         return self.result.decision.by if self.result.decision else ""
 
     @property
-    def ruling(self) -> DecisionValue | None:
+    def value(self) -> DecisionValue | None:
         """The mark or the override that stands."""
-        return self.result.decision.ruling if self.result.decision else None
+        return self.result.decision.value if self.result.decision else None
 
     @property
     def share(self) -> float:
@@ -117,7 +117,7 @@ class QuestionAnswers:
         self.points = desk.assignment.written[question].points
         self.answers = self._current()
         memo = desk.book.latest(CLASS, Memo, Memo(SHARES, question).key)
-        shares = memo.ruling.data if memo and isinstance(memo.ruling, Memo) else {}
+        shares = memo.value.data if memo and isinstance(memo.value, Memo) else {}
         self.markers: list[str] = shares.get("markers", [])
         self._dealt: dict[str, str] = shares.get("dealt", {})
 
@@ -197,14 +197,14 @@ class QuestionAnswers:
     def rubric_is_recorded(self) -> bool:
         """Whether the log has the rubric, which it does from the first mark on."""
         decision = self.desk.book.latest(CLASS, Rubric, self.question)
-        return bool(decision and decision.ruling)
+        return bool(decision and decision.value)
 
     @property
     def rubric(self) -> Rubric:
         """The rubric in the log, or else the course's, or else one item for a right answer."""
         decision = self.desk.book.latest(CLASS, Rubric, self.question)
-        if decision and isinstance(decision.ruling, Rubric):
-            return decision.ruling
+        if decision and isinstance(decision.value, Rubric):
+            return decision.value
         rows = self.desk.guides[self.question].rubric
         if not any(marks > 0 for marks, _ in rows):
             rows = [(self.points or 1, "a right and complete answer"), *rows]
@@ -217,11 +217,11 @@ class QuestionAnswers:
 
     def twins(self, answer: Answer) -> list[Answer]:
         """Returns the other answers that are the same, and so far have the same mark from the same marker."""
-        standing = (answer.likeness, answer.ruling, answer.marked_by)
+        standing = (answer.likeness, answer.value, answer.marked_by)
         return [
             other
             for other in self.answers
-            if other is not answer and (other.likeness, other.ruling, other.marked_by) == standing
+            if other is not answer and (other.likeness, other.value, other.marked_by) == standing
         ]
 
     def assigned_to(self, answer: Answer) -> str:
@@ -289,8 +289,8 @@ def piles(desk: Desk) -> list[QuestionAnswers]:
 def saved_comments(desk: Desk, question: str) -> list[SavedComment]:
     """Returns the comments kept for a written question or, with none, for code, oldest first."""
     with desk.book.ledger.lock:
-        rulings = [decision.ruling for decision in desk.book.ledger.slots.get(CLASS, {}).values()]
-    return [r for r in rulings if isinstance(r, SavedComment) and r.question == question]
+        values = [decision.value for decision in desk.book.ledger.slots.get(CLASS, {}).values()]
+    return [r for r in values if isinstance(r, SavedComment) and r.question == question]
 
 
 def _mean(answers: list[Answer]) -> float | None:

@@ -10,8 +10,8 @@ from werkzeug.exceptions import HTTPException
 from ...checkkit.trusted.wording import points
 from ...errors import CourseError
 from ...gradebook import Conflict
-from ...policy.late import count_of
 from ...reports.prose import phrase, prose
+from ...text import count_of
 from .access import Access, marker
 from .desk import OpenTerm, key_of
 from .pages import (

@@ -7,15 +7,15 @@ from pathlib import Path
 from threading import Lock
 
 from ...course import Assignment, Course
+from ...course.guides import read_guides
 from ...course.model import CONFIG_NAME
 from ...errors import CourseError
 from ...gradebook import Grade, Gradebook, state
-from ...gradebook.sheet_import import take_sheets
 from ...gradebook.slip_days import by_due_date, only_folder, output_folders
-from ...gradebook.term import Term
 from ...policy.decisions import CLASS, Memo
+from ...services.sheets.sheet_import import take_sheets
+from ...services.totals import Term
 from ...store.migration import DEFAULT_SHEET, assignment_of
-from .guide import read_guides
 from .jobs import Publisher
 from .presence import Presence
 

@@ -4,9 +4,9 @@ from datetime import datetime
 
 from ...checkkit.trusted.wording import points
 from ...gradebook import Grade
-from ...policy import decisions as rulings
+from ...policy import decisions as values
 from ...policy.decisions import Decision
-from ...policy.late import count_of
+from ...text import count_of
 from .desk import Desk
 
 _NOUNS = {
@@ -33,7 +33,7 @@ def describe(decision: Decision, desk: Desk) -> str:
     def at(time: datetime) -> str:
         return f"{time.astimezone(desk.assignment.course.config.timezone):%Y-%m-%d %H:%M}"
 
-    match ruling := decision.ruling:
+    match value := decision.value:
         case None:
             about = (
                 f" on {decision.key}"
@@ -41,43 +41,43 @@ def describe(decision: Decision, desk: Desk) -> str:
                 else ""
             )
             return f"Withdrew the {_NOUNS.get(decision.kind, decision.kind)}{about}."
-        case rulings.Mark(points=None):
-            extra = f" and {ruling.extra:+g} extra" if ruling.extra else ""
+        case values.Mark(points=None):
+            extra = f" and {ruling.extra:+g} extra" if value.extra else ""
             return f"Marked {ruling.question} with {count_of(len(ruling.items), 'rubric item')}{extra}."
-        case rulings.Mark():
+        case values.Mark():
             return f"Marked {ruling.question} with {points(ruling.points or 0)}."
-        case rulings.Comment():
-            place = f"line {ruling.line} of {ruling.file}" if ruling.line else ruling.question or "the work"
+        case values.Comment():
+            place = f"line {ruling.line} of {ruling.file}" if value.line else value.question or "the work"
             return f"Commented on {place}: {ruling.text}"
-        case rulings.Override():
+        case values.Override():
             return f"Set {ruling.question or 'the final score'} to {points(ruling.score)}."
-        case rulings.Credit():
+        case values.Credit():
             return f"Gave {points(ruling.points)} more on {ruling.question}."
-        case rulings.Extension():
+        case values.Extension():
             return (
                 f"Extended to {at(ruling.until)}."
-                if ruling.until
+                if value.until
                 else f"Extended by {count_of(ruling.days, 'day')}."
             )
-        case rulings.Submitted():
-            when = f"at {at(ruling.at)}" if ruling.at else f"{count_of(ruling.days_late, 'day')} late"
+        case values.Submitted():
+            when = f"at {at(ruling.at)}" if value.at else f"{count_of(ruling.days_late, 'day')} late"
             return f"Recorded as handed in {when}."
-        case rulings.Excuse():
-            return "Excused." if ruling.excused else "Not excused."
-        case rulings.ChooseAttempt():
+        case values.Excuse():
+            return "Excused." if value.excused else "Not excused."
+        case values.ChooseAttempt():
             return f"Chose attempt {ruling.number}."
-        case rulings.ChooseFile():
+        case values.ChooseFile():
             return f"Chose {ruling.path} to be graded."
-        case rulings.Correction():
+        case values.Correction():
             return "Corrected a copy of the code."
-        case rulings.MatchSubmission():
+        case values.MatchSubmission():
             return f"Matched to the submission {ruling.submission}."
-        case rulings.Dismiss():
+        case values.Dismiss():
             return "Dismissed a flag."
-        case rulings.Memo(topic="lead"):
+        case values.Memo(topic="lead"):
             return f"Lead on {ruling.id}: {ruling.data['status']}. {ruling.data['note']}".strip()
-        case rulings.Memo(topic="viva"):
+        case values.Memo(topic="viva"):
             return f"Viva: {ruling.data['outcome']}. {ruling.data['note']}".strip()
-        case rulings.Memo():
+        case values.Memo():
             return f"Noted: {ruling.topic}."
     return f"Recorded the {_NOUNS.get(decision.kind, decision.kind)}."

@@ -4,10 +4,10 @@ import os
 import sys
 from pathlib import Path
 
-from ...batch.outputs import update_later_assignments, write_outputs
 from ...course import Course
 from ...errors import CourseError
 from ...gradebook import Gradebook
+from ...services.outputs import update_later_assignments, write_outputs
 
 
 def main(course: str, assignment: str, out: str) -> None:

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from waitress.server import create_server
 
-from ...batch.outputs import remembered_course
 from ...course import Course
 from ...errors import CourseError
 from ...gradebook.slip_days import output_folders
+from ...services.outputs import remembered_course
 from ...store.migration import assignment_of
 from .access import LOOPBACK, SECRET_VARIABLE, Access
 from .app import LARGEST_REQUEST, create_app

@@ -84,7 +84,7 @@ def record(proposals: Iterable[Proposal], why: str = "") -> list[Decision]:
         checked = []
         for proposal in proposals:
             draft = book.draft(replace(proposal, expect=None))
-            latest = book.latest(draft.student, type(proposal.ruling), draft.key)
+            latest = book.latest(draft.student, type(proposal.value), draft.key)
             if latest and latest.id > seen:
                 raise Conflict(latest)
             checked.append(proposal)

@@ -3,7 +3,7 @@
 import json
 import re
 
-from autograder.batch.run import Options, grade_class
+from autograder.services.grade import Options, grade_class
 from autograder.gradebook import Gradebook
 from autograder.web.staff.access import Access
 from autograder.web.staff.app import create_app

@@ -6,7 +6,7 @@ import pytest
 
 from autograder.course.work import Work
 from autograder.errors import CourseError
-from autograder.grading.diagnosis.groups import failure_modes, group_failures
+from autograder.policy.failure_groups import failure_modes, group_failures
 from autograder.grading.diagnosis.new_mistake import keep_as_mistake
 from autograder.grading.grader import Grader
 from autograder.lms.downloads.records import Student

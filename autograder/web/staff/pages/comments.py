@@ -56,9 +56,9 @@ def _kept_as_worded(saved: SavedComment) -> list[Proposal]:
     with desk().book.ledger.lock:
         decisions = [d for slots in desk().book.ledger.slots.values() for d in slots.values()]
     return [
-        Proposal(d.student, replace(d.ruling, text=saved.text, saved=""), attempt=d.attempt)
+        Proposal(d.student, replace(d.value, text=saved.text, saved=""), attempt=d.attempt)
         for d in decisions
-        if isinstance(d.ruling, Comment) and d.ruling.saved == saved.id
+        if isinstance(d.value, Comment) and d.value.saved == saved.id
     ]
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from flask import Response, abort, render_template, request, url_for
 
-from ....batch.keeping import work_that_counts
 from ....checkkit.protocol.rules import Code
 from ....checkkit.source.text import CODE_BYTES, TOO_MUCH_CODE
 from ....errors import CourseError
@@ -14,6 +13,7 @@ from ....gradebook import Proposal
 from ....policy.decisions import Correction
 from ....policy.inputs import GradeInputs
 from ....reports.source_files import files_of
+from ....services.hand_in import work_that_counts
 from ....store.ledger import Slots
 from ..listing import ChangedLine, difference, visible
 from ..web import assignment_page, desk, form_text, record, require_attempt, student_for

@@ -8,7 +8,6 @@ from flask import Response, abort, request
 
 from ....errors import CourseError
 from ....gradebook import Grade, Proposal
-from ....gradebook.adjustments import Directory
 from ....lms.sheets import cells
 from ....policy.decisions import (
     ChooseAttempt,
@@ -24,6 +23,7 @@ from ....policy.decisions import (
     Rubric,
     Submitted,
 )
+from ....services.sheets.adjustments import Directory
 from .. import jobs
 from ..access import marker
 from ..history import describe, score_in_words
@@ -99,7 +99,7 @@ def undo() -> Response:
     ids = typed_ids()
     with desk().book.ledger.transaction():
         decisions = desk().book.undo(ids, marker())
-        if any(decision.kind == Rubric.kind and not decision.ruling for decision in decisions):
+        if any(decision.kind == Rubric.kind and not decision.value for decision in decisions):
             raise Stale("Marks rest on this rubric, so it can be changed but not taken away.")
     desk().publish_soon()
     return reply(f"Undone. {follow_up(decisions)}".strip(), decisions)
@@ -182,16 +182,16 @@ def _flagged_decision(grade: Grade) -> Decision:
 
 def _keep(grade: Grade) -> Proposal:
     decision = _flagged_decision(grade)
-    assert decision.ruling
+    assert decision.value
     if decision.kind in (ChooseFile.kind, Correction.kind):
         raise CourseError("That was about another attempt's files, so it cannot be made again.")
-    return Proposal(decision.student, decision.ruling)
+    return Proposal(decision.student, decision.value)
 
 
 def _withdraw(grade: Grade) -> Proposal:
     decision = _flagged_decision(grade)
-    assert decision.ruling
-    return Proposal(decision.student, decision.ruling, withdraw=True)
+    assert decision.value
+    return Proposal(decision.student, decision.value, withdraw=True)
 
 
 def _dismiss(grade: Grade) -> Proposal:

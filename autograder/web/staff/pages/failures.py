@@ -12,12 +12,12 @@ from ....checkkit.trusted.listing import Listing
 from ....checkkit.trusted.wording import points
 from ....errors import CourseError
 from ....gradebook import Grade, Proposal
-from ....grading.diagnosis.groups import FailureGroup, FailureMode, failure_modes, group_failures
 from ....grading.diagnosis.new_mistake import keep_as_mistake
 from ....policy.decisions import Comment, Credit
-from ....policy.late import count_of
+from ....policy.failure_groups import FailureGroup, FailureMode, failure_modes, group_failures
 from ....policy.results import QuestionResult, Record
 from ....store.folder import Store
+from ....text import count_of
 from ..listing import coloured_lines
 from ..web import Stale, Tab, assignment_page, desk, form_text, number, record, reply
 from .home import is_on
@@ -64,8 +64,8 @@ class GroupView:
     def credits(self) -> list[Credit]:
         """The group's credit, once for each member who has it."""
         decisions = [desk().book.latest(id, Credit, self.group.question) for id in self.group.submissions]
-        rulings = [decision.ruling for decision in decisions if decision]
-        credits = [ruling for ruling in rulings if isinstance(ruling, Credit) and ruling.group]
+        values = [decision.value for decision in decisions if decision]
+        credits = [value for value in values if isinstance(value, Credit) and value.group]
         if len(credits) == len(self.grades) and len({credit.group for credit in credits}) == 1:
             return credits
         return [credit for credit in credits if credit.group == self.group.key]
@@ -132,8 +132,8 @@ def comment(key: str) -> Response:
     view, text = _current(key), form_text("text")
     if not text and not view.comments:
         raise CourseError("Write the comment first.")
-    ruling = Comment(view.comment_id, text, view.group.question)
-    decisions = record(Proposal(id, ruling, withdraw=not text) for id in view.group.submissions)
+    value = Comment(view.comment_id, text, view.group.question)
+    decisions = record(Proposal(id, value, withdraw=not text) for id in view.group.submissions)
     return reply(f"Saved: comment {'given to' if text else 'taken from'} {_how_many(view)}.", decisions)
 
 
@@ -142,8 +142,8 @@ def credit(key: str) -> Response:
     """Adds the same points to every member's question, up to its maximum. 0 takes the credit back."""
     view, added = _current(key), number("points", "the points to add")
     why = form_text("why", "Give a reason. It stays with staff.")
-    ruling = Credit(view.group.question, added, told=form_text("told"), group=key)
-    decisions = record((Proposal(id, ruling, withdraw=not added) for id in view.group.submissions), why)
+    value = Credit(view.group.question, added, student_message=form_text("told"), group=key)
+    decisions = record((Proposal(id, value, withdraw=not added) for id in view.group.submissions), why)
     done = f"{points(added)} more for" if added else "credit taken from"
     return reply(f"Saved: {done} {_how_many(view)}.", decisions)
 

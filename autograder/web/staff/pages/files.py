@@ -10,8 +10,8 @@ from flask import Response, abort, current_app, render_template, url_for
 from markupsafe import Markup
 
 from ....gradebook import Grade
+from ....policy.attempts import Attempt, DamagedFile
 from ....reports.prose import prose
-from ....store.attempts import Attempt, DamagedFile
 from ....store.briefs import WorkBrief
 from ....submissions.files import names
 from ....submissions.files.contents import Contents, Reader

@@ -6,8 +6,8 @@ from functools import cached_property
 from flask import render_template
 
 from ....gradebook import Grade
+from ....policy.attempts import Attempt
 from ....policy.results import Record
-from ....store.attempts import Attempt
 from ..desk import Desk
 from ..web import Tab, assignment_page, desk
 

@@ -11,7 +11,7 @@ from ....checkkit.trusted.wording import points
 from ....errors import CourseError
 from ....gradebook import Proposal
 from ....policy.decisions import CLASS, Mark, Rubric, RubricItem
-from ....policy.late import count_of
+from ....text import count_of
 from ..access import marker
 from ..answers import BLANK, Answer, QuestionAnswers, saved_comments
 from ..web import Stale, assignment_page, desk, form_text, number, record, reply, require_attempt
@@ -126,7 +126,7 @@ def _changed_mark(answer: Answer, rubric: Rubric) -> Mark:
         case "none", _, _:
             return Mark(rubric.question)
         case "keep", _, _:
-            return answer.ruling if isinstance(answer.ruling, Mark) else mark
+            return answer.value if isinstance(answer.value, Mark) else mark
         case "extra", _, _:
             extra = number("extra", "the extra marks") if form_text("extra") else 0
             if abs(extra) > rubric.out_of:

@@ -8,7 +8,7 @@ from flask import Response, abort, render_template, request, url_for
 from ....errors import CourseError
 from ....gradebook import Proposal, export, pack_feedback
 from ....policy.decisions import CLASS, Release
-from ....policy.late import count_of
+from ....text import count_of
 from ..web import Tab, assignment_page, attachment, desk, form_text, record, reply, term
 from .decisions import follow_up
 

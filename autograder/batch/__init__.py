@@ -1,1 +1,0 @@
-"""Grades a class: shares the work out, resumes, and writes the output folder."""

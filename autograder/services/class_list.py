@@ -1,0 +1,127 @@
+"""Makes an assignment's rows from those who have handed in and the roster."""
+
+from collections.abc import Iterable
+from datetime import datetime, tzinfo
+
+from ..db import models, rows
+from ..errors import CourseError
+from ..lms.downloads.records import Student
+from ..lms.enrolment import Row, enrol
+from ..lms.sheets.cells import parse_datetime
+from ..lms.sheets.roster import Roster
+from ..text import digest
+from .gradebook import Gradebook
+from .identity import link_people
+
+_FIELDS = [field.attname for field in models.Submitter._meta.concrete_fields]
+
+
+def kept_roster(book: Gradebook) -> Roster | None:
+    """Returns the roster that was last named for an assignment, as it was then."""
+    book.term.database.activate()
+    last = models.Import.objects.filter(assignment=book.row, kind="roster").order_by("id").last()
+    return rows.adapter(Roster).validate_python(last.content) if last else None
+
+
+def update_class(book: Gradebook, arrived: Iterable[Student], roster: Roster | None) -> None:
+    """Gives a row to everyone who has handed in, before or now, and to everyone on the roster."""
+    term = book.term
+    with term.writing(book, people=True) as revision:
+        kept = kept_roster(book)
+        if roster and roster != kept:
+            content = rows.adapter(Roster).dump_python(roster, mode="json")
+            models.Import.objects.create(
+                assignment=book.row, kind="roster", name=roster.name, digest=digest(content), content=content
+            )
+        stored = {row.key: row for row in models.Submitter.objects.filter(assignment=book.row)}
+        before = {row.pk: _values(row) for row in stored.values()}
+        students = _students(book, stored, arrived)
+        wanted = enrol(list(students.values()), roster or kept)
+        for id, row in wanted.items():
+            # Someone who was listed under another of their ids keeps that row, and what was decided on it.
+            former = (old for old in row.other_ids if old in stored and old not in wanted)
+            if id not in stored and (old := next(former, None)):
+                stored[id] = stored.pop(old)
+            _fill(
+                stored.setdefault(id, models.Submitter(assignment=book.row)),
+                row,
+                book.assignment.course.config.timezone,
+            )
+            if id in students:
+                stored[id].download_name, stored[id].download_ids = students[id].name, students[id].other_ids
+        for id in stored.keys() - wanted.keys():
+            stored[id].listed = False
+        unlisted = [row.pk for row in stored.values() if not row.listed]
+        models.Submitter.objects.filter(pk__in=unlisted, listed=True).update(listed=False)
+        news = [
+            row
+            for row in stored.values()
+            if row.listed
+            and (not row.pk or _values(row) != before[row.pk] or not (row.enrolment_id or row.is_group))
+        ]
+        others = link_people(
+            models.Assignment.objects.get(pk=book.row.pk), sorted(news, key=lambda row: row.key), revision
+        )
+        models.Assignment.objects.filter(pk__in=others).update(revision=revision)
+        _save(stored, wanted, before, revision)
+
+
+def _students(
+    book: Gradebook, stored: dict[str, models.Submitter], arrived: Iterable[Student]
+) -> dict[str, Student]:
+    """Returns all who have handed something in, as the downloads describe them."""
+    students = {
+        id: Student(id, row.download_name, other_ids=row.download_ids)
+        for id, row in stored.items()
+        if row.submitted
+    }
+    for student in arrived:
+        known = students.get(student.id, student)
+        other_ids = list(dict.fromkeys(known.other_ids + student.other_ids))
+        students[student.id] = Student(student.id, known.name or student.name, other_ids=other_ids)
+    if len({id.casefold() for id in students}) < len(students):
+        raise CourseError(f"An id in the download differs only in case from one in {book.out}. Rename one.")
+    return dict(sorted(students.items()))
+
+
+def _fill(stored: models.Submitter, row: Row, zone: tzinfo) -> None:
+    stored.key, stored.listed, stored.name, stored.other_ids = row.id, True, row.name, row.other_ids
+    stored.submitted, stored.is_group, stored.for_group = row.submitted, row.is_group, row.for_group
+    stored.notes, stored.doubts = row.notes, dict(row.doubts)
+    entry = row.entry
+    stored.group = entry.group if entry else ""
+    stored.lms_status = entry.status if entry and not (row.is_group and entry.status == "excused") else ""
+
+    def read(text: str, what: str) -> datetime | None:
+        try:
+            return parse_datetime(text, zone, needs_time=what == "time") if text else None
+        except ValueError:
+            stored.doubts["lateness"] = f"The roster's {what}, {text}, could not be read."
+            return None
+
+    stored.lms_time = read(entry.submitted, "time") if entry else None
+    stored.lms_due = read(entry.due, "due date") if entry else None
+
+
+def _values(row: models.Submitter) -> list[object]:
+    return [getattr(row, name) for name in _FIELDS]
+
+
+def _save(
+    stored: dict[str, models.Submitter],
+    wanted: dict[str, Row],
+    before: dict[int, list[object]],
+    revision: int,
+) -> None:
+    new = [row for row in stored.values() if not row.pk]
+    for row in new:
+        row.revision = revision
+    for row in stored.values():
+        if row.pk and _values(row) != before[row.pk]:
+            row.revision = revision
+            row.save()
+    models.Submitter.objects.bulk_create(new)
+    for id, row in stored.items():
+        shares = stored[wanted[id].shares].pk if id in wanted and wanted[id].shares else None
+        if shares != row.shares_id:
+            models.Submitter.objects.filter(pk=row.pk).update(shares=shares, revision=revision)

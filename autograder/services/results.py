@@ -1,0 +1,132 @@
+"""Finds the work that needs grading, and stores what the checks give."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from ..course.work import Work
+from ..db import models, rows
+from ..grading.versions import WRITTEN, code_digest, differences, version_of
+from ..policy.attempts import Attempt
+from ..policy.inputs import GradeInputs
+from ..policy.results import Record, Result, ResultSummary
+from .attempt_files import split_again, work_of
+from .gradebook import Gradebook
+
+
+@dataclass(frozen=True)
+class Pending:
+    """An attempt that is waiting for its result."""
+
+    submitter: int  # its primary key
+    student: str
+    attempt: Attempt
+    amendments: str
+    work: Work
+    inputs: dict[str, str]  # the course's, as they were when this was found
+    because: list[str]
+    last: ResultSummary | None  # the submitter's, of any attempt
+    known: Result | None = None  # what the same code has been given, so that it need not run again
+
+
+def pending(
+    book: Gradebook,
+    inputs: GradeInputs,
+    force: bool = False,
+    is_safer: Callable[[str], bool] = lambda level: False,
+) -> Pending | None:
+    """Returns what must be graded for a student, or None if their result stands. Raises `DamagedFile`.
+
+    `is_safer` says whether this machine confines code better than a given level.
+    """
+    attempt, course = inputs.counted, book.course_inputs
+    if attempt is None:
+        return None
+
+    def reasons(result: ResultSummary) -> list[str]:
+        because = differences(result.inputs, course) if result.inputs else ["checks"]
+        because += ["a fault of the machine"] * bool(result.machine_fault)
+        because += ["confinement"] * is_safer(result.confinement)
+        return because or ["--force"] * force
+
+    if inputs.result and not reasons(inputs.result):
+        return None
+    last = inputs.result or (inputs.results[-1] if inputs.results else None)
+    for other in inputs.attempts:
+        if other.answers.keys() != book.assignment.written.keys() or (
+            last and last.inputs and WRITTEN in reasons(last)
+        ):
+            split_again(book, other)
+    work = work_of(book, attempt, inputs.amendments)
+    code, known = code_digest(work.code), None
+    same = (r for r in reversed(inputs.results) if r.code == code and reasons(r) in ([], [WRITTEN]))
+    if not force and (earlier := next(same, None)) and (record := book.record(earlier.id)):
+        known = record.result if record.work.code == work.code else None
+    because = ["submission"] * (last.code != code) + reasons(last) if last else []
+    submitter = inputs.submitter
+    return Pending(
+        submitter.pk, submitter.id, attempt, inputs.amendments_digest, work, course, because, last, known
+    )
+
+
+def summarise(record: Record) -> dict[str, object]:
+    """Returns the columns of a `Result` row that follow from its record."""
+    work, questions = record.work, record.result.questions
+    return {
+        "scores": {name: question.score for name, question in questions.items()},
+        "code": code_digest(work.code),
+        "status": record.result.status,
+        "confinement": record.result.confinement,
+        "problem": work.problem,
+        "flags": work.flags,
+        "broken": [
+            name
+            for name, question in questions.items()
+            if record.result.status == "grader error"
+            and any(c.status == "error" for c in question.outcome.checks)
+        ],
+    }
+
+
+def detail_row(result: int, record: Record) -> models.ResultDetail:
+    """Returns the row that holds a result in full."""
+    needs_search = not record.result.searched and record.result.score < record.result.max_score
+    return models.ResultDetail(result_id=result, record=rows.pack_record(record), needs_search=needs_search)
+
+
+def save_results(book: Gradebook, done: Iterable[tuple[Pending, Result, str]]) -> list[int]:
+    """Stores results, each with any fault of the machine, and returns their ids."""
+    records, new = [], []
+    for one, result, fault in done:
+        records.append(record := Record(one.work, result))
+        row = models.Result(
+            submitter_id=one.submitter,
+            attempt_id=one.attempt.id,
+            graded_at=datetime.now(UTC),
+            version=version_of(one.inputs),
+            inputs=one.inputs,
+            amendments=one.amendments,
+            machine_fault=fault,
+            because=one.because,
+            **summarise(record),
+        )
+        new.append(row)
+    if new:
+        with book.term.writing(book, back_up=False):
+            models.Result.objects.bulk_create(new)
+            models.ResultDetail.objects.bulk_create(detail_row(row.pk, r) for row, r in zip(new, records))
+    return [row.pk for row in new]
+
+
+def unsearched(book: Gradebook) -> set[int]:
+    """Returns the results that have lost points, and whose causes have not been searched for."""
+    book.term.database.activate()
+    details = models.ResultDetail.objects.filter(needs_search=True, result__submitter__assignment=book.row)
+    return set(details.values_list("pk", flat=True))
+
+
+def save_searches(book: Gradebook, done: Iterable[tuple[int, Record]]) -> None:
+    """Stores what the search has added to results, each given after its id. No score changes."""
+    with book.term.transaction():
+        for id, record in done:
+            detail_row(id, record).save(force_update=True)

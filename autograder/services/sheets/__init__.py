@@ -1,0 +1,1 @@
+"""The sheets in which staff type decisions and scores."""
