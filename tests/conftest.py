@@ -6,20 +6,88 @@ import json
 import os
 import shutil
 import signal
+import socket
+import sqlite3
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
+from django.db import connections
 
 from autograder.course import Course
 from autograder.course.work import Work
+from autograder.db import connection
 from autograder.grading.grader import Grader
+from tests.school import School
 
 TOY = Path(__file__).parent / "toy"
 collect_ignore = ["toy"]
 # A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgresql", action="store_true", help="Keep every term in PostgreSQL, on loopback.")
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    """The address of a PostgreSQL server of this session's own, on loopback."""
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+    if not (initdb := shutil.which("initdb") or (debian and debian[-1])):
+        pytest.skip("needs PostgreSQL's server programs")
+    user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None  # it refuses to run as root
+
+    def run(program, *arguments):
+        command = [Path(initdb).with_name(program), "-D", f"{folder}/data", *arguments]
+        subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        run("initdb", "-U", "mlcourse", "-A", "trust", "-E", "UTF8", "--no-sync")
+        options = f"-h 127.0.0.1 -p {port} -k {folder} -c fsync=off -c max_connections=300"
+        run("pg_ctl", "-w", "-l", f"{folder}/log", "-o", options, "start")
+        yield f"postgresql://mlcourse@127.0.0.1:{port}/postgres"
+        run("pg_ctl", "-m", "immediate", "stop")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _database(request):
+    """Uses PostgreSQL if asked to. A new SQLite database is a copy of the first, which spares its migration."""
+    migrate, migrated = connection._migrate, sqlite3.connect(":memory:", check_same_thread=False)
+
+    def migrate_once():
+        own = connections["default"]
+        if own.vendor != "sqlite" or own.introspection.table_names():
+            migrate()
+        elif migrated.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+            migrated.backup(own.connection)
+        else:
+            migrate()
+            own.connection.backup(migrated)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(connection, "_migrate", migrate_once)
+        patch.delenv(connection.URL_VARIABLE, raising=False)
+        if request.config.getoption("--postgresql"):
+            patch.setenv(connection.URL_VARIABLE, request.getfixturevalue("postgresql"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _sqlite_where_marked(request, monkeypatch):
+    if request.node.get_closest_marker("sqlite"):
+        monkeypatch.delenv(connection.URL_VARIABLE, raising=False)
+
+
+@pytest.fixture
+def school(tmp_path, monkeypatch):
+    return School(tmp_path, monkeypatch)
 
 
 @pytest.fixture(autouse=True)

@@ -14,7 +14,8 @@ from autograder.grading.otter_runs import _import_test_files
 from autograder.reports import templating
 
 for module in (
-    "autograder.batch.run",
+    "autograder.services.grade",
+    "autograder.services.export",
     "autograder.cli.tables",
     "autograder.authoring",
     "autograder.authoring.verify.run",

@@ -5,25 +5,25 @@ A submission's first line says what each question scores. Everything else is the
 
 import csv
 import json
+import logging
 import re
 import shutil
 from datetime import datetime, timedelta
 from pathlib import Path
 
-import pytest
-
-from autograder.services import grade as run
-from autograder.batch.current import bring_up_to_date
-from autograder.batch.term import write_term
 from autograder.checkkit.protocol.versions import installed
 from autograder.checkkit.trusted.outcome import Outcome
 from autograder.course import Course
 from autograder.course.versions import DEFAULT_VERSIONS
-from autograder.gradebook import export, open_gradebook
 from autograder.policy.results import QuestionOutcome, QuestionResult, Result
+from autograder.services import grade as run
+from autograder.services.decide import decide
+from autograder.services.export import bring_files_up_to_date, export_sheet
+from autograder.services.opening import open_folder, open_gradebook, open_term
+from autograder.services.totals import write_term
 
-TOY = Path(__file__).parents[1] / "toy"
-DUE = {"hw1": datetime(2027, 1, 10, 17), "hw2": datetime(2027, 2, 10, 17), "hw3": datetime(2027, 3, 10, 17)}
+TOY = Path(__file__).parent / "toy"
+DUE = {"hw1": datetime(2025, 1, 10, 17), "hw2": datetime(2025, 2, 10, 17), "hw3": datetime(2025, 3, 10, 17)}
 QUESTIONS = """\
     questions:
       mean: {title: The mean, points: 40, functions: [mean]}
@@ -36,6 +36,21 @@ BODY = "def mean(X): return 1\ndef variance(X): return 2\ndef walk(n, rng): retu
 
 class Killed(BaseException):
     """Stands for the end of the process."""
+
+
+class Said(logging.Handler):
+    """What the product logs while this is open."""
+
+    def __enter__(self):
+        self.lines = []
+        logging.getLogger("autograder").addHandler(self)
+        return self.lines
+
+    def __exit__(self, *error):
+        logging.getLogger("autograder").removeHandler(self)
+
+    def emit(self, record):
+        self.lines.append(record.getMessage())
 
 
 class School:
@@ -54,6 +69,8 @@ class School:
         self.configure()
         patch.setattr(run.Worker, "warm_up", lambda worker: self.level)
         patch.setattr(run, "grade_locally", self._results)
+        patch.setattr(run, "read_suite", lambda assignment: None)
+        patch.setattr(run, "read_variants", lambda assignment: None)
 
     def configure(self, top="", written=False, **own):
         """Lists the assignments out of their order of due date."""
@@ -75,11 +92,11 @@ class School:
             path.write_text(f"{path.read_text()}# {bonus}\n")
 
     def _results(self, worker, tasks, jobs):
-        for task, work in tasks:
+        for task, job in tasks:
             if self.lives == 0:
                 raise Killed
             self.lives = self.lives and self.lives - 1
-            yield task, self._result(worker.assignment, work)
+            yield task, self._result(worker.assignment, job.work)
 
     def _result(self, assignment, work):
         found = work.code and re.match(r"# scores (\d+)", work.code.source)
@@ -91,7 +108,8 @@ class School:
             questions[name] = QuestionResult(
                 question.title, score, most, {"c": most}, QuestionOutcome([check], [])
             )
-        return Result("graded" if work.code else "needs review", questions, [], self.level, searched=True)
+        status = "needs review" if not work.code else "graded" if work.code.source.strip() else "empty"
+        return Result(status, questions, [], self.level, searched=True)
 
     @staticmethod
     def source(percent):
@@ -129,16 +147,20 @@ class School:
 
     def grade(self, path=None, id="hw1", **options):
         """Returns the grades by student."""
-        assignment = self.course.assignment(id)
-        self.summary = run.grade_class(assignment, path, self.term / id, run.Options(**options))
-        self.warnings = " ".join(self.summary.warnings)
+        out = options.pop("out", self.term / id)
+        with Said() as said:
+            self.summary = run.grade_class(id, path, out, run.Options(**({"course": self.root} | options)))
+        self.warnings = " ".join(said)
         return {grade.student: grade for grade in self.summary.rows}
 
     def scores(self, path=None, id="hw1", **options):
         return {student: grade.score for student, grade in self.grade(path, id, **options).items()}
 
     def book(self, id="hw1"):
-        return open_gradebook(self.course.assignment(id), self.term / id)
+        return open_gradebook(self.term / id)
+
+    def decide(self, student, value, id="hw1", **more):
+        return decide(self.book(id), student, value, **more)
 
     def table(self, name="hw1/grades.csv"):
         with (self.term / name).open(encoding="utf-8-sig") as file:
@@ -151,29 +173,27 @@ class School:
         return json.loads((self.term / id / "students" / student / "results.json").read_text())
 
     def total(self):
-        self.opened, self.rows = write_term(self.course, self.term)
+        with Said() as said:
+            self.rows = write_term(open_term(self.term)).rows
+        self.warnings = " ".join(said)
         return self.table("term.csv")
 
-    def export(self, *students, folder="hw1"):
+    def export(self, *students, folder="hw1", cells=None, **options):
         """Returns what Canvas would be given, out of 100."""
-        lines = ["Student,ID,Section,Work (1)", "Points Possible,,,100", *(f",{s},A," for s in students)]
+        lines = [
+            "Student,ID,Section,Work (1)",
+            "Points Possible,,,100",
+            *(f",{s},A,{(cells or {}).get(s, '')}" for s in students),
+        ]
         sheet, target = self.file("canvas.csv", "\n".join(lines)), self.folder / "import.csv"
-        bring_up_to_date(self.term / folder)
-        export("canvas", self.term / folder, sheet, target)
+        with Said() as said:
+            term, book = open_folder(self.term / folder)
+            export_sheet(term, book, "canvas", sheet, target, **options)
+            bring_files_up_to_date(term, book)
+        self.warnings = " ".join(said)
         with target.open() as file:
             return {row["ID"]: row["Work (1)"] for row in csv.DictReader(file) if row["ID"]}
 
     def delete(self, name):
         path = self.term / name
         shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
-
-
-@pytest.fixture
-def school(tmp_path, monkeypatch):
-    return School(tmp_path, monkeypatch)
-
-
-@pytest.fixture
-def kit():
-    """For tests that make many schools."""
-    return School, Killed
