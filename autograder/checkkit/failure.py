@@ -5,8 +5,16 @@ from typing import Any
 LAST_ANSWER: Any = object()
 
 
+class Comparisons:
+    """Counts the comparisons that checks have made, which tells what calls the next one is about."""
+
+    count = 0
+
+
 class Failure(AssertionError):
     """`got` is the wrong value and `what` names it. Together they are matched against known mistakes."""
+
+    entry: int | None = None  # the first entry of `got` that is wrong, along its first axis
 
     def __init__(self, message: str, got: Any = LAST_ANSWER, what: str = "", near_miss: str = "") -> None:
         super().__init__(f"{message}\n{near_miss}".strip())

@@ -6,7 +6,14 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class SuspectLine:
-    """A line of the student's whose change makes every check of the question pass."""
+    """A line of the student's to look at.
+
+    | `proof`       | What was shown                                                              |
+    |---------------|-----------------------------------------------------------------------------|
+    | `passes`      | With the question's suspect lines changed, all of its checks pass           |
+    | `passes more` | With them changed, more checks pass and none breaks                         |
+    | `differs`     | In `check`, no right answer was seen to compute its value. It has no repair |
+    """
 
     file: str
     line: int
@@ -15,6 +22,8 @@ class SuspectLine:
     function: str
     change: Literal["changed", "added before", "added after"]
     repair: str  # for staff alone, even after release: it may hold a piece of the reference
+    proof: Literal["passes", "passes more", "differs"] = "passes"
+    check: str = ""  # its title
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,7 @@ class Explanation:
 
     remarks: list[str] = field(default_factory=list)
     small_case: str = ""
+    function: str = ""  # a sentence that names where to look, for when no line is known
 
 
 @dataclass(frozen=True)

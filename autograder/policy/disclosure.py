@@ -1,10 +1,10 @@
 """The one place that decides how much of a result a student may see."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..checkkit.trusted.outcome import Hint, Outcome
 from ..course.work import Work
-from .diagnoses import SuspectLine
+from .diagnoses import Explanation, SuspectLine
 from .results import QuestionResult, Result
 
 _NO_VERDICT = "These checks carry no points, and passing them does not show that the answer is right."
@@ -28,22 +28,23 @@ class Shown:
 
 def disclose(result: Result, released: bool) -> list[Shown]:
     """Gives each question in full after release, and before it only what the public checks showed."""
-    return [
+    shown = [
         _everything(name, question) if released else _public_part(name, question)
         for name, question in result.questions.items()
     ]
+    return shown if result.status in ("graded", "grader error") else [replace(q, carried="") for q in shown]
 
 
 def _everything(name: str, question: QuestionResult) -> Shown:
     attempt, carried = question.outcome, ""
     if attempt.stand_ins:
         carried = (
-            f"Credit carried forward: this question was graded with the course's own "
-            f"{_listed(attempt.stand_ins)} standing in for yours, so that one mistake costs you once."
+            f"{'Credit carried forward: this' if question.score else 'This'} question was graded with the "
+            f"course's own {_listed(attempt.stand_ins)} standing in for yours, so that one mistake costs "
+            "you once."
         )
     checks = [(outcome, question.points[outcome.check]) for outcome in attempt.checks]
     found = attempt.diagnosis
-    leads = [line_to_change(found.lines)] if found.lines else []
     return Shown(
         id=name,
         title=question.title,
@@ -53,9 +54,13 @@ def _everything(name: str, question: QuestionResult) -> Shown:
         hidden_points=0,
         earned=question.score,
         possible=question.max_score,
-        leads=leads + found.full.remarks,
+        leads=[line_to_change(found.lines), *found.full.remarks] if found.lines else _leads(found.full),
         small_case=found.full.small_case,
     )
+
+
+def _leads(explanation: Explanation) -> list[str]:
+    return explanation.remarks or list(filter(None, [explanation.function]))
 
 
 def line_to_change(lines: list[SuspectLine]) -> str:
@@ -66,7 +71,14 @@ def line_to_change(lines: list[SuspectLine]) -> str:
     ]
     subject = "function" if len({line.function for line in lines}) == 1 else "code"
     quoted = [f"{line.place[0].upper()}{line.place[1:]}: {line.text[:200]}" for line in lines]
-    return "\n".join([f"Your {subject} passes once {' and '.join(changes)}.", *dict.fromkeys(quoted)])
+    claim = {
+        "passes": f"Your {subject} passes once {' and '.join(changes)}.",
+        "passes more": f"More checks pass, though not all, once {' and '.join(changes)}.",
+        "differs": f'No small change was found that passes. In the check "{lines[0].check}", '
+        f"{lines[0].place} computes a value that was not seen in any right answer. Start there, though your "
+        "route may only be a different one.",
+    }
+    return "\n".join([claim[lines[0].proof], *dict.fromkeys(quoted)])
 
 
 def _public_part(name: str, question: QuestionResult) -> Shown:
@@ -80,9 +92,9 @@ def _public_part(name: str, question: QuestionResult) -> Shown:
         passed = [outcome for outcome in attempt.checks if outcome.passed and not outcome.hidden]
         earned = sum(question.points[outcome.check] for outcome in passed)
         carried = (
-            f"Credit carried forward: with the course's own {_listed(attempt.public_stand_ins)} standing "
-            f"in for yours, {len(passed)} of {len(checks)} public checks pass, and that is what counts. "
-            "The checks below ran on your own code throughout."
+            f"{'Credit carried forward: with' if passed else 'With'} the course's own "
+            f"{_listed(attempt.public_stand_ins)} standing in for yours, {len(passed)} of {len(checks)} "
+            "public checks pass, and that is what counts. The checks below ran on your own code throughout."
         )
     return Shown(
         id=name,
@@ -93,7 +105,7 @@ def _public_part(name: str, question: QuestionResult) -> Shown:
         hidden_points=question.max_score - possible,
         earned=earned,
         possible=possible,
-        leads=[_NO_VERDICT] if looks_right else attempt.diagnosis.public.remarks,
+        leads=[_NO_VERDICT] if looks_right else _leads(attempt.diagnosis.public),
         small_case=attempt.diagnosis.public.small_case,
     )
 

@@ -200,8 +200,8 @@ def test_a_wrong_fit_is_shown_with_its_calls_and_does_not_cost_predict(grade):
     result = grade("self._means(X, y)", "self._means(3 * X, y)")
     assert lost(result) == ["fit"]
     attempt = result.questions["fit"].outcome
-    assert attempt.checks[0].call.startswith("Centroid()\nthen .fit(X, y) with")
-    assert attempt.checks[0].call.endswith("then .means_")
+    assert attempt.checks[0].call.startswith("import numpy as np\ncentroid = Centroid()\ncentroid.fit(")
+    assert attempt.checks[0].call.endswith("\ncentroid.means_  # gave [[3], [36]]")
     assert [hint.text for hint in attempt.hints] == ["Your means are tripled."]
 
 

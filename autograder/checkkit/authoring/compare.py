@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..failure import LAST_ANSWER, Failure
+from ..failure import LAST_ANSWER, Comparisons, Failure
 from ..protocol.frames import is_frame, is_series, is_sparse
 from .display import show
 from .frames import close_sparse, close_tables
@@ -19,6 +19,7 @@ _PLAIN = {np.ndarray, np.float64, float, int, list, tuple, dict, str}
 
 def require(condition: Any, message: str, got: Any = LAST_ANSWER) -> None:
     """Fails with `message` unless `condition` holds. `got` is the wrong value, if not the last answer."""
+    Comparisons.count += 1
     if not condition:
         raise Failure(message, got)
 
@@ -31,6 +32,7 @@ def close(got: Any, expected: Any, what: str = "", rtol: float = 1e-6, atol: flo
     tuple, dict or record of those. A list may stand for an array, and a dict may have further keys.
     NaN in expected numbers raises ValueError, as a fault of the check, unless they are in a table.
     """
+    Comparisons.count += 1
     if type(expected) not in _PLAIN:
         if is_frame(expected) or is_series(expected):
             return close_tables(got, expected, what, rtol, atol)
@@ -107,7 +109,9 @@ def _close_numbers(got: Any, expected: Any, what: str, rtol: float, atol: float)
         )
     if np.isnan(values).any():
         text += "\nNaN comes from 0/0, 0 * inf, inf - inf, or the log or root of a negative number."
-    raise Failure(f"{what}:\n{text}" if what else text, got, what, hint)
+    differing = Failure(f"{what}:\n{text}" if what else text, got, what, hint)
+    differing.entry = first[0] if first else None
+    raise differing
 
 
 def same_steps(got: Any, expected: Any, what: str = "", rtol: float = 1e-6, atol: float = 1e-8) -> None:
@@ -129,12 +133,14 @@ def same_steps(got: Any, expected: Any, what: str = "", rtol: float = 1e-6, atol
 
 def at_most(got: Any, bound: float, what: str) -> None:
     """Fails unless `got` is a number no greater than `bound`."""
+    Comparisons.count += 1
     if not (value := number(got, what)) <= bound:
         raise wrong(got, what, f"expected at most {bound:.6g}, got {value:.6g}.")
 
 
 def at_least(got: Any, bound: float, what: str) -> None:
     """Fails unless `got` is a number no less than `bound`."""
+    Comparisons.count += 1
     if not (value := number(got, what)) >= bound:
         raise wrong(got, what, f"expected at least {bound:.6g}, got {value:.6g}.")
 
@@ -145,6 +151,7 @@ def frequencies(counts: Any, probabilities: Any, what: str) -> None:
     By Chernoff's bound a count strays so far that n KL(observed, expected) > t with probability at
     most 2 exp(-t). With t = ln(2k / FALSE_ALARM), a right answer fails with at most FALSE_ALARM.
     """
+    Comparisons.count += 1
     expected = np.asarray(probabilities, dtype=float)
     if not math.isclose(expected.sum(), 1, rel_tol=1e-6):
         raise ValueError("The probabilities must add up to 1.")

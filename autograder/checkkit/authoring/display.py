@@ -1,9 +1,8 @@
-"""Values and calls as a student reads them."""
+"""Values as a student reads them."""
 
 import inspect
 import re
 from itertools import islice
-from textwrap import indent
 from typing import Any
 
 import numpy as np
@@ -56,25 +55,3 @@ def _show_object(value: Any, digits: int, depth: int) -> str:
     if inspect.isroutine(value):
         return "a function" if value.__name__ == "<lambda>" else str(value.__name__)
     return tidy(repr(value), 60)
-
-
-def show_call(name: str, parameters: list[str], args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
-    """`covariance(X)`, then a line for each argument that is not a single value."""
-    names = parameters + [f"argument{i + 1}" for i in range(len(parameters), len(args))]
-    inline, below = [], []
-    for label, value in [*zip(names, args), *kwargs.items()]:
-        if isinstance(value, np.ndarray) and value.size > 24:
-            corner = value[(slice(3),) * value.ndim]
-            below.append(f"{label} of shape {value.shape}, starting {show(corner)}")
-        elif is_frame(value) or is_series(value):
-            table = (
-                value.to_string(max_rows=8, max_cols=8) if is_frame(value) else value.to_string(max_rows=8)
-            )
-            below.append(tidy(f"{label} = {type(value).__name__}:\n{indent(table, '    ')}", 1200))
-        elif isinstance(value, np.ndarray | list | tuple | dict) or is_sparse(value):
-            below.append(f"{label} = {show(value)}")
-        elif not isinstance(value, np.random.Generator):
-            label = f"{label}={show(value)}"
-        inline.append(label)
-    head = f"{name}({', '.join(inline)})"
-    return "\n  ".join([f"{head} with", *below]) if below else head

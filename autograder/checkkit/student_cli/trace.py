@@ -1,6 +1,5 @@
 """A closer look at a failed question on the laptop: remarks, a small case, and `check.py --trace`."""
 
-import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -36,17 +35,10 @@ def look_closer(handout: Handout, question: str, outcomes: list[Outcome]) -> Clo
             return CloserLook(checks[0], [], None, observer.closely(checks[0]))
         failed = min(failures, key=lambda observed: observed.size)
         seen = observer.closely(failed)
-        said = remarks(listing, checks, failed, seen)
-        case = None
-        if failed.last:
-            definition = listing.function(failed.last.function)
-            case = CaseFinder(observer).find(
-                failed,
-                valid=[call for observed in checks for call in observed.calls],
-                parameters=handout.parameters.get(failed.last.function, []),
-                docstring=(definition and ast.get_docstring(definition.node)) or "",
-            )
-        return CloserLook(failed, said, case, observer.record(case.call, SHORT_LEASH)[1] if case else seen)
+        said = remarks(observer, listing, checks, failed, seen)
+        valid = [call for observed in checks for call in observed.calls]
+        case = CaseFinder(observer).find(failed, valid, handout.parameters, listing)
+        return CloserLook(failed, said, case, observer.record(case.steps, SHORT_LEASH)[1] if case else seen)
 
 
 def trace_lines(listing: Listing, seen: Observation) -> Iterator[str]:

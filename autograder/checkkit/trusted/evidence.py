@@ -107,19 +107,13 @@ def resembles(outcomes: Sequence[Outcome], known: MistakeSignature, rivals: list
             if got and _is_telling(got) and not shared:
                 agreements += 1
                 weight += 2 if outcome.hidden else 1
-        elif expected and _is_a_value(expected) and (got is None or _call(got) > _call(expected)):
+        elif expected and _is_a_value(expected) and (got is None or got.call > expected.call):
             return False
         elif got and expected and got.form == expected.form:
             conflicts += 1
         elif got and "changed argument" not in got.form:
             other_failures += 1
     return agreements > conflicts and weight >= (2 if conflicts or other_failures else 1)
-
-
-def _call(evidence: Evidence) -> int:
-    """The number of the call at which the check failed."""
-    found = re.match(r"call (\d+)", evidence.form)
-    return int(found[1]) if found else 0
 
 
 def _is_a_value(evidence: Evidence) -> bool:

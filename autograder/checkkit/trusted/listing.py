@@ -24,6 +24,11 @@ class ListedFunction:
         return f"{self.owner}.{self.node.name}" if self.owner else self.node.name
 
     @property
+    def first_line(self) -> int:
+        """The line of its first decorator, or else of its `def`."""
+        return min([self.node.lineno, *(decorator.lineno for decorator in self.node.decorator_list)])
+
+    @property
     def span(self) -> range:
         """Its line numbers, from the `def` on."""
         return range(self.node.lineno, (self.node.end_lineno or self.node.lineno) + 1)

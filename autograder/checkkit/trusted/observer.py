@@ -1,7 +1,7 @@
-"""Runs a check or a call with the instruments on. What they report comes from the student's process."""
+"""Runs a check or some steps with the instruments on. What they report comes from the student's process."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,14 +12,19 @@ from ..failure import Failure
 from ..protocol.calls import Call
 from .outcome import Outcome
 from .runner import Check
+from .session import Session
+from .steps import Replay, Step, can_replay, detach, replay
 from .student_process import RUNAWAY, StudentProcess
 
 Line = tuple[str, int]  # a file and a line number
 RunCheck = Callable[[Check, StudentProcess], Outcome]
 
-MAX_STEPS = 200_000  # lines of the student's code in one observed check
-SHORT_LEASH = 5_000  # the same, for code that is known to run without end
+MAX_STEPS = 200_000  # lines of the student's code in one observed call
+SHORT_LEASH = 5_000  # the same, for a call that is known to run without end
+_WATCHED_STEPS = 30_000  # of a graded check, which then goes on unwatched
+_EVERY_ENTRY = -1
 _KEPT_CALLS = 20
+_LOOPING_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class Event:
 
 @dataclass(frozen=True)
 class Fault:
-    """Where something first went wrong."""
+    """Where something went wrong."""
 
     file: str
     line: int
@@ -54,13 +59,15 @@ class Fault:
 
 @dataclass(frozen=True)
 class Observation:
-    """What the instruments saw. Faults are "raised", "changed" and numpy's floating-point errors."""
+    """What the instruments saw. Faults are the first "raised", "changed" and floating-point errors."""
 
     steps: int = 0
-    entries: int = 0  # how often the student's code was entered from outside
+    complete: bool = False  # whether every line that ran was seen
     lines: frozenset[Line] = frozenset()
     events: list[Event] = field(default_factory=list)
     faults: dict[str, Fault] = field(default_factory=dict)
+    nones: list[Fault] = field(default_factory=list)  # where each function last ended with None, latest last
+    busy: list[tuple[str, list[int]]] = field(default_factory=list)  # see `Recorder.stop`
 
 
 @dataclass(frozen=True)
@@ -73,12 +80,13 @@ class ObservedCheck:
     count: int  # of calls
     size: int  # of all their arguments, in numbers
     calls: list[Call]  # the first few that hold only data
-    last: Call | None  # the last call, if it holds only data and so can be made again
+    steps: list[Step]  # those behind its failure, or else its last call; none if they cannot be made again
+    judged: int = 1  # how many of the last steps gave what was compared
 
     @property
-    def complete(self) -> bool:
-        """Whether it ran to its end within the step limit."""
-        return self.seen.steps < MAX_STEPS
+    def call(self) -> Call | None:
+        """The one call behind its failure, if that holds only data."""
+        return self.steps[0].call if len(self.steps) == 1 and _size(self.steps[0].call) is not None else None
 
     @property
     def effort(self) -> int:
@@ -99,7 +107,7 @@ class Observer:
 
     def run(self, check: Check, listen: Callable[[Call], None]) -> Outcome:
         """Runs a check, and tells `listen` of each call before it is made."""
-        self.process.listener = listen
+        self.process.listener = lambda call: None if call.mode == "inspect" else listen(call)
         try:
             return self._run(check, self.process)
         finally:
@@ -107,48 +115,65 @@ class Observer:
 
     def check(self, check: Check, limit: int = MAX_STEPS, entry: int = 0) -> ObservedCheck:
         """Runs a check, noting its lines, and the variables from that entry into the student's code."""
+        self.start(limit, None, entry)
+        return self._observe(check)
+
+    def graded(self, check: Check, outcome: Outcome) -> ObservedCheck:
+        """Observes a check that has been graded, and stops a call that ran away then. `outcome` stands."""
+        self.start(_WATCHED_STEPS, None, 0, True)
+        runaway = outcome.evidence.call if outcome.evidence and ran_away(outcome) else 0
+        return replace(self._observe(check, runaway), outcome=outcome)
+
+    def _observe(self, check: Check, runaway: int = 0) -> ObservedCheck:
         calls: list[Call] = []
-        last: Call | None = None
+        session = Session()
         count = size = 0
 
         def listen(call: Call) -> None:
-            nonlocal last, count, size
-            numbers = data_size([call.args, call.kwargs]) if call.repeatable else None
-            last = None if numbers is None else copy.deepcopy(replace(call, session=None))
+            nonlocal session, count, size
+            session = call.session or session
+            session.copies = session.copies or {}
+            numbers = _size(call)
             count, size = count + 1, size + (numbers or 0)
-            if last and len(calls) < _KEPT_CALLS:
-                calls.append(last)
+            if numbers is not None and len(calls) < _KEPT_CALLS:
+                calls.append(copy.deepcopy(replace(call, session=None)))
+            if count == runaway:
+                self.process.call(Call("allow", (SHORT_LEASH,), mode="inspect"))
 
-        self._start(limit, entry)
         outcome = self.run(check, listen)
-        return ObservedCheck(check, outcome, self._report(), count=count, size=size, calls=calls, last=last)
+        blame = session.log.blame or (session.log.explain(Failure("")) if session.log.calls else None)
+        steps = detach(blame.calls, session) if blame and blame.whole else []
+        steps = steps if can_replay(steps) else []
+        judged = blame.judged if blame else 1
+        return ObservedCheck(check, outcome, self._report(), count, size, calls, steps, judged)
 
     def closely(self, observed: ObservedCheck) -> Observation:
-        """Records the variables in the last call of a check, by making that call or the whole check again."""
+        """Records the variables in a check's steps, by making those again or else the whole check."""
         limit = SHORT_LEASH if ran_away(observed.outcome) else MAX_STEPS
-        if observed.last:
-            return self.record(single(observed.last), limit)[1]
-        return self.check(observed.check, limit, observed.seen.entries).seen
+        if observed.steps:
+            return self.record(once(observed.steps), limit)[1]
+        return self.check(observed.check, limit, _EVERY_ENTRY).seen
 
-    def graded(self, check: Check, outcome: Outcome) -> ObservedCheck:
-        """Observes a check that has been graded. `outcome` stands, as the step limit may cut this run."""
-        return replace(self.check(check, SHORT_LEASH if ran_away(outcome) else MAX_STEPS), outcome=outcome)
+    def looping(self, steps: Sequence[Step]) -> Observation:
+        """Makes steps that never finished, and stops them after a moment."""
+        self.start(10**9, None, 0, False, _LOOPING_SECONDS)
+        replay(steps, self.process.call)
+        return self._report()
 
-    def record(self, call: Call, limit: int = MAX_STEPS) -> tuple[Any, Observation]:
-        """Makes a call with its variables recorded. Returns what `attempt` does, and the record."""
-        return self.attempt(call, limit, entry=1), self._report()
+    def record(self, steps: Sequence[Step], limit: int = MAX_STEPS) -> tuple[Replay, Observation]:
+        """Makes steps with their variables recorded."""
+        self.start(limit, None, _EVERY_ENTRY, False)
+        return replay(steps, self.process.call), self._report()
 
-    def attempt(self, call: Call, limit: int, entry: int | None = None) -> Any:
-        """Makes a call of at most `limit` steps. Returns its answer, or the `Failure` that it raised."""
-        self._start(limit, entry)
+    def attempt(self, steps: Sequence[Step], limit: int = MAX_STEPS) -> Replay:
+        """Makes steps, which may run `limit` lines between them."""
+        self.start(limit)
+        return replay(steps, self.process.call)
+
+    def start(self, *settings: Any) -> None:
+        """Switches the instruments on, with the arguments of `Instruments.watch`."""
         try:
-            return self.process.call(copy.deepcopy(call))
-        except Failure as failure:
-            return failure
-
-    def _start(self, limit: int, entry: int | None) -> None:
-        try:
-            self.inspect("watch", limit, None, entry)
+            self.inspect("watch", *settings)
         except Failure:
             self.process.stop()
 
@@ -169,6 +194,15 @@ def single(call: Call) -> Call:
     return replace(call, args=call.args[1:] if call.mode == "repeat" else call.args, mode="call")
 
 
+def once(steps: Sequence[Step]) -> list[Step]:
+    """Returns the steps with each repeated or watched call as one plain call."""
+    return [replace(s, call=single(s.call)) if s.call.mode in ("repeat", "watch") else s for s in steps]
+
+
+def _size(call: Call) -> int | None:
+    return data_size([call.args, call.kwargs]) if call.repeatable else None
+
+
 def data_size(value: Any) -> int | None:
     """Counts the numbers in a value. Returns None if it holds anything but data and random generators."""
     if isinstance(value, np.ndarray):
@@ -184,6 +218,9 @@ def _observation(raw: dict[str, Any]) -> Observation:
     def text(value: Any) -> str:
         return tidy(str(value), 400)
 
+    def fault(file: Any, line: Any, detail: Any) -> Fault:
+        return Fault(text(file), int(line), text(detail))
+
     events = [
         Event(
             file=text(event["file"]),
@@ -194,14 +231,12 @@ def _observation(raw: dict[str, Any]) -> Observation:
         )
         for event in raw["events"][:400]
     ]
-    faults = {
-        text(kind): Fault(text(file), int(line), text(detail))
-        for kind, (file, line, detail) in raw["faults"].items()
-    }
     return Observation(
         steps=max(0, int(raw["steps"])),
-        entries=int(raw["calls"]),
+        complete=raw["complete"] is True,
         lines=frozenset((text(file), int(line)) for file, line in raw["lines"]),
         events=events,
-        faults=faults,
+        faults={text(kind): fault(*found) for kind, found in raw["faults"].items()},
+        nones=[fault(*found) for found in raw["nones"][-20:]],
+        busy=[(text(file), [int(line) for line in lines]) for file, lines in raw["busy"][-20:]],
     )

@@ -1,5 +1,6 @@
 """What running one check produces."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -11,6 +12,12 @@ class Evidence:
     form: str
     numbers: list[float | str] = field(default_factory=list)  # nan and inf are spelt out
 
+    @property
+    def call(self) -> int:
+        """The number of the check's last call, from 1, or 0 if it is not known."""
+        found = re.match(r"call (\d+)", self.form)
+        return int(found[1]) if found else 0
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -20,7 +27,7 @@ class Outcome:
     title: str
     hidden: bool
     status: Literal["passed", "failed", "not started", "error"]  # "error" is the grader's fault
-    call: str = ""
+    call: str = ""  # the steps that failed, as Python, with `...` for a long value
     message: str = ""
     near_miss: str = ""
     printed: str = ""
@@ -30,6 +37,7 @@ class Outcome:
     credit: float = 0.0  # the share of its points that a check earns without passing, as a measure can
     measured: float | None = None  # the value of an open task's measure
     picture: str = ""  # the check's last plot: a PNG in base64, whose bytes the student's process chose
+    script: str = ""  # `call` in full, where that has gaps and the whole is not too long
 
     @property
     def passed(self) -> bool:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ..authoring.display import show, show_call
 from ..protocol.calls import Call
 from ..protocol.rules import Rules
 from .session import Function, Session
@@ -73,26 +72,3 @@ class Proxy:
         if not graded or call.function in graded:
             return call.function
         return next((name for name in (owner, f"{call.function}.__init__") if name in graded), "")
-
-
-def describe(call: Call, parameters: dict[str, list[str]]) -> str:
-    """Shows a call, after those that made and changed its object. `parameters` are by function."""
-    return "\nthen ".join(_describe_one(step, parameters) for step in (*call.earlier, call))
-
-
-def _describe_one(call: Call, parameters: dict[str, list[str]]) -> str:
-    name, names = call.function, parameters.get(call.function, [])
-    if "." in call.member:
-        name = f".{call.member.partition('.')[2]}"
-    elif call.member:
-        name, names = "the result", []
-    match call.mode:
-        case "get":
-            return name
-        case "set":
-            return f"{name} = {show(call.args[0])}"
-        case "repeat":
-            return f"{call.args[0]} calls of {show_call(name, names, call.args[1:], call.kwargs)}"
-        case "steps":
-            return show_call(name, names, call.args[1], {})
-    return show_call(name, names, call.args, call.kwargs)

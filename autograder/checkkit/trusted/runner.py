@@ -27,7 +27,10 @@ from .cases import cases
 from .evidence import summarise
 from .explanations import explain
 from .outcome import Outcome
-from .proxy import Proxy, Trace, describe
+from .pasting import as_python
+from .proxy import Proxy, Trace
+from .session import Session
+from .steps import detach
 from .student_process import StudentProcess
 
 
@@ -170,7 +173,7 @@ def run_begun_check(
         got = trace.answer if failure.got is LAST_ANSWER else failure.got
         return outcome(
             "not started" if isinstance(failure, NotStarted) else "failed",
-            call=describe(trace.last, parameters),
+            **_failed_steps(student._session, failure, error, parameters),
             message=tidy(failure.message),
             near_miss=failure.near_miss or explain(failure, trace.last, parameters),
             printed=tidy(process.printed),
@@ -184,6 +187,21 @@ def run_begun_check(
             return outcome("error", message=f"{_place(check)}: the check must return its measure, a number.")
         return _measured(outcome, question.measure, float(returned))
     return outcome("passed")
+
+
+def _failed_steps(
+    session: Session, failure: Failure, error: BaseException, parameters: dict[str, list[str]]
+) -> dict[str, str]:
+    """Writes the calls behind a failure as Python, for the fields `call` and `script` of its outcome."""
+    asserted_on = 0 if failure is error else [line for _, line in traceback.walk_tb(error.__traceback__)][-1]
+    blame = session.log.explain(failure, asserted_on)
+    if isinstance(failure, NotStarted):
+        return {"call": f"{blame.calls[-1].call.function}(...)"}
+    shown, complete = as_python(detach(blame.calls, session), parameters)
+    if not (blame.whole and all(logged.whole for logged in blame.calls)):
+        return {"call": f"...  # There were too many calls to show them all.\n{shown}"}
+    note = "" if blame.entry is None else f"  # gave entry [{blame.entry}] of what is compared"
+    return {"call": shown + note, "script": "" if complete == shown else complete}
 
 
 def _outcome(check: Check, trace: Trace, status: Any, **details: Any) -> Outcome:

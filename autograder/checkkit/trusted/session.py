@@ -1,5 +1,7 @@
 """The check's end of the handles: what it has lent to a module, and the module's objects that it holds."""
 
+import contextlib
+import copy
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,8 +11,9 @@ from ..failure import Failure, MissingAttribute, NotPlain
 from ..protocol import wire
 from ..protocol.calls import Call
 from ..protocol.handles import CHECK, MODULE, NAME, Remote
+from .call_log import CallLog
 
-_EARLIER_CALLS = 3  # shown above the call that failed
+_EARLIER_CALLS = 3  # of an object, that each call of it carries
 _MOST_HELD = 5000  # objects in one check, over all of its messages
 
 
@@ -26,6 +29,8 @@ class Session:
         self.graded = graded
         self.host: Any = None  # the module's end, when it lives in this process
         self.lent: list[Remote] = []
+        self.copies: dict[int, Remote] | None = None  # if set, takes each of those before it is used
+        self.log = CallLog()
         self._make = make
         self._held: dict[int, HeldObject] = {}
 
@@ -42,11 +47,19 @@ class Session:
         if self._make is None:
             raise Failure("Your code answered with an object where data was expected.", "not data")
         call.session = self
-        return self._make(call)
+        if self.log.current:
+            return self._make(call)
+        logged = self.log.begin(call)
+        try:
+            logged.answer = self._make(call)
+        finally:
+            self.log.current = None
+        return logged.answer
 
     def encode(self, value: Any) -> bytes:
         """Spells arguments for the module."""
-        return wire.encode(value, self._lend)
+        self.log.sent(data := wire.encode(value, self._lend))
+        return data
 
     def decode(self, data: bytes, origin: Call) -> Any:
         """Reads what the module sent during the call `origin`."""
@@ -56,12 +69,20 @@ class Session:
         """Runs a function, or a method of a `Remote`, for the module. `target` is "INDEX METHOD"."""
         index, method = target.split()
         args, kwargs = wire.decode(request, lambda spec: self._borrow(spec, origin), generators=True)
-        return self.encode(self.lent[int(index)].methods[method](*args, **kwargs))
+        try:
+            reply = self.encode(self.lent[int(index)].methods[method](*args, **kwargs))
+        except Exception as error:
+            self.log.replied(int(index), method, error)
+            raise
+        self.log.replied(int(index), method, reply)
+        return reply
 
     def _lend(self, value: Any, needed: bool) -> list[Any] | None:
         if isinstance(value, HeldObject) and value._session is self:
+            self.log.uses(value._index)
             return [MODULE, value._index]
         if isinstance(value, Function) and value.session is self:
+            self.log.uses_member(value.member)
             return [NAME, value.member or value.name]
         if not (needed or isinstance(value, Function)):
             return None
@@ -72,6 +93,9 @@ class Session:
                     "Wrap it in Remote, with the names that the function may use"
                 )
             value = Remote(value, "__call__")
+        if self.copies is not None:
+            with contextlib.suppress(TypeError):  # not everything can be copied
+                self.copies[len(self.lent)] = copy.deepcopy(value)
         self.lent.append(value)
         return [CHECK, len(self.lent) - 1, value.label, list(value.methods), value.values, value.classes]
 
@@ -84,6 +108,7 @@ class Session:
                     raise ValueError(f"it holds more than {_MOST_HELD} objects that are not data")
                 if index not in self._held and _are_names(classes, 8) and _are_names(methods, 100):
                     self._held[index] = HeldObject(self, index, classes, methods, origin)
+                self.log.uses(index)
                 return self._held[index]
         raise ValueError("bad handle")
 

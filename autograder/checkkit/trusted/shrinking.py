@@ -1,6 +1,6 @@
 """Makes a failing input smaller and rounder, one step at a time, for as long as it fails."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from ..protocol.calls import Call
 from .conditions import Conditions, Leaves, Path, is_count, leaves_of
+from .steps import Step
 
 _ATTEMPTS = 200  # smaller inputs that are considered
 _MAX_LEAVES = 16
@@ -43,6 +44,22 @@ def shrink(
             else:
                 position, idle = (position + 1) % len(steps), idle + 1
     return call if best is examples[0] else as_call(best)
+
+
+def shrink_steps(steps: Sequence[Step], fails: Callable[[Sequence[Step]], bool]) -> list[Step]:
+    """Drops the steps that a failure does not need, and then shrinks the arguments of all the rest as one."""
+    kept = list(steps)
+    for index in reversed(range(min(len(kept) - 1, _ATTEMPTS))):
+        if fails(fewer := kept[:index] + kept[index + 1 :]):
+            kept = fewer
+
+    def spread(joined: Call) -> list[Step]:
+        args = iter(joined.args)
+        return [replace(s, call=replace(s.call, args=tuple(next(args) for _ in s.call.args))) for s in kept]
+
+    whole = Call("", tuple(argument for step in kept for argument in step.call.args))
+    small = shrink(whole, [], [], "", lambda joined: fails(spread(joined)))
+    return kept if small is whole else spread(small)
 
 
 def _cutter(conditions: Conditions, dimension: int) -> Callable[[Leaves], Iterator[Leaves]]:

@@ -1,8 +1,10 @@
 """Notes which lines of a student's code run, and what each does to their variables."""
 
 import hashlib
+import inspect
 import sys
 from collections.abc import Collection
+from dataclasses import dataclass, field
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -14,75 +16,119 @@ _MAX_EVENTS = 300
 _LARGE = 20_000  # entries of an array that are looked at
 
 
+@dataclass(slots=True)
+class _Running:
+    """A call that has not returned."""
+
+    file: str
+    began: int  # the step at which it did
+    line: int  # whose work the next event shows
+    variables: dict[str, str] = field(default_factory=dict)  # their digests before that line
+    last_run: dict[int, int] = field(default_factory=dict)  # the step at which each line last ran
+    raising: bool = False
+
+
 class Recorder:
-    """Lines are noted throughout. Variables are noted only in the call of number `wanted`, counted from 1."""
+    """Lines are noted throughout, and variables in the call of number `wanted`: from 1, or -1 for all."""
 
     def __init__(self, files: Collection[str], wanted: int) -> None:
         self._files, self._wanted = files, wanted
-        self._calls = 0
+        self._calls = self._steps = 0
+        self._complete = True
         self._lines: set[tuple[str, int]] = set()
         self._events: list[dict[str, Any]] = []
-        self._stack: list[tuple[int, dict[str, str]]] = []  # each frame's last line, and its variables then
+        self._stack: list[_Running] = []
         self._arguments: dict[str, tuple[Any, str]] = {}
         self._faults: dict[str, tuple[str, int, str]] = {}  # the first place of each kind, and a detail
+        self._nones: dict[str, tuple[str, int, str]] = {}
+        self._busy: list[tuple[str, list[int]]] = []
         np.seterrcall(self._float_error)
         np.seterr(over="call", divide="call", invalid="call")
 
-    def report(self) -> dict[str, Any]:
+    @property
+    def _is_wanted(self) -> bool:
+        return self._wanted in (self._calls, -1)
+
+    def report(self, is_watching: bool) -> dict[str, Any]:
         """Returns what was seen, as plain data."""
         return {
-            "calls": self._calls,
+            "complete": self._complete and is_watching,
             "lines": sorted(self._lines),
             "events": self._events,
             "faults": self._faults,
+            "nones": list(self._nones.values()),
+            "busy": self._busy,
         }
 
-    def see(self, frame: FrameType, event: str) -> None:
+    def lose_sight(self, frame: FrameType, event: str, value: Any) -> None:
+        """Notes that a thread has started, whose lines are not seen."""
+        self._complete = False
+
+    def stop(self) -> None:
+        """Notes, for each call that lasted the whole second half of the run, the lines that it ran then."""
+        half = self._steps // 2
+        self._complete = False
+        self._busy = [
+            (running.file, [line for line, step in running.last_run.items() if step >= half])
+            for running in self._stack
+            if running.began < half
+        ]
+
+    def see(self, frame: FrameType, event: str, value: Any) -> None:
         """Takes one event of `sys.settrace`."""
-        path = frame.f_code.co_filename
+        code, line = frame.f_code, frame.f_lineno
+        self._steps += 1
         if event == "call":
             self._calls += not self._stack
-            self._stack.append((frame.f_lineno, {}))
+            self._stack.append(_Running(code.co_filename, self._steps, line))
         if not self._stack:
             return
+        running = self._stack[-1]
         if event == "line":
-            self._lines.add((path, frame.f_lineno))
+            self._lines.add((running.file, line))
+            running.last_run[line], running.raising = self._steps, False
         elif event == "exception":
-            if self._calls == self._wanted:
-                self._faults.setdefault("raised", (path, frame.f_lineno, ""))
+            running.raising = True
+            if self._is_wanted:
+                self._faults.setdefault("raised", (running.file, line, ""))
             return
-        if self._calls == self._wanted and len(self._events) < _MAX_EVENTS:
+        if self._is_wanted and len(self._events) < _MAX_EVENTS:
             self._note_variables(frame, event)
         if event == "return":
             self._stack.pop()
+            if value is None and not (running.raising or code.co_flags & inspect.CO_GENERATOR):
+                last = max(running.last_run, key=running.last_run.__getitem__, default=line)
+                self._nones.pop(code.co_qualname, None)
+                self._nones[code.co_qualname] = (running.file, last, code.co_qualname)
 
     def _note_variables(self, frame: FrameType, event: str) -> None:
         """An event comes before its line runs, so what has changed is the work of the line before."""
-        code, (line, before) = frame.f_code, self._stack[-1]
+        code, running = frame.f_code, self._stack[-1]
+        line, before = running.line, running.variables
         if code.co_name.startswith("<"):  # a comprehension or a lambda is part of its line
             return
         values = _variables(frame)
-        now = {name: _digest(value) for name, value in values.items()}
+        now = {name: digest_of(value) for name, value in values.items()}
         if event == "call" and len(self._stack) == 1:
             self._arguments = {n: (v, now[n]) for n, v in values.items() if not n.startswith("self.")}
         for name, (argument, digest) in self._arguments.items():
-            if "changed" not in self._faults and _digest(argument) != digest:
+            if "changed" not in self._faults and digest_of(argument) != digest:
                 self._faults["changed"] = (code.co_filename, line, name)
         changes = [
-            (name, show(value), _kind(value), now[name])
+            (name, show(value), kind_of(value), now[name])
             for name, value in values.items()
             if before.get(name) != now[name]
         ]
         if event == "call" or line:
             place = {"file": code.co_filename, "function": code.co_qualname, "line": line}
             self._events.append(place | {"depth": len(self._stack) - 1, "changes": changes})
-        self._stack[-1] = (0 if event == "call" else frame.f_lineno, now)
+        running.line, running.variables = 0 if event == "call" else frame.f_lineno, now
 
     def _float_error(self, kind: str, flag: int) -> None:
         frame: FrameType | None = sys._getframe(1)
         while frame and frame.f_code.co_filename not in self._files:
             frame = frame.f_back
-        if frame and self._calls == self._wanted:
+        if frame and self._is_wanted:
             self._faults.setdefault(kind, (frame.f_code.co_filename, frame.f_lineno, ""))
 
 
@@ -94,7 +140,8 @@ def _variables(frame: FrameType) -> dict[str, Any]:
     return {n: v for n, v in values.items() if not (callable(v) or isinstance(v, ModuleType))}
 
 
-def _kind(value: Any) -> str:
+def kind_of(value: Any) -> str:
+    """Names a value's type, with the shape of an array."""
     if isinstance(value, np.ndarray) and value.ndim:
         return f"array {value.shape}"
     if isinstance(value, bool | np.bool_):
@@ -104,8 +151,8 @@ def _kind(value: Any) -> str:
     return "float" if isinstance(value, float | np.floating | np.ndarray) else type(value).__name__
 
 
-def _digest(value: Any) -> str:
-    """The same for equal numbers, whatever holds them and however they were rounded."""
+def digest_of(value: Any) -> str:
+    """Gives the same text for equal numbers, whatever holds them and however they were rounded."""
     try:
         if isinstance(value, list | tuple) and len(value) > _LARGE:
             value = value[:_LARGE]

@@ -90,8 +90,7 @@ class Draft:
 
     def patch(self, edit: Edit) -> tuple[str, int, str, str]:
         """Returns the edit as the student's process takes it."""
-        first = min([self.node.lineno, *(decorator.lineno for decorator in self.node.decorator_list)])
-        return self.function.file, first, self.function.owner, self.edited(edit)
+        return self.function.file, self.function.first_line, self.function.owner, self.edited(edit)
 
     def code(self, edit: Edit) -> Code:
         """Returns the whole submission with the edit made."""

@@ -1,20 +1,21 @@
 """The step after grading that looks closer at each failed question. It changes no score."""
 
-import ast
+import contextlib
 import traceback
 from dataclasses import replace
 
 from ...checkkit.protocol.rules import Code
 from ...checkkit.trusted.listing import Listing
-from ...checkkit.trusted.observer import ObservedCheck, Observer
+from ...checkkit.trusted.observer import ObservedCheck
 from ...checkkit.trusted.outcome import Outcome
-from ...checkkit.trusted.remarks import remarks
-from ...checkkit.trusted.small_case import CaseFinder, SmallCase
+from ...checkkit.trusted.remarks import remarks, whereabouts
+from ...checkkit.trusted.small_case import CaseFinder
 from ...policy.diagnoses import Diagnosis, Explanation
 from ...policy.results import QuestionOutcome, Result
 from ..check_runner import CheckRunner
 from .right_answers import RightAnswers
-from .search import FailedQuestion, LineSearch
+from .search import LineSearch
+from .watch import FailedQuestion, Watch, culprit, failures
 
 # Last resorts for one submission, which only very slow code meets.
 SEARCH_SECONDS = 40
@@ -34,13 +35,15 @@ class Examiner:
 
     def examine(self, code: Code, result: Result) -> Result:
         """Returns `result` with its failed questions diagnosed."""
-        skipped: dict[str, str] = {}  # filled in by the first process that loads the code
         attempts = {name: question.outcome for name, question in result.questions.items()}
-        examination = _Examination(self._runner, self._right, attempts)
+        examination = _Examination(self._runner, self._right, code, attempts)
         questions = dict(result.questions)
         for name, attempt in attempts.items():
-            if not self._runner.rules.questions[name].form_only:
-                found = examination.diagnose(FailedQuestion(name, code, {}, [], skipped))
+            if not self._runner.rules.questions[name].form_only and result.status in (
+                "graded",
+                "grader error",
+            ):
+                found = examination.diagnose(name)
                 questions[name] = replace(questions[name], outcome=replace(attempt, diagnosis=found))
         return replace(result, questions=questions, searched=True)
 
@@ -49,28 +52,36 @@ class _Examination:
     """One submission's. Whether a public explanation exists, and what it says, follows from public checks."""
 
     def __init__(
-        self, runner: CheckRunner, right: RightAnswers, attempts: dict[str, QuestionOutcome]
+        self, runner: CheckRunner, right: RightAnswers, code: Code, attempts: dict[str, QuestionOutcome]
     ) -> None:
-        self._runner, self._attempts = runner, attempts
+        self._runner, self._right, self._listing, self._attempts = runner, right, Listing(code), attempts
         self._public, self._full = _Explainer(runner, right), _Explainer(runner, right)
         self._search = LineSearch(runner, right, SEARCH_SECONDS)
+        self._skipped: dict[str, str] = {}  # filled in by the first process that loads the code
 
-    def diagnose(self, question: FailedQuestion) -> Diagnosis:
-        attempt = self._attempts[question.name]
-        needs = [self._attempts.get(name) for name in self._runner.rules.questions[question.name].needs]
+    def diagnose(self, name: str) -> Diagnosis:
+        attempt = self._attempts[name]
+        needs = [self._attempts.get(other) for other in self._runner.rules.questions[name].needs]
         # With no stand-in, a bug in a function that it builds on could pass for its own.
         own_in_public = all(other and _all_pass(other.public) for other in needs)
         own_as_graded = bool(attempt.stand_ins) or all(_all_pass(other.checks) for other in needs if other)
+        public = FailedQuestion(name, self._listing, _by_check(attempt.public), [], self._skipped)
+        graded = replace(public, outcomes=_by_check(attempt.checks), stand_ins=attempt.stand_ins)
         found = Diagnosis()
         try:
-            if own_in_public and _has_a_bug(attempt.public):
-                found = Diagnosis(self._public.explain(replace(question, outcomes=_by_check(attempt.public))))
-            if own_as_graded and _has_a_bug(attempt.checks):
-                graded = replace(question, outcomes=_by_check(attempt.checks), stand_ins=attempt.stand_ins)
-                enough = found.public != Explanation() and not attempt.stand_ins
-                found = replace(found, full=found.public if enough else self._full.explain(graded))
-                if not attempt.hints and all(o.status in ("passed", "failed") for o in attempt.checks):
-                    found = replace(found, lines=self._search.find(graded))
+            with contextlib.ExitStack() as stack:
+                # The public explanation is finished before this process meets a hidden input or a candidate.
+                watch = stack.enter_context(Watch(self._runner, self._right, public))
+                if _has_a_bug(attempt.public) and own_in_public:
+                    found = Diagnosis(self._public.explain(public, watch))
+                if own_as_graded and _has_a_bug(attempt.checks):
+                    if attempt.stand_ins:
+                        watch.observer.process.stop()
+                        watch = stack.enter_context(Watch(self._runner, self._right, graded))
+                    enough = (found.public.remarks or found.public.small_case) and not attempt.stand_ins
+                    found = replace(found, full=found.public if enough else self._full.explain(graded, watch))
+                    if all(outcome.status != "error" for outcome in attempt.checks):
+                        found = replace(found, lines=self._search.find(graded, watch))
         except Exception:  # the score is settled, and no fault here may hold it up
             found = replace(found, fault=traceback.format_exc(-6))
         return found
@@ -83,31 +94,27 @@ class _Explainer:
         self._runner, self._right = runner, right
         self._seconds = float(EXPLAINING_SECONDS)
 
-    def explain(self, failed: FailedQuestion) -> Explanation:
+    def explain(self, failed: FailedQuestion, watch: Watch) -> Explanation:
+        """Gives remarks on one failure of each function, and a small case for the first of them."""
+        own = self._runner.rules.questions[failed.name].functions
+        where = whereabouts(failed.listing, list(failed.outcomes.values()), own)
         if self._seconds <= 0:
-            return Explanation()
-        with failed.process(self._runner) as process:
-            observer = Observer(process, failed.name, self._runner.run)
-            checks = failed.observe(self._runner, observer)
-            failures = [observed for observed in checks if observed.outcome.status == "failed"]
-            first = min(failures, key=lambda observed: (observed.check.hidden, observed.size))
-            said = remarks(Listing(failed.code), checks, first, observer.closely(first))
-            case = self._small_case(observer, checks, first)
-            self._seconds -= process.seconds_spent
-        return Explanation(said, case.text if case else "")
-
-    def _small_case(
-        self, observer: Observer, checks: list[ObservedCheck], first: ObservedCheck
-    ) -> SmallCase | None:
-        if first.last is None:
-            return None
-        definition = self._right.reference.function(first.last.function)
-        return CaseFinder(observer, [right for _, right in self._right.observers(observer.question)]).find(
-            first,
-            valid=[call for observed in checks for call in observed.calls],
-            parameters=self._runner.suite.parameters.get(first.last.function, []),
-            docstring=(definition and ast.get_docstring(definition.node)) or "",
-        )
+            return Explanation(function=where)
+        observer = watch.observer
+        start = observer.process.seconds_spent
+        checks = watch.checks(failed.outcomes)
+        simplest: dict[str, ObservedCheck] = {}
+        for observed in sorted(failures(checks), key=lambda one: (one.check.hidden, one.size)):
+            simplest.setdefault(culprit(observed.outcome), observed)
+        looks = [watch.closely(observed) for observed in simplest.values()]
+        said = [remark for look in looks for remark in remarks(observer, failed.listing, checks, *look)]
+        case = None
+        if looks:
+            finder = CaseFinder(observer, [right for _, right in self._right.observers(failed.name)])
+            valid = [call for observed in checks for call in observed.calls]
+            case = finder.find(looks[0][0], valid, self._runner.suite.parameters, self._right.reference)
+        self._seconds -= observer.process.seconds_spent - start
+        return Explanation(list(dict.fromkeys(said)), case.text if case else "", where)
 
 
 def _by_check(outcomes: list[Outcome]) -> dict[str, Outcome]:

@@ -19,7 +19,7 @@ _MAX_LINE = 600
 
 
 class Ranking:
-    """`close` is the record of the probe's last call, and `right` holds the right answers' records of it."""
+    """`close` is the record of the probe's steps, and `right` holds the right answers' records."""
 
     def __init__(
         self,

@@ -1,50 +1,41 @@
-"""Searches for a change to one line of a student's code, or failing that two, that passes a question."""
+"""Searches for changes to a few lines of a student's code that pass a question, or more of it."""
 
 import ast
 from dataclasses import dataclass, replace
 
 from ...checkkit.protocol.rules import Code
+from ...checkkit.trusted.expressions import values
 from ...checkkit.trusted.listing import Listing
-from ...checkkit.trusted.observer import Observation, ObservedCheck, Observer, ran_away, single
+from ...checkkit.trusted.observer import Observation, ObservedCheck, once, ran_away
 from ...checkkit.trusted.outcome import Outcome
-from ...checkkit.trusted.student_process import StudentProcess
+from ...checkkit.trusted.small_case import is_random
 from ...policy.diagnoses import SuspectLine
 from ..check_runner import CheckRunner
 from .candidates import Budget, Candidate, CandidateTester
 from .draft import statements
 from .liveness import is_rewrite
+from .parting import first_parting
 from .ranking import Ranking
 from .right_answers import RightAnswers
+from .watch import FailedQuestion, Watch, culprit, failures
 
-STEPS = 600_000  # for the first line of one question
+STEPS = 600_000  # for the first line of one function
 STEPS_FOR_A_SECOND_LINE = 200_000
+_MOST_LINES = 3
 _CONFIRMATIONS = 2
 _PARTIAL_TRIED = 8
-_PLAINEST = 3.7  # the most that an edit may cost and still be the first of two
+_PLAINEST = 3.7  # the most that an edit may cost and still count if it mends only some checks
+
+RightRecords = list[tuple[Listing, Observation, list[object]]]  # each with its answers
 
 
 @dataclass(frozen=True)
-class FailedQuestion:
-    """A question as it was graded, which is how a repair must pass it."""
+class _Progress:
+    """An edit that mends some checks and breaks none, with the question as the edit leaves it."""
 
-    name: str
-    code: Code
-    outcomes: dict[str, Outcome]  # by check
-    stand_ins: list[str]
-    skipped: dict[str, str]  # top-level statements known to hang or crash
-
-    def process(self, runner: CheckRunner) -> StudentProcess:
-        """Prepares a new process for the code."""
-        process = runner.process(self.code, self.stand_ins)
-        process.skipped = self.skipped
-        return process
-
-    def observe(self, runner: CheckRunner, observer: Observer) -> list[ObservedCheck]:
-        """Runs each of its checks again under observation."""
-        checks = [check for check in runner.suite.checks[self.name] if check.name in self.outcomes]
-        if any(outcome.timed_out for outcome in self.outcomes.values()):
-            observer.process.slow.update(runner.rules.questions[self.name].functions)
-        return [observer.graded(check, self.outcomes[check.name]) for check in checks]
+    candidate: Candidate
+    after: FailedQuestion
+    mends_a_function: bool
 
 
 class LineSearch:
@@ -53,105 +44,148 @@ class LineSearch:
     def __init__(self, runner: CheckRunner, right: RightAnswers, seconds: float) -> None:
         self._runner, self._right, self._seconds = runner, right, seconds
 
-    def find(self, failed: FailedQuestion) -> list[SuspectLine]:
-        """Returns the lines to change, or none."""
-        repair, progress = self._round(failed, STEPS, look_further=True)
-        if repair:
-            return [_suspect(repair)]
-        if progress is None:
-            return []
-        first, outcomes = progress
-        mended = replace(failed, code=first.draft.code(first.edit), outcomes=outcomes)
-        second, _ = self._round(mended, STEPS_FOR_A_SECOND_LINE, look_further=False)
-        return _both(first, second) if second else []
+    def find(self, failed: FailedQuestion, watch: Watch) -> list[SuspectLine]:
+        """Returns the lines to change, or else the line where the values part, or none."""
+        if not (first := self._round(failed, watch, STEPS)):
+            return self._parting(failed, watch)
+        made = [first]
+        while len(made) < _MOST_LINES and _is_wrong(left := made[-1].after):
+            with Watch(self._runner, self._right, left) as again:
+                steps = STEPS if made[-1].mends_a_function else STEPS_FOR_A_SECOND_LINE
+                more = self._round(left, again, steps)
+            if not more or not _traced_back([*made, more]):
+                break
+            made.append(more)
+        passes = all(outcome.passed for outcome in made[-1].after.outcomes.values())
+        return [replace(line, proof="passes" if passes else "passes more") for line in _traced_back(made)]
 
-    def _round(
-        self, failed: FailedQuestion, steps: int, look_further: bool
-    ) -> tuple[Candidate | None, tuple[Candidate, dict[str, Outcome]] | None]:
-        """Returns a repair, or else the edit that mends most checks and breaks none, with its outcomes."""
-        budget = Budget(steps, self._seconds / 2)
-        with failed.process(self._runner) as process:
-            observer = Observer(process, failed.name, self._runner.run)
-            try:
-                if budget.seconds < 1:
-                    return None, None
-                return self._search(failed, observer, budget, look_further)
-            finally:
-                self._seconds -= budget.seconds - budget.seconds_left(observer)
+    def _round(self, failed: FailedQuestion, watch: Watch, steps: int) -> _Progress | None:
+        """Returns a repair of one function, or else the edit that mends most checks."""
+        budget = Budget(steps, self._seconds / 2, watch.observer)
+        try:
+            return self._search(failed, watch, budget) if budget.seconds >= 1 else None
+        finally:
+            self._seconds -= budget.seconds - budget.seconds_left()
 
-    def _search(
-        self, failed: FailedQuestion, observer: Observer, budget: Budget, look_further: bool
-    ) -> tuple[Candidate | None, tuple[Candidate, dict[str, Outcome]] | None]:
-        checks = failed.observe(self._runner, observer)
-        failures = [observed for observed in checks if not observed.outcome.passed and observed.seen.lines]
-        if not failures:
-            return None, None
-        probe = min(failures, key=lambda observed: (observed.effort // 3000, observed.last is None))
+    def _search(self, failed: FailedQuestion, watch: Watch, budget: Budget) -> _Progress | None:
+        checks = self._checks_of_one_function(failed, watch.checks(failed.outcomes))
+        if not failures(checks):
+            return None
+        probe, close = watch.closely(
+            min(failures(checks), key=lambda one: (one.effort // 3000, not one.call))
+        )
         right = self._right_records(failed.name, probe)
-        ranking = Ranking(Listing(failed.code), checks, probe, observer.closely(probe), right)
-        tester = CandidateTester(observer, checks, probe, _step_limit(probe, right), budget)
-        own = self._runner.rules.questions[failed.name].functions
-        barred = set(self._runner.assignment.functions).difference(own)
+        ranking = Ranking(failed.listing, checks, probe, close, [record[:2] for record in right])
+        expected = [answers[-1] for _, _, answers in right if len(answers) == len(probe.steps) > 0]
+        if probe.call and (probe.call.mode == "repeat" or self._is_random(failed, probe)):
+            expected = []
+        tester = CandidateTester(watch.observer, checks, probe, _step_limit(probe, right), budget, expected)
         confirmations = _CONFIRMATIONS
-        for candidate in tester.passing(ranking.candidates(barred)):
+        for candidate in tester.passing(ranking.candidates(self._barred(failed))):
             if is_rewrite(candidate.draft, candidate.edit):
                 continue
-            if self._confirms(replace(failed, code=candidate.draft.code(candidate.edit))):
-                return candidate, None
+            after = self._graded(failed, candidate)
+            if all(after.outcomes[observed.check.name].passed for observed in checks):
+                return _Progress(candidate, after, mends_a_function=True)
             if not (confirmations := confirmations - 1):
-                return None, None
-        if look_further and budget.seconds_left(observer) > 0:
-            return None, _best_progress(tester, failed)
-        return None, None
+                return None
+        if budget.seconds_left() <= 0 or not (partial := _best_partial(tester, failed)):
+            return None
+        after = self._graded(failed, partial)
+        return (
+            _Progress(partial, after, False) if _passed(after.outcomes) > _passed(failed.outcomes) else None
+        )
 
-    def _right_records(self, question: str, probe: ObservedCheck) -> list[tuple[Listing, Observation]]:
-        """What each right answer does in the call that the student got wrong."""
-        records = []
+    def _checks_of_one_function(
+        self, failed: FailedQuestion, checks: list[ObservedCheck]
+    ) -> list[ObservedCheck]:
+        """Leaves out the failed checks that need another of the question's wrong or unwritten functions."""
+        own = self._runner.rules.questions[failed.name].functions
+        wrong = {culprit(observed.outcome) for observed in failures(checks)}
+        first = next((function for function in own if function in wrong), "")
+        others = {culprit(o) for o in failed.outcomes.values() if not o.passed}.intersection(own) - {first}
+        kept = [o for o in checks if o.outcome.passed or others.isdisjoint(o.outcome.functions)]
+        return kept if failures(kept) else checks
+
+    def _barred(self, failed: FailedQuestion) -> set[str]:
+        """The functions of other questions."""
+        own = self._runner.rules.questions[failed.name].functions
+        return set(self._runner.assignment.functions).difference(own)
+
+    def _is_random(self, failed: FailedQuestion, probe: ObservedCheck) -> bool:
+        return is_random(next(self._right.observers(failed.name))[1], once(probe.steps))
+
+    def _right_records(self, question: str, probe: ObservedCheck) -> RightRecords:
+        """What each right answer does in the steps that the student got wrong."""
+        records: RightRecords = []
         for listing, observer in self._right.observers(question):
-            if probe.last:
-                records.append((listing, observer.record(single(probe.last))[1]))
+            if probe.steps:
+                made, seen = observer.record(once(probe.steps))
+                records.append((listing, seen, made.answers))
             else:
-                records.append((listing, observer.check(probe.check, entry=probe.seen.entries).seen))
+                records.append((listing, observer.closely(probe), []))
         return records
 
-    def _confirms(self, mended: FailedQuestion) -> bool:
+    def _graded(self, failed: FailedQuestion, candidate: Candidate) -> FailedQuestion:
         """Grades the mended file as any submission is graded: in a new process, with no instruments."""
-        with mended.process(self._runner) as process:
-            return all(self._runner.run(c, process).passed for c in self._runner.suite.checks[mended.name])
+        code: Code = candidate.draft.code(candidate.edit)
+        with failed.process(self._runner, code) as process:
+            outcomes = self._runner.run_question(failed.name, process)
+        return replace(failed, listing=Listing(code), outcomes={o.check: o for o in outcomes})
+
+    def _parting(self, failed: FailedQuestion, watch: Watch) -> list[SuspectLine]:
+        """An error or an endless loop has its line already."""
+        wrong = [
+            observed
+            for observed in failures(watch.checks(failed.outcomes))
+            if observed.steps
+            and observed.outcome.evidence
+            and " error " not in observed.outcome.evidence.form
+        ]
+        for observed in sorted(wrong, key=lambda one: one.effort)[:3] if self._seconds > 0 else []:
+            probe, close = watch.closely(observed)
+            if self._is_random(failed, probe):
+                continue
+            steps, digests = once(probe.steps), set[str]()
+            observers = [observer for _, observer in self._right.observers(failed.name)]
+            for observer, (listing, seen, _) in zip(observers, self._right_records(failed.name, probe)):
+                digests |= {variable.digest for event in seen.events for variable in event.changes}
+                digests |= {value.digest for value in values(observer, listing, seen.lines, steps)}
+            own = values(watch.observer, failed.listing, close.lines, steps)
+            if digests and (found := first_parting(own, close, digests, self._barred(failed))):
+                line = _line(failed.listing, found.function.file, found.line, found.function.name)
+                return [replace(line, proof="differs", check=observed.check.title)]
+        return []
 
 
-def _step_limit(probe: ObservedCheck, right: list[tuple[Listing, Observation]]) -> int:
+def _is_wrong(question: FailedQuestion) -> bool:
+    return any(outcome.status == "failed" for outcome in question.outcomes.values())
+
+
+def _passed(outcomes: dict[str, Outcome]) -> set[str]:
+    return {name for name, outcome in outcomes.items() if outcome.passed}
+
+
+def _step_limit(probe: ObservedCheck, right: RightRecords) -> int:
     """The steps past which a candidate is taken to be looping in one call."""
     own = 0 if ran_away(probe.outcome) else probe.seen.steps
-    repeats = probe.last.args[0] if probe.last and probe.last.mode == "repeat" else 1
-    return int(300 + 8 * own + 4 * repeats * max(seen.steps for _, seen in right) + 20 * probe.size)
+    repeats = probe.call.args[0] if probe.call and probe.call.mode == "repeat" else 1
+    return int(300 + 8 * own + 4 * repeats * max(seen.steps for _, seen, _ in right) + 20 * probe.size)
 
 
-def _best_progress(
-    tester: CandidateTester, failed: FailedQuestion
-) -> tuple[Candidate, dict[str, Outcome]] | None:
+def _best_partial(tester: CandidateTester, failed: FailedQuestion) -> Candidate | None:
     plain = [c for c in tester.partial if c.edit.cost <= _PLAINEST and not is_rewrite(c.draft, c.edit)]
-    passed = {name for name, outcome in failed.outcomes.items() if outcome.passed}
+    passed = _passed(failed.outcomes)
     best, most = None, passed
     for candidate in plain[:_PARTIAL_TRIED]:
-        outcomes = tester.verdicts(candidate)
-        now = {name for name, outcome in outcomes.items() if outcome.passed}
-        if now > passed and len(now) > len(most):
-            best, most = (candidate, outcomes), now
+        if (now := _passed(tester.verdicts(candidate))) > passed and len(now) > len(most):
+            best, most = candidate, now
     return best
 
 
-def _suspect(candidate: Candidate) -> SuspectLine:
-    draft, edit = candidate.draft, candidate.edit
-    file = draft.function.file
+def _line(listing: Listing, file: str, line: int, function: str) -> SuspectLine:
     return SuspectLine(
-        file=file,
-        line=edit.line,
-        place=draft.listing.place(file, edit.line),
-        text=draft.listing.text(file, edit.line),
-        function=draft.function.name,
-        change=edit.change,
-        repair=_repair(candidate),
+        file, line, listing.place(file, line), listing.text(file, line), function, "changed", ""
     )
 
 
@@ -167,18 +201,19 @@ def _repair(candidate: Candidate) -> str:
     return "(the same line, at another depth)" if old == new else "(the same line, further down)"
 
 
-def _both(first: Candidate, second: Candidate) -> list[SuspectLine]:
-    """The second edit was made to the file as the first had left it, so its line is traced back."""
-    one, two = _suspect(first), _suspect(second)
-    before = first.draft.listing
-    if one.file == two.file:
-        added = len(second.draft.listing.lines[two.file]) - len(before.lines[two.file])
-        line = two.line - added if two.line > one.line else two.line
-        if one.change != "changed" and two.text == one.repair:
-            return []  # the added line was itself a guess
-        if line == one.line and one.change == two.change == "changed":
-            return [replace(one, repair=two.repair)]
-        if before.text(two.file, line) != two.text and line != one.line:
+def _traced_back(made: list[_Progress]) -> list[SuspectLine]:
+    """Gives each edit's line in the student's own file, or none if one is to a line that another added."""
+    original, lines = made[0].candidate.draft.listing, {}
+    for count, progress in enumerate(made):
+        draft, edit = progress.candidate.draft, progress.candidate.edit
+        file, number = draft.function.file, edit.line
+        for earlier in reversed(made[:count]):
+            before, at = earlier.candidate.draft, earlier.candidate.edit
+            if before.function.file == file and number > at.line - (at.change == "added before"):
+                number -= len(earlier.after.listing.lines[file]) - len(before.listing.lines[file])
+        key = (file, number, edit.change)
+        if key not in lines and original.text(file, number) != draft.listing.text(file, edit.line):
             return []
-        two = replace(two, line=line, place=before.place(two.file, line), text=before.text(two.file, line))
-    return sorted([one, two], key=lambda suspect: (suspect.file, suspect.line))
+        line = _line(original, file, number, draft.function.name)
+        lines[key] = replace(line, change=edit.change, repair=_repair(progress.candidate))
+    return [lines[key] for key in sorted(lines)]

@@ -100,7 +100,7 @@ def test_the_line_is_found_with_no_mistakes_file(examine, bug):
 
 @pytest.mark.exhaustive
 def test_a_rewrite_is_no_repair(examine):
-    work, result, _ = examine("""
+    _, result, _ = examine("""
         def spread(X):
             lows = X.min(axis=0)
             highs = X.max(axis=0)
@@ -109,7 +109,7 @@ def test_a_rewrite_is_no_repair(examine):
             return longest
         """)
     assert result.questions["spread"].score == 0
-    assert suspect_lines(work, result) == []
+    assert [line.proof for line in result.questions["spread"].outcome.diagnosis.lines] == ["differs"]
 
 
 def test_the_line_waits_for_release_and_the_repair_for_ever(examine):
@@ -154,9 +154,19 @@ def test_it_changes_no_score_and_repeats(examine, hw_grader):
         assert another.search(work, plain) == result
 
 
-def test_the_budget_ends_it(examine, monkeypatch):
+def test_with_no_repair_the_line_where_values_part_is_told_and_no_more(examine, monkeypatch):
     monkeypatch.setattr(search, "STEPS", 0)
-    assert suspect_lines(*examine(UNCENTRED)[:2]) == []
+    work, result, lines = examine("""
+        def scatter(X):
+            total = np.zeros((X.shape[1], X.shape[1]))
+            doubled = X + X
+            centred = X - doubled.mean(axis=0) / 2
+            total = centred.T @ centred + 1  # bug
+            return total / len(X)
+        """)
+    assert suspect_lines(work, result) == lines
+    said = disclose(result, released=True)[0].leads[0]
+    assert "was not seen in any right answer" in said and "passes once" not in said
 
 
 def test_a_fault_in_it_costs_nothing(hw_grader, hw_source, monkeypatch):
@@ -166,11 +176,14 @@ def test_a_fault_in_it_costs_nothing(hw_grader, hw_source, monkeypatch):
     assert "ZeroDivisionError" in result.questions["scatter"].outcome.diagnosis.fault
 
 
-def test_a_named_mistake_is_not_searched(graders, right):
+def test_a_named_mistake_gets_its_line(graders, right):
     grader = graders["best"]
     result = grader.grade(Work(grader.code(right + "def variance(X): return X.var(axis=0, ddof=1)")), True)
     attempt = result.questions["spread"].outcome
-    assert (len(attempt.hints), attempt.diagnosis.lines) == (1, [])
+    assert (len(attempt.hints), [line.line for line in attempt.diagnosis.lines]) == (
+        1,
+        [right.count("\n") + 1],
+    )
 
 
 @pytest.mark.exhaustive

@@ -1,15 +1,12 @@
 """Wider matching, groups of like failures, and keeping one as a known mistake."""
 
-from datetime import UTC, datetime
-
 import pytest
 
 from autograder.course.work import Work
 from autograder.errors import CourseError
-from autograder.policy.failure_groups import failure_modes, group_failures
 from autograder.grading.diagnosis.new_mistake import keep_as_mistake
 from autograder.grading.grader import Grader
-from autograder.lms.downloads.records import Student
+from autograder.policy.failure_groups import failure_modes, group_failures
 from autograder.policy.results import Record
 
 N_MINUS_1 = """
@@ -23,7 +20,7 @@ def scatter(X):
 
 
 def record_of(work, result):
-    return Record(Student("a"), work, result, datetime.now(UTC), {})
+    return Record(work, result)
 
 
 def test_like_failures_are_grouped_largest_first(hw_grader, hw_source):

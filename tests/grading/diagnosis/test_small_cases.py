@@ -37,7 +37,8 @@ def test_a_wrong_answer_gets_a_case_to_work_by_hand(examine):
     _, result, _ = examine("def scatter(X): return np.atleast_2d(np.cov(X.T))")
     found = result.questions["scatter"].outcome.diagnosis
     assert found.public.small_case == (
-        "scatter(X) with\n  X = [[1], [4]]\nYour function returns [[4.5]].\nThe reference returns [[2.25]]."
+        "import numpy as np\nX = np.array([[1.0], [4.0]])\nscatter(X)\n"
+        "# Your code gives [[4.5]].\n# The reference gives [[2.25]]."
     )
 
 
@@ -45,7 +46,7 @@ def test_a_case_from_a_hidden_check_waits_for_release(examine):
     _, result, _ = examine("def position(x, items): return sum(item <= x for item in items)")
     found = result.questions["position"].outcome.diagnosis
     assert found.public.small_case == ""
-    assert found.full.small_case.startswith("position(x=")
+    assert found.full.small_case.startswith("x = 777\nitems = [777]\nposition(x, items)")
 
 
 @pytest.mark.parametrize(
@@ -72,7 +73,7 @@ def test_common_errors_are_explained(examine, body, words, monkeypatch):
 
 def test_the_wrong_axis_is_explained(grade_source, right):
     result = grade_source(right + "def mean(X): return X.mean(axis=1)")
-    assert "each of the rows of X" in result.questions["mean"].outcome.public[0].near_miss
+    assert "as many entries as X has rows" in result.questions["mean"].outcome.public[0].near_miss
 
 
 @pytest.mark.parametrize(
