@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from .options import GRADED, course_option, given_root, warn
+from .options import GRADED, course_option, given_root, next_step, warnings
 
 
 @click.command()
@@ -15,18 +15,15 @@ from .options import GRADED, course_option, given_root, warn
 @course_option
 def serve(folder: Path, port: int | None, host: str, url: str, root: Path | None) -> None:
     """Start the marking app on a term's folder, or on one output folder."""
-    from ..web.staff import server
+    from ..services.opening import open_folder
+    from ..web import server
 
     def announce(address: str) -> None:
         click.echo(f"Open {address}")
         click.echo("Whoever has that address can see and change every grade. Ctrl-C stops the app.")
 
-    term = server.open_term(folder, given_root(root))
-    for fault in term.faults:
-        warn(fault)
+    warnings().at_once = True
+    term, _ = open_folder(folder, given_root(root))
     server.serve(term, host, port, url, announce)
-    for fault in term.publisher.faults.values():
-        warn(fault)
-    click.echo(
-        "Stopped. Every decision is saved. Next: `mlcourse export`, or `mlcourse term` for the totals."
-    )
+    click.echo("Stopped. Every decision is saved.")
+    next_step("`mlcourse export`, or `mlcourse term` for the totals.")

@@ -1,0 +1,78 @@
+"""The term that is being served, and what every view finds on its request."""
+
+import os
+import secrets
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+from urllib.parse import quote, urlsplit
+
+from django.http import HttpRequest
+
+from ..errors import CourseError
+from ..services.accounts import User
+from ..services.sheets.sheet_import import take_in_sheets
+from ..services.term import Term
+from ..services.warm_grader import WarmGrader
+
+if TYPE_CHECKING:
+    from .auth.roles import Role
+
+SECRET_VARIABLE = "MLCOURSE_SECRET"
+SHORTEST_SECRET = 20
+
+
+class Site:
+    """One for a server. `secret` is the printed link's, and `url` is where a proxy shows the site."""
+
+    current: ClassVar["Site"]  # the one that this process serves
+
+    def __init__(self, term: Term, secret: str = "", url: str = "") -> None:
+        self.term, self.url = term, url.rstrip("/").lower()
+        self.secret = secret or secrets.token_urlsafe(24)
+        if len(self.secret) < SHORTEST_SECRET:
+            raise CourseError(f"{SECRET_VARIABLE} needs at least {SHORTEST_SECRET} characters.")
+        parts = urlsplit(self.url)
+        if url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.path):
+            raise CourseError(
+                "Give --url as a scheme and a host with no path, such as https://marks.example.edu."
+            )
+        self.grader = WarmGrader()
+        self._sheets: object = None
+
+    def link(self, base: str) -> str:
+        """Returns the address that signs in whoever started the site."""
+        return f"{base}/?token={quote(self.secret, safe='')}"
+
+    def follow(self) -> None:
+        """Takes in edits to grading.yml, the checks and the term's sheets."""
+        term = self.term
+        with term.reading():
+            term.follow_course()
+            folders = {term.folder, *(book.out for book in term.books.values())}
+            files = {folder: _stamps(folder) for folder in folders}
+            beside = _stamps(term.folder.parent, "standing.") if "." in term.folders.values() else []
+            if (sheets := (files, beside, term.course, term.people)) != self._sheets:
+                take_in_sheets(term)
+                self._sheets = sheets
+
+    def close(self) -> None:
+        """Ends the warm grader."""
+        self.grader.close()
+
+
+class Request(HttpRequest):
+    """A request as a view gets it. `role` is `Role.PUBLIC` for someone who is signed out."""
+
+    site: Site  # type: ignore[assignment]
+    term: Term
+    user: User
+    role: "Role"
+
+
+def _stamps(folder: Path, prefix: str = "") -> list[tuple[str, int, int]]:
+    try:
+        with os.scandir(folder) as entries:
+            files = [(e.name, e.stat()) for e in entries if e.name.startswith(prefix) and e.is_file()]
+    except OSError:
+        return []
+    return sorted((name, status.st_mtime_ns, status.st_size) for name, status in files)

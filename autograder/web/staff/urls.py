@@ -1,0 +1,5 @@
+"""The addresses of the staff's pages."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []
