@@ -81,6 +81,7 @@ class Comment(DecisionValue):
     line: int = 0
     code: str = ""  # the text of that line, by which it is found again in a corrected copy
     saved: str = ""  # the id of a saved comment, whose present words replace `text`
+    above: str = ""  # the text of the lines just above that line, to tell it from its like
 
 
 @dataclass(frozen=True)
@@ -168,6 +169,22 @@ class Correction(DecisionValue):
     kind = "correction"
     source: str
     helpers: dict[str, str] = field(default_factory=dict)  # only those that staff changed
+
+
+@dataclass(frozen=True)
+class PageAssignment(DecisionValue):
+    """Says which written questions a picture or a page of a PDF answers, and which way up it is."""
+
+    kind = "page"
+    file: str  # the SHA-256 of its content, so that this holds for every attempt with the same file
+    page: int = 0  # from 0
+    questions: list[str] | None = None  # None leaves it to the file's name, links and headings
+    turns: int = 0  # quarter turns clockwise
+
+    @property
+    def key(self) -> str:
+        """Names the page."""
+        return f"{self.file}/{self.page}"
 
 
 @dataclass(frozen=True)

@@ -110,10 +110,11 @@ def _public_part(name: str, question: QuestionResult) -> Shown:
     )
 
 
-def remarks(work: Work, result: Result, released: bool) -> list[str]:
+def remarks(work: Work, result: Result, released: bool, reviewed: bool = False) -> list[str]:
     """What the student should know about their submission as a whole."""
     by_status = {
-        "needs review": f"Nothing could be graded: {work.problem} Staff will look at it.",
+        "needs review": f"Nothing could be graded: {work.problem} "
+        + ("Staff have looked at it." if reviewed else "Staff will look at it."),
         "empty": "The file is empty.",
         "untouched stub": "The file is the untouched stub: no function is written yet.",
     }

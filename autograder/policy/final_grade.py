@@ -15,7 +15,7 @@ from .decisions import (
     VivaResult,
 )
 from .flags import UNKNOWN_LATENESS, find_flags
-from .grade import NOT_GRADED, Flag, Grade, QuestionGrade
+from .grade import NOT_GRADED, REVIEWED, Flag, Grade, QuestionGrade
 from .inputs import GradeInputs
 from .late import Lateness, SlipDays, charged, lateness_notes
 
@@ -41,6 +41,8 @@ def final_grade(inputs: GradeInputs, slip_days: SlipDays | None) -> Grade:
     lateness = _charged(inputs, slip_days.left if slip_days else None, earns_nothing)
     flags = find_flags(inputs, lateness, slip_days, earns_nothing)
     status, raw_score, penalty, score = _total(inputs, raw, lateness)
+    if status == "needs review" and not any(flag.kind in (status, "machine fault") for flag in flags):
+        status = REVIEWED
     override = None if inputs.excusal else inputs.value(Override)
     return Grade(
         student=student.id,

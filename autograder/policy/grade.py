@@ -7,6 +7,7 @@ from .decisions import Comment, Decision, RubricItem
 from .late import Lateness, SlipDays
 
 NOT_GRADED = "not graded"  # the status of work that has no result from the present checks
+REVIEWED = "reviewed"  # the status of work that could not be graded, once staff have settled its score
 Action = Literal[
     "choose attempt",
     "choose file",
@@ -67,7 +68,7 @@ class Grade:
     penalty: float  # in points
     score: float | None  # as things stand, held or not; None if excused or not graded
     max_score: float
-    status: str  # the result's status, "missing", "excused" or "not graded"
+    status: str  # the result's status, "missing", "excused", "reviewed" or "not graded"
     notes: list[str] = field(default_factory=list)
     flags: list[Flag] = field(default_factory=list)
     other_ids: list[str] = field(default_factory=list)  # from the download and the roster

@@ -24,7 +24,18 @@ from .late import Lateness, due_date, measure
 from .results import ResultSummary
 
 V = TypeVar("V", bound=DecisionValue)
-_SHARED = {"mark", "comment", "credit", "extension", "submitted", "attempt", "file", "correction", "dismiss"}
+_SHARED = {
+    "mark",
+    "comment",
+    "credit",
+    "extension",
+    "submitted",
+    "attempt",
+    "file",
+    "correction",
+    "dismiss",
+    "page",
+}
 _NO_ACCOMMODATION = Accommodation()
 
 

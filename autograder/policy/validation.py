@@ -17,6 +17,7 @@ from .decisions import (
     MarkerAssignment,
     MatchSubmission,
     Override,
+    PageAssignment,
     Release,
     Rubric,
     SavedComment,
@@ -70,6 +71,9 @@ def validate(
             )
         case ChooseFile() | Correction() if inputs and not inputs.counted:
             raise CourseError(f"{inputs.student.id} has handed in nothing.")
+        case PageAssignment():
+            for question in value.questions or []:
+                _points_of(question, written)
         case MatchSubmission() if inputs:
             other = submitters.get(value.submission)
             if other is None or not other.submitted or other.shares or other is inputs.student:

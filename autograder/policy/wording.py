@@ -14,6 +14,7 @@ _NOUNS = {
     "excuse": "excusal",
     "dismiss": "dismissal of a flag",
     "standing": "arrangements for the term",
+    "page": "assignment of a page",
     "markers": "division among markers",
     "same person": "word on who they are",
 }
@@ -69,6 +70,10 @@ def describe(decision: Decision, course: Course) -> str:
             return f"Chose {value.path} to be graded."
         case kinds.Correction():
             return "Corrected a copy of the code."
+        case kinds.PageAssignment(questions=None):
+            return f"Turned page {value.page + 1} of a file."
+        case kinds.PageAssignment():
+            return f"Gave page {value.page + 1} of a file to {', '.join(value.questions or ['no question'])}."
         case kinds.MatchSubmission():
             return f"Matched to the submission {value.submission}."
         case kinds.Dismiss():

@@ -4,11 +4,11 @@ from ..checkkit.trusted.wording import points
 from ..course import Assignment
 from ..policy.decisions import Comment
 from ..policy.disclosure import disclose, remarks
-from ..policy.grade import Grade
+from ..policy.grade import REVIEWED, Grade
 from ..policy.results import Record
 from .explanation import standing, written_shown
 from .leaderboard import alias_remarks
-from .source_files import files_of
+from .source_files import files_of, placed
 from .templating import template
 
 _LINES_BEFORE = 2  # of the student's code, above the line that a comment is on
@@ -22,12 +22,12 @@ def has_page(grade: Grade) -> bool:
 
 def feedback_page(assignment: Assignment, record: Record | None, grade: Grade, released: bool) -> str:
     """Returns one person's page. With no `record`, it says only how their grade stands."""
-    comments = grade.comments if released else []
+    comments = placed(grade.comments, record) if released else []
     questions = disclose(record.result, released) if record else []
     earned = {shown.id: shown.earned for shown in questions}
     if released:
         earned |= {name: part.points for name, part in grade.breakdown.items() if part.points is not None}
-    notes = remarks(record.work, record.result, released) if record else []
+    notes = remarks(record.work, record.result, released, grade.status == REVIEWED) if record else []
     if record and released:
         notes += alias_remarks(assignment, grade.submission, record.result)
     return template("feedback.html").render(
@@ -56,4 +56,6 @@ def _quoted(record: Record | None, comment: Comment) -> list[tuple[int, str]]:
     """Returns the line that a comment is on, after those just above it."""
     files = dict(files_of(record.work.code)) if record and record.work.code else {}
     lines = list(enumerate(files.get(comment.file, "").split("\n"), 1))
+    if comment.code and (comment.line, comment.code) not in lines:  # a corrected copy has changed it
+        return [(comment.line, comment.code)]
     return lines[max(comment.line - 1 - _LINES_BEFORE, 0) : comment.line]

@@ -1,5 +1,6 @@
 """`results.json`, in Gradescope's schema."""
 
+from dataclasses import replace
 from textwrap import indent
 from typing import Any
 
@@ -7,17 +8,18 @@ from ..checkkit.trusted.wording import detail, points
 from ..course import Assignment
 from ..course.work import Work
 from ..policy.disclosure import Shown, disclose, remarks
-from ..policy.grade import Grade
+from ..policy.grade import REVIEWED, Grade
 from ..policy.results import Record, Result
 from .explanation import with_decisions
 from .leaderboard import gradescope_leaderboard
+from .source_files import placed
 
 FORMAT_VERSION = 1
 UNCONFINED_NOTE = "Student code ran with time and memory limits, but its files and network were not confined."
 
 
 def results_json(
-    work: Work, result: Result, score: float | None, released: bool, held: bool
+    work: Work, result: Result, score: float | None, released: bool, held: bool, reviewed: bool = False
 ) -> dict[str, Any]:
     """With `held`, hidden detail is included for Gradescope to show once grades are published."""
     tests: list[dict[str, Any]] = []
@@ -47,7 +49,7 @@ def results_json(
                 "extra_data": _diagnosis(work, result, full.id),
             }
         )
-    lines = remarks(work, result, released)
+    lines = remarks(work, result, released, reviewed)
     if not released:
         lines.append(f"{points(sum(shown.hidden_points for shown in public))} points are still hidden.")
     if result.confinement == "unconfined":
@@ -65,7 +67,7 @@ def results_json(
         "tests": tests,
         "extra_data": {
             "format_version": FORMAT_VERSION,
-            "status": result.status,
+            "status": REVIEWED if reviewed else result.status,
             "confinement": result.confinement,
         },
     }
@@ -73,7 +75,10 @@ def results_json(
 
 def student_results(assignment: Assignment, record: Record, grade: Grade, released: bool) -> dict[str, Any]:
     """Returns a student's whole results.json, with staff's decisions. Before release it is for staff only."""
-    results = results_json(record.work, record.result, grade.final_score, released, held=False)
+    results = results_json(
+        record.work, record.result, grade.final_score, released, False, grade.status == REVIEWED
+    )
+    grade = replace(grade, comments=placed(grade.comments, record))
     results = with_decisions(results, assignment, grade, released)
     return results | gradescope_leaderboard(assignment, record.result) if released else results
 

@@ -1,13 +1,14 @@
 """The pages behind the class report: one for each student."""
 
+from dataclasses import replace
 from typing import Any
 
 from ..course import Assignment
 from ..policy.disclosure import disclose, remarks
-from ..policy.grade import Grade
+from ..policy.grade import REVIEWED, Grade
 from ..policy.inputs import GradeInputs
 from ..policy.results import Record
-from .source_files import files_of
+from .source_files import files_of, placed
 from .templating import template
 
 
@@ -24,7 +25,7 @@ def student_page(inputs: GradeInputs, record: Record, grade: Grade) -> str:
         "staff_student.html",
         assignment,
         record=record,
-        row=grade,
+        row=replace(grade, comments=placed(grade.comments, record)),
         group=inputs.student.group or (inputs.counted.group if inputs.counted else ""),
         submitted_at=inputs.counted.submitted_at if inputs.counted else None,
         results=inputs.results,
@@ -32,6 +33,6 @@ def student_page(inputs: GradeInputs, record: Record, grade: Grade) -> str:
         zone=assignment.course.config.timezone,
         written=assignment.written,
         questions=disclose(record.result, released=True),
-        remarks=remarks(record.work, record.result, released=True),
+        remarks=remarks(record.work, record.result, True, grade.status == REVIEWED),
         files=files_of(record.work.code) if record.work.code else [],
     )

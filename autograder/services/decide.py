@@ -16,6 +16,7 @@ from ..policy.decisions import (
     Correction,
     Decision,
     DecisionValue,
+    PageAssignment,
     Release,
     SamePerson,
 )
@@ -25,7 +26,7 @@ from .gradebook import Gradebook
 from .term import Term
 
 Author = models.User | str  # a user, or a name; nothing stands for whoever runs the command
-_ABOUT_THE_SUBMISSION = (ChooseAttempt, ChooseFile, Correction)
+_ABOUT_THE_SUBMISSION = (ChooseAttempt, ChooseFile, Correction, PageAssignment)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from ..quizzes.viva.sheets import VivaSheet
 from ..reports.viva_pages import viva_page
 from .gradebook import Gradebook
 
-_NOTHING_TO_ASK = ("needs review", "empty", "untouched stub", "not graded")  # statuses
+_NOTHING_TO_ASK = ("needs review", "reviewed", "empty", "untouched stub", "not graded")  # statuses
 
 
 def candidates(

@@ -3,7 +3,9 @@
 import logging
 from collections.abc import Sequence
 from concurrent.futures import Future
+from pathlib import Path
 
+from ..grading.diagnosis.new_mistake import keep_as_mistake
 from ..grading.diagnosis.replay import replay_text
 from ..grading.workers.warm import WarmProcess, run_job, warm_up
 from ..grading.workers.worker import Job
@@ -59,6 +61,10 @@ class WarmGrader:
     def replay(self, book: Gradebook, student: str, check: str) -> str:
         """Runs one check again, and returns its source, its inputs and both answers with nothing cut."""
         return self._process.call(replay_text, book.assignment, record_to_replay(book, student)[0], check)
+
+    def keep_as_mistake(self, book: Gradebook, record: Record, question: str, name: str, hint: str) -> Path:
+        """Adds a student's failure to the assignment's known mistakes, and returns their file."""
+        return self._process.call(keep_as_mistake, book.assignment, record, question, name, hint)
 
     def make_viva(
         self, book: Gradebook, sample: int = 0, students: Sequence[str] = (), seed: str = ""
