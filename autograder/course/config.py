@@ -19,6 +19,17 @@ def _end_of_day(value: Any) -> Any:
     return datetime.combine(value, time(23, 59, 59)) if type(value) is date else value
 
 
+def _start_of_day(value: Any) -> Any:
+    return datetime.combine(value, time()) if type(value) is date else value
+
+
+def site_address(text: str) -> str:
+    """Returns a site's address without its closing slash. Raises ValueError if it is not one."""
+    if text and not re.fullmatch(r"(?i)https?://([\w.-]+|\[[\da-f:]+\])(:\d+)?/?", text):
+        raise ValueError("give a scheme and a host with no path, such as https://ml.example.edu")
+    return text.rstrip("/").lower()
+
+
 def _check_versions(versions: dict[str, str]) -> dict[str, str]:
     for name, version in versions.items():
         if name == "python" and not re.fullmatch(r"3\.(1[1-9]|[2-9]\d)", version):
@@ -73,6 +84,13 @@ class TermPolicy(Section):
     outside: dict[Name, OutsideColumn] = {}
 
 
+class HandInLimits(Section):
+    """How much, and how often, a student may hand in on the site."""
+
+    megabytes: int = Field(default=50, ge=1, le=100)
+    per_hour: int = Field(default=20, ge=1)
+
+
 class Parts(Section):
     """The percentage of an assignment's points that each part carries."""
 
@@ -119,8 +137,10 @@ class AssignmentConfig(Section):
     title: str
     notebook: str = ""  # the instructor's, relative to the course, if the assignment is imported from one
     points: float = Field(ge=0)
+    opens: Annotated[datetime | None, BeforeValidator(_start_of_day)] = None
     due: Annotated[datetime | None, BeforeValidator(_end_of_day)] = None
     released: bool = False
+    group_size: int = Field(default=1, ge=1)
     weight: float = Field(default=1, ge=0)
     files: list[str] = []
     data: list[Name] = []
@@ -153,5 +173,8 @@ class CourseConfig(Section):
     limits: Limits = Limits()
     late: LatePolicy = LatePolicy()
     term: TermPolicy = TermPolicy()
+    site: Annotated[str, AfterValidator(site_address)] = ""
+    hand_in: HandInLimits = HandInLimits()
+    regrade_days: float = Field(default=7, ge=0)
     known_sources: list[str] = []
     assignments: dict[Name, AssignmentConfig] = {}

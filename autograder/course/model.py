@@ -184,6 +184,12 @@ class Assignment:
         due = self.config.due
         return due.replace(tzinfo=self.course.config.timezone) if due and not due.tzinfo else due
 
+    @property
+    def opens(self) -> datetime | None:
+        """When the site starts to show it, in the same way."""
+        opens = self.config.opens
+        return opens.replace(tzinfo=self.course.config.timezone) if opens and not opens.tzinfo else opens
+
     @cached_property
     def late(self) -> LatePolicy:
         """The course's late policy, with this assignment's changes."""

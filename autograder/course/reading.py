@@ -94,10 +94,11 @@ def _line(node: yaml.Node | None, place: Place) -> int:
 def _misread(node: yaml.Node | None, place: Place) -> Iterator[Problem]:
     """What YAML or the schema would accept, but not as the writer meant it."""
     if isinstance(node, yaml.ScalarNode):
-        if len(place) == 3 and place[::2] == ("assignments", "due") and not node.tag.endswith(":null"):
+        is_date = len(place) == 3 and place[0] == "assignments" and place[2] in ("opens", "due")
+        if is_date and not node.tag.endswith(":null"):
             if not _is_date(node.value):
                 yield place, f"'{node.value}' is not a date. {_DATE_FIX}"
-            elif node.style and ":" not in node.value:
+            elif place[2] == "due" and node.style and ":" not in node.value:
                 yield place, "a date in quotes would mean the start of that day. Remove them, or add a time."
         elif node.tag.endswith(":int") and re.fullmatch(r"0\d+", node.value):
             yield (

@@ -12,6 +12,7 @@ from typing import Any
 
 from django.db import DatabaseError, IntegrityError, connections, transaction
 from django.db.utils import load_backend
+from filelock import FileLock
 
 from ..errors import CourseError
 from ..files import write_atomic
@@ -65,6 +66,12 @@ class Database:
         if applied != _MIGRATIONS:
             self.back_up()
             _migrate()
+
+    def add_queue(self) -> None:
+        """Makes or upgrades the task queue's table, which takes a while and which only a site needs."""
+        self.activate()
+        with FileLock(self.staff / ".lock"):
+            _migrate(with_queue=True)
 
     @classmethod
     def create(cls, staff: Path, fill: Callable[[], object]) -> None:
@@ -176,8 +183,9 @@ def _postgresql(staff: Path, schema: str) -> dict[str, Any]:
     return {"ENGINE": "django.db.backends.postgresql", "NAME": options.pop("dbname", ""), "OPTIONS": options}
 
 
-def _migrate() -> None:
+def _migrate(with_queue: bool = False) -> None:
     from django.db.migrations.executor import MigrationExecutor
 
     executor = MigrationExecutor(connections["default"])
-    executor.migrate(executor.loader.graph.leaf_nodes())
+    leaves = executor.loader.graph.leaf_nodes()
+    executor.migrate([leaf for leaf in leaves if with_queue or leaf[0] != "django_tasks_database"])

@@ -20,6 +20,7 @@ class Term(models.Model):
     course_seed = models.TextField(default="")  # the one in grading.yml when it was last read
     revision = models.BigIntegerField(default=0)  # rises with every transaction that writes
     people_revision = models.BigIntegerField(default=0)  # the last that changed who is who
+    site_url = models.TextField(default="")  # where the site was last served
 
 
 class Assignment(models.Model):
@@ -33,6 +34,7 @@ class Assignment(models.Model):
     collected_at = models.DateTimeField(null=True)  # all that was handed in by then is here
     lms_due = models.DateTimeField(null=True)
     set_aside = models.JSONField(default=dict)  # the last download's files that went to no student
+    released_at = models.DateTimeField(null=True)  # when the site first saw it released
     revision = models.BigIntegerField(default=0)
 
 
@@ -41,6 +43,8 @@ class User(AbstractBaseUser):
 
     username = models.TextField(unique=True)
     name = models.TextField(default="")
+    email = models.TextField(default="")
+    token = models.TextField(default="", db_index=True)  # a digest of the one that `check.py` hands in with
 
     USERNAME_FIELD = "username"
     objects = BaseUserManager["User"]()
@@ -91,6 +95,8 @@ class Submitter(models.Model):
     lms_status = models.TextField(default="")
     notes = models.JSONField(default=list)
     doubts = models.JSONField(default=dict)
+    on_site = models.BooleanField(default=False)  # the site made or used it, so no roster takes it away
+    group_code = models.TextField(default="")  # the same for all in a group that was formed on the site
     revision = models.BigIntegerField(default=0)
 
     class Meta:
@@ -242,3 +248,60 @@ class OutputFile(models.Model):
     assignment = models.ForeignKey(Assignment, PROTECT, null=True)
     name = models.TextField()
     digest = models.TextField()
+
+
+class Invitation(models.Model):
+    """A link that signs its person in once."""
+
+    user = models.ForeignKey(User, PROTECT)
+    digest = models.TextField(unique=True)  # of the link's secret
+    expires_at = models.DateTimeField()
+
+
+class Guess(models.Model):
+    """A recent try at a secret, which counts against its limit."""
+
+    key = models.TextField(db_index=True)  # a digest of the account or address that it counts against
+    at = models.DateTimeField(default=timezone.now)
+
+
+class PublicFeedback(models.Model):
+    """What the public checks alone made of a hand-in. It is all that a student sees before release."""
+
+    attempt = models.OneToOneField(Attempt, PROTECT, primary_key=True)
+    status = models.TextField()
+    record = models.BinaryField()
+    at = models.DateTimeField(default=timezone.now)
+
+
+class AssignedPage(models.Model):
+    """A student's word that a page of a PDF, or a photo, answers a written question."""
+
+    attempt = models.ForeignKey(Attempt, PROTECT)
+    question = models.TextField()
+    path = models.TextField()
+    page = models.IntegerField()  # from 0
+
+
+class RegradeRequest(models.Model):
+    """A student's question about one score, and staff's reply."""
+
+    submitter = models.ForeignKey(Submitter, PROTECT)  # the row of the student who asked
+    question = models.TextField()
+    text = models.TextField()
+    at = models.DateTimeField(default=timezone.now)
+    marker = models.ForeignKey(User, PROTECT, null=True, related_name="+")  # none if the checks scored it
+    reply = models.TextField(default="")
+    replied_by = models.ForeignKey(User, PROTECT, null=True, related_name="+")
+    replied_at = models.DateTimeField(null=True)
+    before = models.FloatField(null=True)  # the question's points, as the reply found and left them
+    after = models.FloatField(null=True)
+
+
+class Worker(models.Model):
+    """A process that takes tasks from the queue. One that has not been seen for a while is dead."""
+
+    name = models.TextField(unique=True)
+    graders = models.IntegerField()
+    confinement = models.TextField()
+    seen_at = models.DateTimeField(default=timezone.now)

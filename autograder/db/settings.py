@@ -11,6 +11,7 @@ AUTH_USER_MODEL = "db.User"
 DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 LOGGING_CONFIG = None
+TASKS = {"default": {"BACKEND": "django_tasks_db.backend.DatabaseBackend", "QUEUES": []}}
 TIME_ZONE = "UTC"
 USE_I18N = False
 USE_TZ = True

@@ -98,7 +98,7 @@ class Grader(CheckRunner):
             for name, question in self.assignment.questions.items()
         }
         result = Result(
-            status=_status(work, attempts, run.notes),
+            status=status_of(work, attempts, run.notes),
             questions=questions,
             notes=run.notes,
             confinement=self.sandbox.level,
@@ -106,7 +106,8 @@ class Grader(CheckRunner):
         return self.search(work, result) if search else result, scores
 
 
-def _status(work: Work, attempts: dict[str, QuestionOutcome], notes: list[str]) -> Status:
+def status_of(work: Work, attempts: dict[str, QuestionOutcome], notes: list[str]) -> Status:
+    """Says how a submission as a whole has gone."""
     statuses = {outcome.status for attempt in attempts.values() for outcome in attempt.checks}
     if work.code is None:
         return "needs review"

@@ -6,13 +6,15 @@ from datetime import datetime, tzinfo
 from ..db import models, rows
 from ..errors import CourseError
 from ..lms.downloads.records import Student
-from ..lms.enrolment import Row, enrol
+from ..lms.enrolment import NOT_ON_ROSTER, Row, enrol
+from ..lms.matching import Person, match
 from ..lms.sheets.cells import parse_datetime
-from ..lms.sheets.roster import Roster
+from ..lms.sheets.roster import Roster, RosterEntry
 from ..text import digest
 from .gradebook import Gradebook
 from .identity import link_people
 
+SITE = "site"  # the source of an attempt that was handed in there
 _FIELDS = [field.attname for field in models.Submitter._meta.concrete_fields]
 
 
@@ -36,7 +38,9 @@ def update_class(book: Gradebook, arrived: Iterable[Student], roster: Roster | N
         stored = {row.key: row for row in models.Submitter.objects.filter(assignment=book.row)}
         before = {row.pk: _values(row) for row in stored.values()}
         students = _students(book, stored, arrived)
-        wanted = enrol(list(students.values()), roster or kept)
+        on_site = [row for row in stored.values() if row.on_site and row.listed]
+        wanted = enrol(list(students.values()), roster or kept or _as_roster(on_site))
+        _keep_site_rows(stored, wanted, on_site)
         for id, row in wanted.items():
             # Someone who was listed under another of their ids keeps that row, and what was decided on it.
             former = (old for old in row.other_ids if old in stored and old not in wanted)
@@ -50,7 +54,7 @@ def update_class(book: Gradebook, arrived: Iterable[Student], roster: Roster | N
             if id in students:
                 stored[id].download_name, stored[id].download_ids = students[id].name, students[id].other_ids
         for id in stored.keys() - wanted.keys():
-            stored[id].listed = False
+            stored[id].listed &= stored[id].on_site
         unlisted = [row.pk for row in stored.values() if not row.listed]
         models.Submitter.objects.filter(pk__in=unlisted, listed=True).update(listed=False)
         news = [
@@ -64,6 +68,45 @@ def update_class(book: Gradebook, arrived: Iterable[Student], roster: Roster | N
         )
         models.Assignment.objects.filter(pk__in=others).update(revision=revision)
         _save(stored, wanted, before, revision)
+
+
+def _as_people(found: list[models.Submitter]) -> list[Person]:
+    """Returns people with a column for each of their ids, as a sheet has."""
+    ids = [[row.key, *row.other_ids] for row in found]
+    width = max(map(len, ids))
+    return [Person(own + [""] * (width - len(own)), row.name) for own, row in zip(ids, found)]
+
+
+def _as_roster(on_site: list[models.Submitter]) -> Roster | None:
+    if not on_site:
+        return None
+    return Roster("the site's class list", [RosterEntry(person, "", "") for person in _as_people(on_site)])
+
+
+def _keep_site_rows(
+    stored: dict[str, models.Submitter], wanted: dict[str, Row], on_site: list[models.Submitter]
+) -> None:
+    """Gives the site's rows the ids that a download or roster has for the same students."""
+    if not on_site:
+        return
+    listed = [row for row in wanted.values() if not row.is_group and NOT_ON_ROSTER not in row.doubts]
+    pairs = match([Person([row.id, *row.other_ids], row.name) for row in listed], _as_people(on_site)).pairs
+    attempts = models.Attempt.objects.filter(submitter__assignment=on_site[0].assignment_id, source=SITE)
+    with_work = set(attempts.values_list("submitter_id", flat=True))
+    for row, own in ((listed[one], on_site[other]) for one, other in pairs.items()):
+        if row.id not in stored and own.key not in wanted:
+            stored[row.id] = stored.pop(own.key)
+        ids = dict.fromkeys([*row.other_ids, own.key, *own.other_ids])
+        row.other_ids = [id for id in ids if id != row.id]
+        if own.pk in with_work:
+            row.shares = ""
+        if own.pk in with_work or own.group_code:
+            row.doubts.pop("perhaps submitted", None)
+        if own.group_code and own.shares_id and row.submitted:
+            row.doubts["perhaps submitted"] = (
+                "Is in a group on the site, and has work of their own in the download. Dismiss this for "
+                "their own to count."
+            )
 
 
 def _students(
@@ -123,5 +166,7 @@ def _save(
     models.Submitter.objects.bulk_create(new)
     for id, row in stored.items():
         shares = stored[wanted[id].shares].pk if id in wanted and wanted[id].shares else None
+        if row.group_code and not row.submitted and not shares:
+            continue  # their group on the site stands
         if shares != row.shares_id:
             models.Submitter.objects.filter(pk=row.pk).update(shares=shares, revision=revision)

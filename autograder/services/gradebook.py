@@ -123,12 +123,14 @@ class Gradebook:
         changed, is_new_class = set(), False
         own = models.Submitter.objects.filter(assignment=self.row.pk, revision__gt=self._loaded)
         for listed, submitter in rows.submitters(own):
+            submitter.submitted |= bool(self._attempts.get(submitter.pk))
             self._stored[submitter.pk], is_new_class = submitter, True
             (self._unlisted.discard if listed else self._unlisted.add)(submitter.pk)
         mine = {"submitter__assignment": self.row.pk}
         for pk, attempt in rows.attempts(models.Attempt.objects.filter(**mine, revision__gt=self._loaded)):
             others = [other for other in self._attempts[pk] if other.id != attempt.id]
             self._attempts[pk] = in_order([*others, attempt]) if others else [attempt]
+            self._stored[pk].submitted = True  # a hand-in on the site leaves the row as it was
             changed.add(pk)
         for pk, result in rows.results(models.Result.objects.filter(**mine, id__gt=self._last_result)):
             self._results[pk] = [*self._results[pk], result]

@@ -61,14 +61,15 @@ def _edits(text: str, shift: timedelta, course: Course) -> list[Edit]:
     edits: list[Edit] = []
     for name, assignment in assignment_nodes(text).items():
         keys, config = entries(assignment), course.config.assignments[name]
-        if config.due and "due" not in keys:
-            raise CourseError(
-                f"'{name}' takes its date from another assignment. Give it a 'due:' of its own."
-            )
-        if config.due:
-            quote = keys["due"].style or ""
-            moved = _DAY.sub((config.due + shift).date().isoformat(), keys["due"].value, count=1)
-            edits.append((keys["due"], f"{quote}{moved}{quote}"))
+        for key, when in (("opens", config.opens), ("due", config.due)):
+            if when and key not in keys:
+                raise CourseError(
+                    f"'{name}' takes its date from another assignment. Give it a '{key}:' of its own."
+                )
+            if when:
+                quote = keys[key].style or ""
+                moved = _DAY.sub((when + shift).date().isoformat(), keys[key].value, count=1)
+                edits.append((keys[key], f"{quote}{moved}{quote}"))
         if config.released and "released" in keys:
             edits.append((keys["released"], "false"))
     return edits

@@ -18,7 +18,7 @@ Versions = dict[str, str]  # by path from the course's root: a text, or the dige
 
 _RECORD = Path(".mlcourse", "origins.zip")
 _TASKS = re.compile(r"(<!-- tasks -->).*?(<!-- /tasks -->)", re.DOTALL)
-TERM_LINES = re.compile(r"(?m)^ +(?:due|released):.*\n")
+TERM_LINES = re.compile(r"(?m)^ +(?:opens|due|released|group_size):.*\n")
 DIGEST = "sha256 "
 
 

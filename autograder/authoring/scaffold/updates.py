@@ -97,6 +97,6 @@ def _record(assignment: Assignment, shipped: Course, still_open: list[Update]) -
 
 
 def _with_own_term(name: str, text: str, shipped: Course) -> str:
-    """Gives the release's settings for an assignment, with the course's `due` and `released`."""
+    """Gives the release's settings for an assignment, with the course's dates, groups and release."""
     head, _, rest = TERM_LINES.sub("", blocks(read(shipped.root / CONFIG_NAME))[name]).partition("\n")
     return f"{head}\n{''.join(TERM_LINES.findall(blocks(text)[name]))}{rest}"

@@ -25,6 +25,8 @@ class Migration(migrations.Migration):
                 ("last_login", models.DateTimeField(blank=True, null=True, verbose_name="last login")),
                 ("username", models.TextField(unique=True)),
                 ("name", models.TextField(default="")),
+                ("email", models.TextField(default="")),
+                ("token", models.TextField(db_index=True, default="")),
             ],
             options={
                 "abstract": False,
@@ -47,6 +49,7 @@ class Migration(migrations.Migration):
                 ("collected_at", models.DateTimeField(null=True)),
                 ("lms_due", models.DateTimeField(null=True)),
                 ("set_aside", models.JSONField(default=dict)),
+                ("released_at", models.DateTimeField(null=True)),
                 ("revision", models.BigIntegerField(default=0)),
             ],
         ),
@@ -76,6 +79,19 @@ class Migration(migrations.Migration):
                 ("notes", models.JSONField(default=list)),
                 ("answers", models.JSONField(default=dict)),
                 ("revision", models.BigIntegerField(db_index=True, default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Guess",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.TextField(db_index=True)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),
         migrations.CreateModel(
@@ -126,6 +142,54 @@ class Migration(migrations.Migration):
                 ("course_seed", models.TextField(default="")),
                 ("revision", models.BigIntegerField(default=0)),
                 ("people_revision", models.BigIntegerField(default=0)),
+                ("site_url", models.TextField(default="")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Worker",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField(unique=True)),
+                ("graders", models.IntegerField()),
+                ("confinement", models.TextField()),
+                ("seen_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PublicFeedback",
+            fields=[
+                (
+                    "attempt",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        serialize=False,
+                        to="db.attempt",
+                    ),
+                ),
+                ("status", models.TextField()),
+                ("record", models.BinaryField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AssignedPage",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("question", models.TextField()),
+                ("path", models.TextField()),
+                ("page", models.IntegerField()),
+                ("attempt", models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="db.attempt")),
             ],
         ),
         migrations.CreateModel(
@@ -196,6 +260,25 @@ class Migration(migrations.Migration):
                     "assignment",
                     models.ForeignKey(
                         null=True, on_delete=django.db.models.deletion.PROTECT, to="db.assignment"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("digest", models.TextField(unique=True)),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, to=settings.AUTH_USER_MODEL
                     ),
                 ),
             ],
@@ -294,6 +377,8 @@ class Migration(migrations.Migration):
                 ("lms_status", models.TextField(default="")),
                 ("notes", models.JSONField(default=list)),
                 ("doubts", models.JSONField(default=dict)),
+                ("on_site", models.BooleanField(default=False)),
+                ("group_code", models.TextField(default="")),
                 ("revision", models.BigIntegerField(default=0)),
                 (
                     "assignment",
@@ -320,6 +405,46 @@ class Migration(migrations.Migration):
             model_name="result",
             name="submitter",
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="db.submitter"),
+        ),
+        migrations.CreateModel(
+            name="RegradeRequest",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("question", models.TextField()),
+                ("text", models.TextField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("reply", models.TextField(default="")),
+                ("replied_at", models.DateTimeField(null=True)),
+                ("before", models.FloatField(null=True)),
+                ("after", models.FloatField(null=True)),
+                (
+                    "marker",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "replied_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "submitter",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="db.submitter"),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="LmsPost",

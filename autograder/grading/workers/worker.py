@@ -7,6 +7,7 @@ from ...course import Assignment
 from ...course.work import Work
 from ...policy.results import Result
 from ..grader import Grader
+from ..public_run import grade_public
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Job:
 
     work: Work
     result: Result | None = None
+    public_only: bool = False
 
 
 @dataclass
@@ -44,6 +46,8 @@ class Worker:
             return self._run(job)
 
     def _run(self, job: Job) -> Result:
+        if job.public_only:
+            return grade_public(self.start(), job.work)
         return self.start().search(job.work, job.result) if job.result else self.start().grade(job.work)
 
     def start(self) -> Grader:
