@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..checkkit.protocol.versions import requirement
 from ..course import Assignment
+from ..course.suite import read_suite
 from ..errors import CourseError
 
 Files = dict[str, bytes]  # by path inside the handout, with forward slashes
@@ -56,9 +57,13 @@ def supporting_files(assignment: Assignment) -> Files:
 def _originals(assignment: Assignment) -> bytes:
     """Gives what `check.py` uses in place of the copies that a student can edit, as the grader does."""
     paths = filter(Path.is_file, [*assignment.given_paths, assignment.check_paths[0]])
+    suite = read_suite(assignment)
     originals = {
         "sources": {path.name: portable(read(path)).decode() for path in paths},
-        "data": [f"data/{path.name}" for path in assignment.data_paths],
+        "data": [*(f"data/{path.name}" for path in assignment.data_paths), *assignment.files],
+        "points": {
+            c.name: suite.points[c.name] for own in suite.checks.values() for c in own if not c.hidden
+        },
     }
     return json.dumps(originals, indent=1).encode()
 

@@ -5,6 +5,7 @@ import re
 from ..checkkit.protocol.rules import QuestionRules
 from ..checkkit.trusted.wording import points
 from ..course import Assignment
+from ..course.suite import read_suite
 from ..text import count_of
 from .sources import explore_path
 
@@ -78,7 +79,7 @@ def how_to(assignment: Assignment) -> str:
         "in the handout's folder.",
         "Check": f"Fill in `{name}.py`. `python check.py` runs the public checks, and "
         f"`python check.py {next(iter(assignment.questions))}` those of one question; `pytest` works too. "
-        f"Hidden checks try other inputs, and carry {rules.hidden_share * 100:g}% of the points for code.",
+        + _hidden_checks(assignment),
     }
     steps |= _notes_on_kinds(assignment)
     if explore_path(assignment).is_file():
@@ -94,6 +95,16 @@ def how_to(assignment: Assignment) -> str:
         f"{rules.hidden_seconds:g} s for a hidden one, and {rules.memory_mb} MB of memory."
     )
     return "\n".join(f"- **{step}.** {text}" for step, text in steps.items())
+
+
+def _hidden_checks(assignment: Assignment) -> str:
+    suite, rules = read_suite(assignment), assignment.rules
+    checks = [c for name, own in suite.checks.items() if not rules.questions[name].form_only for c in own]
+    if not any(check.hidden for own in suite.checks.values() for check in own):
+        return "There are no hidden checks."
+    hidden, total = (sum(suite.points[c.name] for c in checks if c.hidden >= side) for side in (True, False))
+    share = hidden / total if total else rules.hidden_share
+    return f"Hidden checks try other inputs, and carry {round(share * 100, 1):g}% of the points for code."
 
 
 def _notes_on_kinds(assignment: Assignment) -> dict[str, str]:

@@ -6,7 +6,7 @@ from .authoring.frames import frame, series
 from .authoring.plots import plotted, plotted_panels
 from .authoring.shapes import array, choice, integers, number, parts
 from .authoring.tables import read_frame, read_table
-from .authoring.weights import weight
+from .authoring.weights import points, weight
 from .failure import Failure
 from .protocol.handles import Remote
 
@@ -27,6 +27,7 @@ __all__ = [
     "parts",
     "plotted",
     "plotted_panels",
+    "points",
     "read_frame",
     "read_table",
     "require",

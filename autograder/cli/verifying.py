@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from .authoring import up_to_date
 from .options import course_option, jobs_option, open_course
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ def verify(
 
     if no_mutants and only_mutants:
         raise click.UsageError("Give --no-mutants or --only-mutants, not both.")
-    assignments = open_course(root).assignments(ids)
+    assignments = up_to_date(open_course(root).assignments(ids))
     if questions:
         if len(assignments) > 1:
             raise click.UsageError(f"Name the assignment too, as in: mlcourse verify ID -q {questions[0]}")

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from collections.abc import Generator, Iterator
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,21 @@ from typing import Any
 import numpy as np
 import pytest
 
+from ..checkkit.trusted.course_files import in_folder
 from ..checkkit.trusted.local import call_locally
 from ..checkkit.trusted.proxy import Proxy
-from ..checkkit.trusted.runner import generator, question_of, run_file
+from ..checkkit.trusted.runner import generator, question_of
 from .model import Assignment, Course
+from .reference import among_files, load_reference
 
-__all__ = ["pytest_pycollect_makemodule", "pytest_pyfunc_call", "reference", "rng", "student"]
+__all__ = [
+    "pytest_make_collect_report",
+    "pytest_pycollect_makemodule",
+    "pytest_pyfunc_call",
+    "reference",
+    "rng",
+    "student",
+]
 
 
 @cache
@@ -24,13 +34,20 @@ def _assignment(folder: Path) -> Assignment:
 
 @cache
 def _solution(folder: Path) -> dict[str, Any]:
-    return vars(run_file(_assignment(folder).solution_path))
+    return load_reference(_assignment(folder))
 
 
 def pytest_pycollect_makemodule(module_path: Path) -> None:
     """Lets checks import the given modules beside them."""
     if str(module_path.parent) not in sys.path:
         sys.path.append(str(module_path.parent))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, Any]:
+    """Lets a file of checks read the data beside it as it is imported."""
+    with in_folder(collector.path.parent if isinstance(collector, pytest.Module) else None):
+        return (yield)
 
 
 def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
@@ -55,11 +72,12 @@ def reference(request: pytest.FixtureRequest) -> Proxy:
 
 
 @pytest.fixture
-def student(request: pytest.FixtureRequest) -> Proxy:
-    """Gives the reference again, limited to the functions of the check's question."""
+def student(request: pytest.FixtureRequest) -> Iterator[Proxy]:
+    """Gives the reference again, limited to the functions that the check's question may call."""
     rules = _assignment(request.path.parent).rules
-    functions = rules.questions[question_of(request.node.name)].functions
-    return Proxy(partial(call_locally, _solution(request.path.parent)), functions, rules)
+    functions = rules.checked_by(question_of(request.node.name))
+    with among_files(_assignment(request.path.parent)):
+        yield Proxy(partial(call_locally, _solution(request.path.parent)), functions, rules)
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import ast
 import re
 from typing import TYPE_CHECKING
 
-from ..checkkit.protocol.statements import split_statements
+from ..checkkit.protocol.statements import bound_names, split_statements
 from ..errors import CourseError
 from .reading import suggest
 
@@ -132,6 +132,7 @@ def _fillings(assignment: "Assignment", tree: ast.Module, blocks: list[range]) -
                 f"{suggest(function, defined)}"
             )
         if is_value(node):
+            node = _marked_assignment(tree, function, blocks) or node
             if assignment.config.questions[question].kind != "answer":
                 raise CourseError(
                     f"{path}:{node.lineno}: {function} is a plain value. Give '{question}' 'kind: answer'."
@@ -150,6 +151,12 @@ def _fillings(assignment: "Assignment", tree: ast.Module, blocks: list[range]) -
                 f"Put {what} between '# BEGIN SOLUTION' and '# END SOLUTION'."
             )
     return fillings
+
+
+def _marked_assignment(tree: ast.Module, name: str, blocks: list[range]) -> ast.stmt | None:
+    """Finds where a marked part sets the name. Given code above it may set the name too."""
+    marked = (node for node in tree.body if any(node.lineno in block for block in blocks))
+    return next((node for node in marked if is_value(node) and name in bound_names(node)), None)
 
 
 def _fillings_between_methods(tree: ast.Module, blocks: list[range]) -> dict[range, list[str]]:

@@ -10,6 +10,7 @@ from .imported import import_command, is_stale
 from .model import CONFIG_NAME, Assignment
 from .private_data import refuse_private_data_in_public
 from .reading import Problem, located, suggest
+from .reference import among_files
 from .stubs import make_stub, parameter_names
 
 
@@ -46,13 +47,11 @@ def read_suite(assignment: Assignment) -> Suite:
     checks = {name: [c for c in found.values() if c.question == name] for name in assignment.questions}
     points: dict[str, float] = {}
     for name, question in assignment.questions.items():
-        hidden_share = assignment.rules.hidden_share_of(name)
-        for hidden, share in ((False, 1 - hidden_share), (True, hidden_share)):
-            group = [check for check in checks[name] if check.hidden == hidden]
-            if problem := _fault_in_group(assignment, name, group, hidden, share):
-                problems.append(((*place, "questions", name), problem))
-            total = sum(check.weight for check in group) or 1
-            points |= {check.name: question.points * share * check.weight / total for check in group}
+        try:
+            shares = _shares(assignment, name, checks[name])
+            points |= {check: question.points * share for check, share in shares.items()}
+        except CourseError as fault:
+            problems.append(((*place, "questions", name), str(fault)))
     if problems:
         raise located(assignment.course.root / CONFIG_NAME, problems)
     return Suite(checks, points, parameters)
@@ -83,23 +82,48 @@ def _notebook_suite(assignment: Assignment) -> Suite:
     return Suite(checks, points, parameter_names(make_stub(assignment)))
 
 
-def _fault_in_group(assignment: Assignment, name: str, group: list[Check], hidden: bool, share: float) -> str:
-    """Says what is wrong with a question's public or hidden checks, which carry `share` of its points."""
-    kind, file = "hidden" if hidden else "public", assignment.check_paths[hidden].name
-    if not group and (share or not hidden):
-        return f"this question has no {kind} checks. Add a function named test_{name}__<what> to {file}."
-    if share and not any(check.weight for check in group):
-        return f"all of this question's {kind} checks have weight 0. Give one a weight in {file}."
-    if hidden and assignment.questions[name].measure and len(group) > 1:
-        return f"a question with a measure has one hidden check, which returns it. {file} has {len(group)}."
-    return ""
+def _shares(assignment: Assignment, name: str, checks: list[Check]) -> dict[str, float]:
+    """Gives each check its share of the question: as its `@points` say, or else of what those leave."""
+    rules, total = assignment.rules.questions[name], assignment.config.questions[name].points
+    public, hidden = ([check for check in checks if check.hidden == side] for side in (False, True))
+    for group, kind in [(public, "public"), *[(hidden, "hidden")] * bool(rules.measure)]:
+        if not group:
+            raise CourseError(
+                f"this question has no {kind} checks. Add a function named test_{name}__<what> "
+                f"to test_{kind}.py."
+            )
+    if rules.measure and len(hidden) > 1:
+        raise CourseError(
+            f"a question with a measure has one hidden check, which returns it. "
+            f"test_hidden.py has {len(hidden)}."
+        )
+    fixed = {check.name: check.points for check in checks if check.points is not None}
+    left = round(total - sum(fixed.values()), 6)
+    if left < 0 or (left and len(fixed) == len(checks)):
+        raise CourseError(
+            f"its checks' @points add up to {total - left:g}, not {total:g}. Change one or the other."
+        )
+    shares = {check: worth / (total or 1) for check, worth in fixed.items()}
+    public, hidden = ([check for check in group if check.name not in fixed] for group in (public, hidden))
+    hidden_share = 1 if rules.form_only else assignment.hidden_share
+    hidden_share = hidden_share if public and hidden else bool(hidden)
+    for group, kind, share in ((public, "public", 1 - hidden_share), (hidden, "hidden", hidden_share)):
+        weights = sum(check.weight for check in group)
+        if group and share and not weights and (left or not fixed):
+            raise CourseError(
+                f"all of this question's {kind} checks have weight 0. Give one a weight in test_{kind}.py."
+            )
+        rest = left / total if fixed and total else 1
+        shares |= {check.name: rest * share * check.weight / (weights or 1) for check in group}
+    return shares
 
 
 def _read_valid_checks(assignment: Assignment, path: Path, hidden: bool) -> list[Check]:
     if not path.is_file():
         return []
     try:
-        checks = read_checks(path, hidden)
+        with among_files(assignment):
+            checks = read_checks(path, hidden)
     except Exception as error:
         raise CourseError(f"The checks cannot be imported.\n{fault_report(error, str(path))}") from None
     names = [node.name for node in ast.parse(path.read_bytes()).body if isinstance(node, ast.FunctionDef)]

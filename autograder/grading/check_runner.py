@@ -22,6 +22,7 @@ from ..checkkit.trusted.runner import Check, begin_check, run_begun_check
 from ..checkkit.trusted.spawn import Child
 from ..checkkit.trusted.student_process import StudentProcess
 from ..course import Assignment
+from ..course.reference import among_files
 from ..course.stubs import solution_source
 from ..course.suite import read_suite
 from ..sandbox.launcher import Sandbox
@@ -127,7 +128,10 @@ class CheckRunner:
     def _run_on_module(self, check: Check, process: StudentProcess) -> Outcome:
         live = partial(run_begun_check, check, process, self.suite.parameters, self.seed, self.reference)
         begin_check(check, process)
-        with _own_time_limit(max(60, 6 * self.rules.hidden_seconds), RuntimeError):
+        with (
+            _own_time_limit(max(60, 6 * self.rules.hidden_seconds), RuntimeError),
+            among_files(self.assignment),
+        ):
             return self.check_cache.run(check, self.seed, process, live) if process.shares_checks else live()
 
     def run_notebook(self, code: Code) -> NotebookOutcomes:

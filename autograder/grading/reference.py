@@ -1,14 +1,16 @@
 """The live reference, with its answers remembered."""
 
+import contextlib
 import hashlib
+import io
 from typing import Any
 
 from ..checkkit.failure import Failure
 from ..checkkit.protocol.calls import Call
 from ..checkkit.trusted.local import answer_locally
-from ..checkkit.trusted.runner import run_file
 from ..checkkit.trusted.session import Function, HeldObject, Session
 from ..course import Assignment
+from ..course.reference import load_reference
 
 
 class Reference:
@@ -18,7 +20,7 @@ class Reference:
     """
 
     def __init__(self, assignment: Assignment, answers: dict[bytes, bytes] | None = None) -> None:
-        self._namespace = {} if assignment.is_notebook else vars(run_file(assignment.solution_path))
+        self._namespace = {} if assignment.is_notebook else load_reference(assignment)
         self.answers = answers or {}
         self.learning = not answers
 
@@ -29,7 +31,8 @@ class Reference:
         key = f"{call.mode} {call.function} ".encode() + hashlib.sha256(request).digest()
         if session.has_handles or (answer := self.answers.get(key)) is None:
             try:
-                answer = answer_locally(self._namespace, call, request, session)
+                with contextlib.redirect_stdout(io.StringIO()):
+                    answer = answer_locally(self._namespace, call, request, session)
             except (AssertionError, OSError) as error:  # must not pass for the student's or the machine's
                 lent = [remote.target for remote in session.lent]
                 if isinstance(error, Failure) and any(isinstance(t, Function | HeldObject) for t in lent):

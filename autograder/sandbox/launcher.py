@@ -87,7 +87,7 @@ class Sandbox:
             shutil.copyfile(path, self._given / path.name)
         for path in assignment.data_paths:
             shutil.copyfile(path, self._given / "data" / path.name)
-        self.files = self._given / "files"  # those that the code reads by a relative path
+        self.files = self._given  # the folder of those that the code reads by a relative path
         for name, path in assignment.files.items():
             (self.files / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, self.files / name)

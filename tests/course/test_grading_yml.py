@@ -45,7 +45,7 @@ YML, PUBLIC, HIDDEN = "grading.yml", "assignments/toy/test_public.py", "assignme
         (YML, "course:", "hidden_share: 75\ncourse:", "less than or equal to 1"),
         (YML, "    title: Means", "\ttitle: Means", "not valid YAML"),
         (YML, "    points: 100", "    points: 100\n    data: [absent]", "absent.csv.gz is missing"),
-        (HIDDEN, "def test_walk__", "def _unused_", r"yml:19: .*no hidden checks. Add .*test_walk__<what>"),
+        (PUBLIC, "def test_walk__", "def _unused_", r"yml:19: .*no public checks. Add .*test_walk__<what>"),
         (PUBLIC, "test_mean__by", "test_mean_by", "names no question"),
         (PUBLIC, "by_hand(student)", "by_hand(student, reference)", "can take only student, rng"),
         (HIDDEN, "test_mean__wide", "test_mean__tall", "defined twice"),

@@ -23,7 +23,7 @@ def _expect_full_marks(trials: Trials, guarded: Guarded) -> None:
     grader = trials.grader
     with grader.process(grader.code(guarded.source)) as process:
         outcomes = [o for question in guarded.questions for o in grader.run_question(question, process)]
-    lost = [outcome for outcome in outcomes if not outcome.passed]
+    lost = [outcome for outcome in outcomes if outcome.status not in ("passed", "error")]
     details = "".join(f"\n  {o.check}:\n{indent(o.message.strip(), '    ')}" for o in lost[:4])
     problem = (
         f"The reference with {guarded.label} loses points{trials.where}. Loosen the check. If exactness is "

@@ -26,7 +26,7 @@ def try_kinds(grader: TrialGrader, variants: list[Variant], found: Findings) -> 
     """Adds to `found` what each question of a special kind still lacks."""
     for name, question in grader.assignment.questions.items():
         own = [variant for variant in variants if variant.question == name]
-        if question.kind == "answer":
+        if question.kind == "answer" and any(check.hidden for check in grader.suite.checks[name]):
             found.problems += _short_answer(grader, name, own)
         elif question.kind == "plot":
             found.problems += _plot(grader, name)

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from ...course import Assignment
 from ..sample import leftovers
 from .findings import Findings
+from .gaps import gaps
 from .guard_trials import guards_singly, guards_together
+from .imported import advise
 from .trial_grader import TrialGrader
 from .trials import Trials
 
@@ -20,7 +22,7 @@ class Job:
     """A share of the trials, for one process."""
 
     assignment: Assignment
-    part: str  # "answers", "mutants", "seeds" or "right answers"
+    part: str  # "answers", "mutants", "seeds", "right answers" or "notebook"
     seeds: range = range(0)
 
 
@@ -39,6 +41,9 @@ def verify(
     others = range(2, seeds + 1)
     plan: list[list[Job]] = []
     for assignment in assignments:
+        if assignment.is_notebook:
+            plan.append([Job(assignment, "notebook")])
+            continue
         if leftovers(assignment).keys() - _NOT_IN_TRIALS:
             plan.append([])  # every trial would fail, and none would say why
             continue
@@ -68,6 +73,8 @@ def _before_trials(assignment: Assignment) -> Findings:
 
 
 def _run(job: Job) -> Findings:
+    if job.part == "notebook":
+        return advise(job.assignment)
     seed = job.assignment.course.seed
     with TrialGrader(job.assignment.with_practice(), seed) as grader:
         trials = Trials(grader)
@@ -83,6 +90,7 @@ def _run(job: Job) -> Findings:
             trials.right_answers()
             guards_together(trials)
             trials.quick_in_public()
+            trials.found.advice += gaps(grader)
             trials.stub()
             trials.mistakes()
             trials.fakes()

@@ -13,6 +13,7 @@ from ...course.work import Work
 from ...policy.results import Result
 from .fakes import fakes
 from .findings import MUTANT_TARGET, Findings
+from .gaps import RELATES, only_relates
 from .guidance import Guidance
 from .kind_trials import try_kinds
 from .mutants import Mutant, mutants
@@ -185,6 +186,9 @@ class Trials:
                 if passed and name in automatic and self._is_the_reference_answer(question, answers):
                     continue
                 problem = f"The fake '{name}' passes {', '.join(passed)}{self.where}."
+                if only_relates(outcomes) and name in automatic:
+                    self.found.advice += [f"{problem} {RELATES}"] * (not self.where)
+                    continue
                 fix = "Raise the baseline." if rules.measure else "Add a case that it gets wrong."
                 self.found.claim("fakes", not passed, f"{problem} {fix}")
 

@@ -1,4 +1,4 @@
-"""Lets one check count for more than another."""
+"""Says what a check is worth: more than another, or so many points."""
 
 import math
 from collections.abc import Callable
@@ -12,11 +12,26 @@ def weight(share: float) -> Callable[[Body], Body]:
 
     The cases of a parametrized check divide its weight equally.
     """
-    if isinstance(share, bool) or not isinstance(share, int | float) or not 0 <= share < math.inf:
-        raise ValueError(f"A weight is a number from 0 up, as in @weight(2), and not {share!r}.")
+    return _mark("weight", "A weight is", share)
+
+
+def points(worth: float) -> Callable[[Body], Body]:
+    """Makes a check worth that many of its question's points, whether it is public or hidden.
+
+    The question's other checks share what is left. The cases of a parametrized check divide its points.
+
+    >>> @points(3)
+    ... def test_mean__two_rows(student): ...
+    """
+    return _mark("points", "Points are", worth)
+
+
+def _mark(name: str, subject: str, value: float) -> Callable[[Body], Body]:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < math.inf:
+        raise ValueError(f"{subject} a number from 0 up, as in @{name}(2), and not {value!r}.")
 
     def mark(body: Body) -> Body:
-        vars(body)["check_weight"] = share
+        vars(body)[f"check_{name}"] = value
         return body
 
     return mark

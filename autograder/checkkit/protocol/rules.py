@@ -86,9 +86,11 @@ class Rules:
         fields: dict[str, Any] = {"questions": questions}
         return cls(**raw | fields)
 
-    def hidden_share_of(self, question: str) -> float:
-        """Gives the share of a question's points that its hidden checks carry."""
-        return 1.0 if self.questions[question].form_only else self.hidden_share
+    def checked_by(self, question: str) -> list[str]:
+        """Lists what a question's checks may call: its own functions, and those that it depends on."""
+        return [
+            f for name in (question, *self.questions[question].needs) for f in self.questions[name].functions
+        ]
 
     def number(self, name: str) -> int:
         """Gives a question's number, which runs on through the written ones and survives a drop."""

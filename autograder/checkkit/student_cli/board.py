@@ -15,7 +15,7 @@ def state(outcomes: list[Outcome]) -> str:
 
 def board(handout: Handout, outcomes: dict[str, list[Outcome]]) -> str:
     """Lays out the questions in `outcomes`, under the name of their part if there is more than one."""
-    rules = handout.rules
+    rules, worth = handout.rules, handout.points
     width = max(len("question"), *map(len, outcomes))
     lines = [
         rules.title,
@@ -30,10 +30,10 @@ def board(handout: Handout, outcomes: dict[str, list[Outcome]]) -> str:
         if several_parts and question.part != part:
             part = question.part
             lines.append(f"  {part.capitalize()}")
-        unseen = question.points * rules.hidden_share_of(name)
-        seen = question.points - unseen
-        score = seen * _share_passed(handout, own)
-        status = "form is ok" if question.form_only and state(own) == "passed" else state(own)
+        seen = sum(worth.get(outcome.check, 0) for outcome in own)
+        unseen = max(question.points - seen, 0)
+        score = sum(worth.get(outcome.check, 0) for outcome in own if outcome.passed)
+        status = "form is ok" if question.form_only and not seen and state(own) == "passed" else state(own)
         checks = f"{sum(outcome.passed for outcome in own)}/{len(own)}"
         shown = f"{points(score)} of {points(seen)}" if seen else "-"
         line = f"  {rules.number(name):2}. {name:{width}}  {status:12} {checks:>6}  {shown:>13}"
@@ -52,9 +52,3 @@ def board(handout: Handout, outcomes: dict[str, list[Outcome]]) -> str:
             "For short answers and open tasks only the form is checked here, not whether they are right."
         )
     return "\n".join(lines) + "\n"
-
-
-def _share_passed(handout: Handout, outcomes: list[Outcome]) -> float:
-    weights = {check.name: check.weight for check in handout.checks}
-    total = sum(weights[outcome.check] for outcome in outcomes)
-    return sum(weights[outcome.check] for outcome in outcomes if outcome.passed) / (total or 1)

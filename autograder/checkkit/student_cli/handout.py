@@ -4,13 +4,15 @@ import atexit
 import json
 import shutil
 import tempfile
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from ..protocol.rules import Code, Rules
 from ..protocol.versions import differences
 from ..source.gather import Gathered
+from ..trusted.course_files import in_folder, with_files
 from ..trusted.evidence import MistakeSignature, diagnose
 from ..trusted.outcome import Evidence, Hint, Outcome
 from ..trusted.runner import Check, read_checks, run_check
@@ -44,6 +46,7 @@ class Handout:
         (folder / "data").mkdir()
         for name in self._originals["data"]:
             if (self.root / name).is_file():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(self.root / name, folder / name)
         return folder
 
@@ -57,10 +60,20 @@ class Handout:
         """The names of each graded function's parameters."""
         return dict(self._manifest["parameters"])
 
+    @property
+    def points(self) -> dict[str, float]:
+        """What each public check of a graded question is worth."""
+        return dict(self._originals["points"])
+
+    def among_files(self) -> AbstractContextManager[None]:
+        """Lets checks read the course's plain files by a relative path."""
+        return in_folder(self.given if self.rules.files else None)
+
     @cached_property
     def checks(self) -> list[Check]:
         """The public checks, as the course wrote them."""
-        checks = read_checks(self.given / _CHECKS, hidden=False)
+        with self.among_files():
+            checks = read_checks(self.given / _CHECKS, hidden=False)
         if not self._checks_are_edited():  # so that a debugger shows the file that the student has
             for check in checks:
                 check.body.__code__ = check.body.__code__.replace(co_filename=str(self.root / _CHECKS))
@@ -102,11 +115,13 @@ class Handout:
 
     def process(self) -> StudentProcess:
         """Makes a process for the student's code, which starts on first use."""
-        return StudentProcess(self.code, self.rules, partial(spawn, self.rules, self.given))
+        rules, given = self.rules, self.given
+        return StudentProcess(self.code, rules, lambda: with_files(spawn(rules, given), given, rules.files))
 
     def run(self, check: Check, process: StudentProcess) -> Outcome:
         """Runs one check."""
-        return run_check(check, process, self.parameters)
+        with self.among_files():
+            return run_check(check, process, self.parameters)
 
     def run_question(self, question: str, process: StudentProcess) -> list[Outcome]:
         """Runs a question's public checks in order."""

@@ -1,5 +1,6 @@
 """Puts the course's data files where code that reads them by a relative path finds them."""
 
+import contextlib
 import shutil
 import sys
 from collections.abc import Sequence
@@ -31,3 +32,8 @@ def with_files(child: Child, folder: Path, names: Sequence[str]) -> Child:
         else:
             target.symlink_to(source)
     return child
+
+
+def in_folder(folder: Path | None) -> contextlib.AbstractContextManager[None]:
+    """Makes `folder`, if there is one, the current folder for a while."""
+    return contextlib.chdir(folder) if folder else contextlib.nullcontext()

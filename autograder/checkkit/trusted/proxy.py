@@ -47,7 +47,8 @@ class Proxy:
         is_class = self._rules is not None and name in self._rules.classes
         if self._functions is not None and name not in self._functions and not is_class:
             raise AttributeError(
-                f"student.{name} is not one of this question's functions, {self._functions}."
+                f"student.{name} is not one of this question's functions, {self._functions}. To call "
+                "another question's too, list that question under this one's depends_on."
             )
         function = Function(name, self._session)
         return function.ask("get", (), {}) if self._rules and name in self._rules.values else function

@@ -45,6 +45,7 @@ class Check:
     parameters: list[str]  # the fixtures that it asks for
     arguments: dict[str, Any] = field(default_factory=dict)  # what `parametrize` gives it
     weight: float = 1
+    points: float | None = None  # as `@points` gives them
     test: NotebookTest | None = None  # what runs in the place of `body`, if it is an imported notebook's
 
     @property
@@ -68,20 +69,24 @@ def question_of(check: str) -> str:
     return check.partition("[")[0].removeprefix("test_").partition("__")[0]
 
 
-def run_file(path: Path) -> ModuleType:
-    """Imports a file of the course under a name of its own, with the modules beside it in reach."""
+def run_file(path: Path, place: Path | None = None) -> ModuleType:
+    """Imports a file of the course under a name of its own, with the modules beside it in reach.
+
+    With `place`, it runs as if it lay there.
+    """
+    place = place or path
     module = ModuleType(f"_course_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
-    module.__file__ = str(path)
+    module.__file__ = str(place)
     sys.modules[module.__name__] = module
-    neighbours = [other.stem for other in path.parent.glob("*_*.py")]
+    neighbours = [other.stem for other in place.parent.glob("*_*.py")]
     hidden = {name: sys.modules.pop(name) for name in neighbours if name in sys.modules}
-    sys.path.insert(0, str(path.parent))
+    sys.path.insert(0, str(place.parent))
     no_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), vars(module))
     finally:
         sys.dont_write_bytecode = no_bytecode
-        sys.path.remove(str(path.parent))
+        sys.path.remove(str(place.parent))
         sys.modules.update(hidden)
     return module
 
@@ -103,6 +108,7 @@ def read_checks(path: Path, hidden: bool) -> list[Check]:
                 parameters=[p for p in inspect.signature(body).parameters if p not in case.arguments],
                 arguments=case.arguments,
                 weight=getattr(body, "check_weight", 1) / len(own_cases),
+                points=vars(body)["check_points"] / len(own_cases) if "check_points" in vars(body) else None,
             )
             checks.append(check)
     return checks
@@ -155,7 +161,7 @@ def run_begun_check(
 ) -> Outcome:
     """Runs a check's body, after `begin_check`, and turns whatever happens into an outcome."""
     rules, question = process.rules, process.rules.questions[check.question]
-    student = Proxy(process.call, question.functions, rules)
+    student = Proxy(process.call, rules.checked_by(check.question), rules)
     trace = student._trace
     fixtures: dict[str, Any] = {"student": student, "reference": reference and Proxy(reference, rules=rules)}
     if "rng" in check.parameters:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ...course import Assignment
 from ..files import limits, names
 from .outlines import Stub, expected_names, outline
-from .sources import StudentSources, defined, taken
+from .sources import StudentSources, assigned, defined, taken
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,10 @@ class Choice:
 def choose(sources: StudentSources, assignment: Assignment) -> Choice:
     """Picks the file to grade, or says why none can be picked."""
     wanted = expected_names(assignment)
-    defines = {path: defined(text) for path, text in sorted(sources.texts.items())}
+    defines = {
+        path: defined(text) | (assigned(text) & wanted & {*assignment.rules.values})
+        for path, text in sorted(sources.texts.items())
+    }
     foreign = {path: other for path in defines if (other := _other_assignment(defines[path], assignment))}
     candidates = [
         path

@@ -14,7 +14,7 @@ from ..files.contents import Contents
 from ..files.limits import Refusal
 from .notebooks import Notebook, read_notebook
 
-__all__ = ["StudentSources", "defined", "imported", "taken"]
+__all__ = ["StudentSources", "assigned", "defined", "imported", "taken"]
 
 _DEFINITION = re.compile(
     r"^[^\S\n]*+(?:(?:def|class)[^\S\n]++(\w++)(?!\(self\b)|(\w++) *+= *+lambda\b)", re.MULTILINE
@@ -25,6 +25,11 @@ _TAKEN = re.compile(r"^from[ \t]++[\w.]++[ \t]++import\b(?:[ \t]*+\([\w\s,]*+|.*
 def defined(source: str) -> set[str]:
     """Finds its functions and classes by pattern, so that a file with a syntax error is still recognised."""
     return {function or alias for function, alias in _DEFINITION.findall(source)}
+
+
+def assigned(source: str) -> set[str]:
+    """Finds the variables that it sets at the top level, by pattern."""
+    return set(re.findall(r"\w+", " ".join(re.findall(r"(?m)^([\w, ]++)(?::[^=\n]*+)?=(?!=)", source))))
 
 
 def taken(source: str) -> set[str]:
