@@ -38,8 +38,13 @@ def grade_submission(root: Path, submission: Path) -> Graded:
     (assignment,) = course.assignments()
     work = read_work({path.name: path for path in sorted(submission.iterdir())}, assignment)
     with Grader(assignment, course.seed) as grader:
-        grader.warm_up()
-        result, scores = grader.grade_with_otter_results(work, search=True)
+        if not assignment.is_notebook:
+            grader.warm_up()
+        result, scores = grader.grade_with_otter_results(work)
+        # A notebook's solution may take minutes, and is needed only to see that a failure is the student's.
+        if assignment.is_notebook and result.score < result.max_score and grader.warm_up():
+            result, scores = grader.grade_with_otter_results(work)
+        result = grader.search(work, result)
     percent = _lateness(assignment, root / "submission_metadata.json")
     score = round(result.score * (1 - percent / 100), 4)
     results = results_json(work, result, score, assignment.config.released, held=True)

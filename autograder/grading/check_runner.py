@@ -29,6 +29,8 @@ from ..sandbox.launcher import Sandbox
 from .check_cache import CheckCache
 from .reference import Reference
 
+SEARCHED_WITHIN = 4  # seconds of the solution's cells: a question that is reached later is not searched
+
 
 class CheckRunner:
     """Owns an assignment's checks, its reference and a sandbox. Close it when done.
@@ -82,7 +84,11 @@ class CheckRunner:
     def process(self, code: Code, stand_ins: Collection[str] = ()) -> StudentProcess:
         """Prepares a process for `code`, in which the reference answers for the functions `stand_ins`."""
         if self.notebook_tests:
-            return self.notebook_process(code)
+            process = self.notebook_process(code)  # for a closer look, which must not wait on slow cells
+            seconds = min(self.rules.cell_seconds, 2 * SEARCHED_WITHIN)
+            process.rules = replace(self.rules, cell_seconds=seconds, notebook_seconds=2 * seconds)
+            process.draws = False
+            return process
         self._stand_in.slow.clear()
         return StudentProcess(
             code=code,
@@ -115,6 +121,8 @@ class CheckRunner:
             Exception,
             GraderTimeOut,
         ):  # a fault in describing one student's answer must not stop the class
+            if check.test:
+                process.stop()  # it may be in the middle of a call
             outcome = Outcome(
                 check.name, check.title, check.hidden, "error", message=traceback.format_exc(-6)
             )

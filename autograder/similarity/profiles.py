@@ -14,7 +14,9 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from ..checkkit.protocol.cells import Cell, split_steps
 from ..checkkit.protocol.rules import Code
+from ..checkkit.protocol.statements import DEFINITIONS, bound_names
 from ..checkkit.trusted.listing import Listing
 from ..course import Assignment
 from ..course.stubs import make_stub
@@ -29,6 +31,7 @@ MOST_CHARACTERS = 200_000  # of one submission's code, and of its written answer
 MOST_FEATURES = 20_000
 _PHRASE = 4  # words in a feature of prose
 _MOSTLY = 0.8
+_NOT_WORK = (*DEFINITIONS, ast.Import, ast.ImportFrom)
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _FENCED = re.compile(r"^[^\S\n]*+(```|~~~)[`~ {]*+(\w*+)[^\n]*+\n(.*?)^[^\S\n]*+\1", re.DOTALL | re.MULTILINE)
 _PYTHON = ("", "py", "py3", "python", "python3", "ipython", "ipython3")
@@ -85,13 +88,19 @@ class Profile:
 
 
 class GivenWork:
-    """What every student was given, which is no evidence of anything."""
+    """What every student was given, which is no evidence of anything. With `cells`, work is a notebook."""
 
     def __init__(
-        self, stub: str = "", modules: tuple[str, ...] = (), prose: str = "", graded: Iterable[str] = ()
+        self,
+        stub: str = "",
+        modules: tuple[str, ...] = (),
+        prose: str = "",
+        graded: Iterable[str] = (),
+        cells: bool = False,
     ) -> None:
         self._graded = frozenset(graded)
-        self._stub = _all_features(_functions(Code("", stub)))
+        self._passages = _functions_and_cells if cells else _functions
+        self._stub = _all_features(self._passages(Code("", stub), frozenset()))
         self._modules = self._stub.union(*(_all_features(_functions(Code("", text))) for text in modules))
         self._prose = _all_features(_paragraphs(prose))
 
@@ -108,6 +117,7 @@ class GivenWork:
             modules + printed,
             "\n\n".join([prose, _form(assignment)]),
             assignment.functions,
+            assignment.is_notebook,
         )
 
     def own_passages(self, work: Work, medium: Medium, is_source: bool = False) -> list[Passage]:
@@ -115,7 +125,7 @@ class GivenWork:
         if medium == "written":
             return _limited(_paragraphs(work.written), self._prose)
         functions = (
-            _functions(work.code, frozenset() if is_source else self._graded) if work.code else iter([])
+            self._passages(work.code, frozenset() if is_source else self._graded) if work.code else iter([])
         )
         return _limited((function for function in functions if not self._is_given(function)), self._stub)
 
@@ -132,7 +142,9 @@ def code_part(assignment: Assignment, source: str) -> Profile:
     """Returns the profile of a solution without its reasoning and challenge, which a copy may leave out."""
     questions = assignment.config.questions
     graded = [name for name, question in assignment.functions.items() if questions[question].part == "code"]
-    return GivenWork(make_stub(assignment), graded=graded).profile(Work(Code("", source)), "code")
+    return GivenWork(make_stub(assignment), graded=graded, cells=assignment.is_notebook).profile(
+        Work(Code("", source)), "code"
+    )
 
 
 def fenced_code(markdown: str) -> list[str]:
@@ -181,6 +193,28 @@ def _functions(code: Code, graded: frozenset[str] = frozenset()) -> Iterator[Pas
     if 2 * len(graded & (names.own | {function.name for function in functions})) <= len(graded):
         return iter(functions)
     return _reached(functions, graded | names.aliased | set(names.imported.values()))
+
+
+def _functions_and_cells(code: Code, graded: frozenset[str]) -> Iterator[Passage]:
+    """Yields all of a notebook's functions, and the rest of each cell as a function of what it sets."""
+    yield from _functions(code)
+    listing, names = Listing(_shortened(code)), ModuleNames()
+    statements = listing.statements[code.filename]
+    for statement in statements:
+        list(_definitions(statement, names))
+    for cell in [step for step in split_steps(_shortened(code).source) if isinstance(step, Cell)]:
+        lines = cell.text.split("\n")
+        own = [
+            s for s in statements if 0 <= s.lineno - cell.line < len(lines) and not isinstance(s, _NOT_WORK)
+        ]
+        if own:
+            made = ", ".join(sorted({name for statement in own for name in bound_names(statement)}))
+            function = ast.increment_lineno(ast.parse(f"def cell(): return [{made}]"), cell.line - 1).body[0]
+            assert isinstance(function, ast.FunctionDef)
+            function.body[:0] = own
+            yield Passage(
+                f"cell {cell.number}", code.filename, cell.line, lines, features(function, names)[0]
+            )
 
 
 def _reached(functions: list[Passage], entries: frozenset[str]) -> Iterator[Passage]:

@@ -1,5 +1,6 @@
 """Writes the two editions of an imported notebook, and what the marker reads."""
 
+import hashlib
 import json
 from string import Template
 from typing import Any
@@ -23,16 +24,25 @@ def with_setup(source: Source, name: str) -> None:
     source.cells.insert(0, SourceCell(0, "code", text, text))
 
 
-def _id(cell: SourceCell, position: int) -> str:
-    """A cell that the instructor's has no id for gets one that no other version of the notebook reuses."""
-    return str(cell.original.get("id") or f"handout-{position}")
+def _ids(source: Source) -> list[str]:
+    """Gives each cell its own id, or one made from its text, so that no edit moves an id to another cell."""
+    ids: list[str] = []
+    above = ""
+    for cell in source.cells:
+        text = f"{above}{cell.student}{cell.question}"
+        own = cell.original.get("id")
+        while not own or own in ids:
+            own = text = hashlib.sha256(text.encode()).hexdigest()[:12]
+        ids.append(own)
+        above = cell.student or ""
+    return ids
 
 
 def handout_cells(source: Source) -> list[HandoutCell]:
     """Lists the cells that students get, as grading looks for them."""
     return [
-        HandoutCell(c.kind, c.student, c.role, c.question, [_id(c, n), *cell_ids(c.original)][-2:], c.tested)
-        for n, c in enumerate(source.cells)
+        HandoutCell(c.kind, c.student, c.role, c.question, cell_ids({**c.original, "id": own}), c.tested)
+        for own, c in zip(_ids(source), source.cells)
         if c.student is not None
     ]
 
@@ -40,7 +50,7 @@ def handout_cells(source: Source) -> list[HandoutCell]:
 def notebook(source: Source, solved: bool) -> str:
     """Writes an edition with no outputs. Neither has a hidden test."""
     cells = []
-    for position, cell in enumerate(source.cells):
+    for own, cell in zip(_ids(source), source.cells):
         if (text := cell.solution if solved and cell.role != "test" else cell.student) is None:
             continue
         metadata = {
@@ -50,7 +60,7 @@ def notebook(source: Source, solved: bool) -> str:
         }
         if cell.role in ("test", "check", "locked"):
             metadata |= {"editable": False, "deletable": False}
-        made: dict[str, Any] = {"cell_type": cell.kind, "id": _id(cell, position), "metadata": metadata}
+        made: dict[str, Any] = {"cell_type": cell.kind, "id": own, "metadata": metadata}
         if cell.kind == "code":
             made |= {"execution_count": None, "outputs": []}
         elif shown := {

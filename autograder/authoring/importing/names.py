@@ -17,6 +17,8 @@ class _Origin:
     statement: str = ""  # the import or definition that a test repeats for itself
     is_students: bool = False  # whether the student's notebook must have the name
     is_function: bool = False  # whether the solution defines it as one
+    is_tests: bool = False  # whether an earlier test set it
+    is_helper: bool = False  # whether the student's notebook has a copy that would serve too
 
 
 @dataclass(frozen=True)
@@ -36,16 +38,15 @@ def statements_of(text: str | None) -> list[ast.stmt]:
 
 def resolve_names(source: Source) -> ResolvedNames:
     """Goes down the solution, and gives each test the origins of its names as they stand at its place."""
-    origins: dict[bool, dict[str, _Origin]] = {
-        False: {},
-        True: {},
-    }  # as public tests see them, and hidden ones
+    origins: dict[bool, dict[str, _Origin]] = {False: {}, True: {}}  # by whether the test is hidden
     tests, stars, read = [], [], set[str]()
     functions: dict[str, list[str]] = {name: [] for name in source.questions}
     for cell in source.cells:
         for statement in statements_of(cell.solution) if cell.kind == "code" and cell.role != "test" else []:
-            for table in origins.values():
-                table |= _origins_in_cell(statement, cell)
+            used = {node.id for node in module_level(statement) if isinstance(node, ast.Name)}
+            taken = [name for name in used if origins[False].get(name, _Origin()).is_tests]
+            for table in origins.values():  # a cell may change in place what a public test has set
+                table |= dict.fromkeys(taken, _Origin(is_students=True)) | _origins_in_cell(statement, cell)
             stars += [statement.module] if _is_star(statement) else []  # type: ignore[attr-defined]
             read |= _read_by_functions(statement)
         for test in [test for question in cell.tested for test in source.tests if test.question == question]:
@@ -54,9 +55,12 @@ def resolve_names(source: Source) -> ResolvedNames:
             functions[test.question] += [name for name in tests[-1].variables if table[name].is_function]
             for statement in ast.parse(test.code).body if source.shared else []:
                 for hidden in {test.hidden, True}:
-                    origins[hidden] |= _repeatable(statement) or dict.fromkeys(
-                        bound_names(statement), _Origin()
-                    )
+                    origins[hidden] |= _repeatable(statement) or {
+                        name: _Origin(
+                            is_students=origins[hidden].get(name, _Origin()).is_students, is_tests=True
+                        )
+                        for name in bound_names(statement)
+                    }
     listed = {
         name: [f for f in dict.fromkeys(own) if re.fullmatch(r"[A-Za-z]\w*", f)]
         for name, own in functions.items()
@@ -72,27 +76,35 @@ def _repeatable(statement: ast.stmt) -> dict[str, _Origin]:
     """Gives the names that an import or a definition binds, each with a statement that binds only it."""
     if isinstance(statement, DEFINITIONS):
         return {statement.name: _Origin(ast.unparse(statement))}
-    found = {}
-    for node in module_level(statement):
-        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else []:
-            start = f"from {node.module} " if isinstance(node, ast.ImportFrom) else ""
-            found[alias.asname or alias.name.partition(".")[0]] = _Origin(
-                f"{start}import {ast.unparse(alias)}"
-            )
-    return found if isinstance(statement, ast.Import | ast.ImportFrom) else {}
+    if isinstance(statement, ast.Import | ast.ImportFrom):
+        start = f"from {statement.module} " if isinstance(statement, ast.ImportFrom) else ""
+        return {
+            alias.asname or alias.name.partition(".")[0]: _Origin(f"{start}import {ast.unparse(alias)}")
+            for alias in statement.names
+        }
+    imports = [node for node in module_level(statement) if isinstance(node, ast.Import | ast.ImportFrom)]
+    names = {name for node in imports for name in bound_names(node)}
+    if isinstance(statement, ast.Try) and names >= bound_names(statement):
+        return dict.fromkeys(names, _Origin(ast.unparse(statement)))
+    return {}
 
 
 def _origins_in_cell(statement: ast.stmt, cell: SourceCell) -> dict[str, _Origin]:
+    """Imports, given functions and a locked cell's numbers are the instructor's, and cannot be replaced."""
     is_given = ast.dump(statement) in map(ast.dump, statements_of(cell.student))
-    if isinstance(statement, ast.Import | ast.ImportFrom):
-        return {
-            name: replace(found, is_students=not is_given) for name, found in _repeatable(statement).items()
-        }
-    is_function = isinstance(statement, ast.FunctionDef)
-    keeps_state = any(isinstance(node, ast.Global) for node in ast.walk(statement))
-    if is_function and is_given and cell.role in ("given", "locked") and not keeps_state:
-        return {name: replace(found, is_function=True) for name, found in _repeatable(statement).items()}
-    return dict.fromkeys(bound_names(statement), _Origin(is_students=True, is_function=is_function))
+    if not isinstance(statement, DEFINITIONS) and (imported := _repeatable(statement)):
+        return {name: replace(found, is_students=not is_given) for name, found in imported.items()}
+    match statement:
+        case ast.FunctionDef() | ast.Assign([ast.Name()], ast.Lambda()):
+            is_fixed = not any(isinstance(node, ast.Global) for node in ast.walk(statement))
+        case ast.Assign([ast.Name()], ast.Constant(float())):  # such as a tolerance
+            is_fixed = cell.role == "locked"
+        case _:
+            is_fixed = False
+    if is_fixed and is_given and cell.role in ("given", "locked"):
+        return dict.fromkeys(bound_names(statement), _Origin(ast.unparse(statement), is_helper=True))
+    origin = _Origin(is_students=True, is_function=isinstance(statement, ast.FunctionDef))
+    return dict.fromkeys(bound_names(statement), origin)
 
 
 def _read_by_functions(statement: ast.stmt) -> set[str]:
@@ -124,7 +136,7 @@ def _resolved(test: NotebookTest, origins: dict[str, _Origin]) -> NotebookTest:
     return replace(
         test,
         given={name: origin.statement for name, origin in found.items() if origin.statement},
-        helpers=[name for name, origin in found.items() if origin.statement and origin.is_function],
-        earlier=[name for name, origin in found.items() if origin == _Origin()],
+        helpers=[name for name, origin in found.items() if origin.is_helper],
+        earlier=[name for name, origin in found.items() if origin.is_tests],
         variables=[name for name, origin in found.items() if origin.is_students],
     )

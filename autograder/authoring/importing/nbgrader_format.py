@@ -2,6 +2,7 @@
 
 import ast
 import re
+from pathlib import Path
 from typing import Any
 
 from ...checkkit.source.notebook_cells import as_python
@@ -10,6 +11,8 @@ from ...errors import CourseError
 from .source import Source, SourceCell, SourceQuestion
 
 _CODE_STUB, _TEXT_STUB = "# YOUR CODE HERE\nraise NotImplementedError()", "YOUR ANSWER HERE"
+_MARKER = re.compile(r"(?im)^(\s*[#=]+\s*)(begin|end)[ _]+(solution|hidden +tests|mark +scheme)(?=[\s#=]*$)")
+_REGIONS = {"solution": "SOLUTION", "test": "HIDDEN TESTS", "mark_scheme": "MARK SCHEME"}
 _GENERATED_ID = re.compile(r"cell-[0-9a-f]{8,}")
 
 
@@ -23,12 +26,17 @@ def _marks(cell: Any) -> dict[str, Any]:
     return marks if isinstance(marks, dict) else {}
 
 
-def read_nbgrader(cells: list[Any]) -> Source:
+def read_nbgrader(cells: list[Any], folder: Path) -> Source:
     """Makes a question of each test cell, and a written one of each manually graded answer or task."""
-    source = Source(shared=True)
+    source, spellings = Source(shared=True), _own_markers(folder)
     heading, unclaimed = "", list[SourceCell]()
     for number, cell in enumerate(cells, 1):
         marks, kind, text = _marks(cell), cell["cell_type"], cell["source"]
+        for own, usual in spellings.items():
+            text = text.replace(own, f"# {usual}" if own.startswith("#") else usual)
+        text = _MARKER.sub(
+            lambda found: f"{found[1]}{found[2].upper()} {' '.join(found[3].upper().split())}", text
+        )
         if kind == "markdown":
             heading = [heading, *re.findall(r"(?m)^#+ +(.*\w.*)", text)][-1].strip("*_ #")
         stub = _CODE_STUB if kind == "code" else _TEXT_STUB
@@ -80,6 +88,14 @@ def read_nbgrader(cells: list[Any]) -> Source:
         (c.number, "No test cell follows this answer, so it earns no points.") for c in unclaimed
     ]
     return source
+
+
+def _own_markers(folder: Path) -> dict[str, str]:
+    """Reads the markers that `nbgrader_config.py` sets, each with the usual one, without running it."""
+    paths = [place / "nbgrader_config.py" for place in (folder, *folder.parents[:2])]
+    text = "".join(path.read_text("utf-8", "replace") for path in paths if path.is_file())
+    settings = re.findall(r"""(?m)^c\.\w+\.(begin|end)_(\w+)_delimeter *= *["'](.+)["']""", text)
+    return {own: f"{end.upper()} {_REGIONS[name]}" for end, name, own in settings if name in _REGIONS}
 
 
 def _points(marks: dict[str, Any], number: int) -> float:

@@ -68,6 +68,8 @@ class _Reader:
         for self._number, whole in upgraded(list(enumerate(cells, 1))):
             try:
                 for cell in blocks.extract_all_fenced_otter_cells([nbformat.from_dict(whole)]):
+                    if cell["source"] != whole["source"]:
+                        cell.pop("id", None)  # otter gives each part of a cell a random one
                     self._take(cell)
             except (
                 AssertionError,
@@ -93,7 +95,14 @@ class _Reader:
                 for end in (False, True):
                     if blocks.is_block_boundary_cell(cell, block, end):
                         return self._end(block.value) if end else self._begin(block.value, cell)
-        if self._question and self._block == "tests":
+        if not self._block and _is_for_staff(cell):
+            self._source.notes.append(
+                (
+                    self._number,
+                    "This hidden test or solution is outside its block, so it is left out.",
+                )
+            )
+        elif self._question and self._block == "tests":
             if cell["cell_type"] != "code":
                 raise ValueError("only code cells may stand between BEGIN TESTS and END TESTS.")
             self._question.tests += [(self._number, cell)] if cell["source"].strip() else []
@@ -253,6 +262,12 @@ class _Reader:
         last, total = max(reversed(tests), key=lambda test: test.hidden), sum(test.points for test in tests)
         needs = [test.name for test in tests if test is not last]
         return [replace(t, points=total, needs=needs) if t is last else replace(t, points=0) for t in tests]
+
+
+def _is_for_staff(cell: Any) -> bool:
+    if cell["cell_type"] == "code":
+        return bool(re.match(r"(?i)\s*#+\s*hidden( test)?[ #]*\n|.*BEGIN TEST CONFIG", cell["source"]))
+    return bool(re.search(r"(?m)^(<strong>|\*\*)SOLUTION:?(</strong>|\*\*)", cell["source"]))
 
 
 def _with_its_call(definition: str) -> str:

@@ -94,6 +94,8 @@ def import_notebook(root: Path, path: Path, name: str) -> Report:
         raising = {cell.student for cell in source.cells if cell.number in trial.raising}
         cells = [replace(cell, raises=cell.text in raising) for cell in plan.cells]
         write_atomic(assignment.check_paths[1], replace(plan, cells=cells, tests=trial.tests).dumps())
+        for question in trial.slow:
+            block["questions"][question].pop("functions", None)
         block = with_room(block, course, trial.longest, trial.seconds)
         if block != (course.get("assignments") or {}).get(name):
             written = yaml.safe_dump(
@@ -134,7 +136,7 @@ def _read(path: Path) -> Source:
     if not is_otter(cells) and not is_nbgrader(cells):
         raise CourseError(f"{path} {_NEITHER}")
     try:
-        return read_otter(cells, path.parent) if is_otter(cells) else read_nbgrader(cells)
+        return read_otter(cells, path.parent) if is_otter(cells) else read_nbgrader(cells, path.parent)
     except CourseError as error:
         raise CourseError(f"{path}: {error}") from None
 

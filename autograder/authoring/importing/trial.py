@@ -9,7 +9,7 @@ from ...checkkit.trusted.notebooks.order import NotebookOutcomes, run_notebook
 from ...checkkit.trusted.outcome import Outcome
 from ...checkkit.trusted.wording import detail
 from ...course import Assignment
-from ...grading.check_runner import CheckRunner
+from ...grading.check_runner import SEARCHED_WITHIN, CheckRunner
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Trial:
     faults: list[tuple[int, str]]  # tests that the solution does not pass
     longest: float  # seconds, of one cell or test
     seconds: float
+    slow: list[str]  # the questions that take too long to reach for the line search
 
 
 def try_solution(assignment: Assignment) -> Trial:
@@ -54,6 +55,7 @@ def try_solution(assignment: Assignment) -> Trial:
         faults=[fault for fault in faults if fault[1]],
         longest=run.process.longest,
         seconds=run.process.seconds_spent,
+        slow=[name for name, seconds in run.process.reached.items() if seconds > SEARCHED_WITHIN],
     )
 
 

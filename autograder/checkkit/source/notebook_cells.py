@@ -4,6 +4,7 @@ import json
 import re
 import textwrap
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from ..protocol.statements import parses
@@ -65,6 +66,7 @@ def _text(lines: list[str]) -> str:
     return re.sub(r"\r\n?", "\n", "".join(lines).encode("utf-8", "replace").decode())
 
 
+@lru_cache(maxsize=512)
 def as_python(text: str) -> str:
     """Turns a cell's magics into calls as IPython does, line for line."""
     if magic := _RUNS_ITS_BODY.match(text):  # the body stays code, for tracebacks and for comparing work

@@ -41,6 +41,10 @@ def lay_out(cells: list[NotebookCell], plan: Plan) -> Layout:
         original, text = originals.get(index), cell.text if cell.kind == "code" else ""
         if original and original.kind == "code":
             if original.role == "test":
+                if squeeze(text) != squeeze(original.text):
+                    notes.append(
+                        f"Cell {cell.number} is a test. The course's own was run, and not your changes."
+                    )
                 text = ""
             elif original.role == "locked" and (not text or squeeze(original.text) not in whole):
                 text = original.text

@@ -62,6 +62,8 @@ class NotebookProcess(StudentProcess):
         self.pictures: dict[Cell, list[str]] = {}  # PNGs in base64
         self.draws = True
         self.longest = 0.0  # the seconds of the slowest cell or test
+        self.cell_seconds = 0.0  # that all cells have taken
+        self.reached: dict[str, float] = {}  # the same, at each question's place
         self.has_met_hidden = False
         self.fatal: set[Cell | str] = set()  # the cells and tests that ended a process
         self._position = 0
@@ -82,6 +84,7 @@ class NotebookProcess(StudentProcess):
         """Runs the steps before `position`, from the start if the process has ended or is past it."""
         if position < self._position:
             self.stop()
+            self.cell_seconds = 0
         while not self.is_running or self._position < position:
             if not self.is_running:
                 self._restart()
@@ -112,7 +115,7 @@ class NotebookProcess(StudentProcess):
         if cell in self.fatal:
             return
         plan, started = self.tests.plan, self.seconds_spent
-        seconds = min(self.rules.cell_seconds, self.rules.notebook_seconds - started)
+        seconds = min(self.rules.cell_seconds, self.rules.notebook_seconds - self.cell_seconds)
         if seconds <= 0 or len(self.fatal) > _MOST_RESTARTS:
             return self._note(cell, f"Cell {cell.number} was not run, as {OUT_OF_TIME}.")
         seed = None if plan.seed is None else [plan.seed, plan.seed_variable]
@@ -132,6 +135,7 @@ class NotebookProcess(StudentProcess):
             cause = error.message if isinstance(error, Failure) else f"Cell {cell.number} broke the checker."
             self._note(cell, f"{cause} It was left out.")
         self.slow = {name for name in self.slow if not name.startswith("Cell ")}
+        self.cell_seconds += self.seconds_spent - started
         self.longest = max(self.longest, self.seconds_spent - started)
 
     def _note(self, cell: Cell, problem: str) -> None:
@@ -149,6 +153,7 @@ class NotebookProcess(StudentProcess):
         for _ in range(2):
             self.advance(self.steps.index(test.question))
             self._catch_up(test.question, until=test)
+        self.reached[test.question] = self.cell_seconds
         return self._run_test(test, sealed)
 
     def _run_test(self, test: NotebookTest, sealed: bool) -> Outcome:

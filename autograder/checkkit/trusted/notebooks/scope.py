@@ -74,7 +74,7 @@ class Scope(dict[str, Any]):
             for module in map(importlib.import_module, reversed(self._plan.stars)):
                 if name in getattr(module, "__all__", ()) or name[0] != "_" and _exports_all(module, name):
                     return super().setdefault(name, getattr(module, name))
-            if name in super().__getitem__("__builtins__") or name.startswith("__"):
+            if name in super().__getitem__("__builtins__") or name.startswith("__") or name in test.earlier:
                 raise KeyError(name)
         stale = type(self.fetched.get(name)) in _SCALARS and self._link.calls
         if name not in self._asked or (stale and name in self._plan.globals):
@@ -123,8 +123,6 @@ class Scope(dict[str, Any]):
 
     def _evaluate(self, text: str, *namespaces: Any) -> Any:
         """Takes the place of `eval`, which must not run a student's text in this process."""
-        if text in self._test.code:
-            return eval(text, self, sys._getframe(1).f_locals)
         return self._link.apply(eval, text, self._link.namespace)
 
 
