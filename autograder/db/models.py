@@ -305,3 +305,79 @@ class Worker(models.Model):
     graders = models.IntegerField()
     confinement = models.TextField()
     seen_at = models.DateTimeField(default=timezone.now)
+
+
+class Identity(models.Model):
+    """A person as an LMS or a sign-in provider knows them."""
+
+    issuer = models.TextField()
+    subject = models.TextField()
+    user = models.ForeignKey(User, PROTECT, null=True)  # none while they wait for staff
+    role = models.TextField(default="")  # the last that the LMS gave; nothing once they have left
+    name = models.TextField(default="")
+    email = models.TextField(default="")
+    ids = models.JSONField(default=list)  # those that the issuer vouches for
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["issuer", "subject"], name="one_row_a_subject")]
+
+
+class LtiKey(models.Model):
+    """A private key of the site's. The oldest signs, and the next is published ahead of its turn."""
+
+    jwk = models.JSONField()
+    made_at = models.DateTimeField(default=timezone.now)
+
+
+class LtiNonce(models.Model):
+    """A launch or a registration link that has been used, kept until it would be refused as too old."""
+
+    value = models.TextField(unique=True)
+    expires_at = models.DateTimeField(db_index=True)
+
+
+class LtiPlatform(models.Model):
+    """An LMS that an instructor registered. `lms.lti.platform.Platform` explains the fields."""
+
+    issuer = models.TextField()
+    client_id = models.TextField()
+    auth_url = models.TextField()
+    token_url = models.TextField()
+    jwks_url = models.TextField()
+    deployment_id = models.TextField(default="")
+    audience = models.TextField(default="")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["issuer", "client_id"], name="one_row_a_client")]
+
+
+class LtiCourse(models.Model):
+    """An LMS course from which an instructor has launched. Only one that is linked lets anybody in."""
+
+    platform = models.ForeignKey(LtiPlatform, models.CASCADE)
+    deployment_id = models.TextField()
+    context_id = models.TextField()
+    title = models.TextField(default="")
+    launched_by = models.TextField(default="")
+    linked = models.BooleanField(default=False)
+    lms = models.TextField(default="lti")  # as in `LmsPost`
+    origins = models.JSONField(default=list)  # of its services, as they were when it was linked
+    scopes = models.JSONField(default=list)
+    members_url = models.TextField(default="")
+    line_items_url = models.TextField(default="")
+    roster_at = models.DateTimeField(null=True)  # when the roster was last asked for
+    roster_error = models.TextField(default="")
+
+
+class LtiColumn(models.Model):
+    """Where an assignment's grades go in the LMS, and how the last try went. `LmsPost` has the values."""
+
+    name = models.TextField(unique=True)  # the assignment's id, or nothing for the total
+    course = models.ForeignKey(LtiCourse, models.CASCADE)
+    url = models.TextField(default="")
+    posted_url = models.TextField(default="")  # the column that grades last went to
+    may_create = models.BooleanField(default=False)
+    stamp = models.TextField(default="")  # a digest of the grades at the last try
+    tried_at = models.DateTimeField(null=True)
+    error = models.TextField(default="")
+    outcomes = models.JSONField(default=dict)  # each student's state and its reason

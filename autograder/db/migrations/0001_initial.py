@@ -95,6 +95,55 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="LtiCourse",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("deployment_id", models.TextField()),
+                ("context_id", models.TextField()),
+                ("title", models.TextField(default="")),
+                ("launched_by", models.TextField(default="")),
+                ("linked", models.BooleanField(default=False)),
+                ("lms", models.TextField(default="lti")),
+                ("origins", models.JSONField(default=list)),
+                ("scopes", models.JSONField(default=list)),
+                ("members_url", models.TextField(default="")),
+                ("line_items_url", models.TextField(default="")),
+                ("roster_at", models.DateTimeField(null=True)),
+                ("roster_error", models.TextField(default="")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LtiKey",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("jwk", models.JSONField()),
+                ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LtiNonce",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("value", models.TextField(unique=True)),
+                ("expires_at", models.DateTimeField(db_index=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Result",
             fields=[
                 (
@@ -300,6 +349,54 @@ class Migration(migrations.Migration):
                     models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="db.assignment"),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="LtiColumn",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField(unique=True)),
+                ("url", models.TextField(default="")),
+                ("posted_url", models.TextField(default="")),
+                ("may_create", models.BooleanField(default=False)),
+                ("stamp", models.TextField(default="")),
+                ("tried_at", models.DateTimeField(null=True)),
+                ("error", models.TextField(default="")),
+                ("outcomes", models.JSONField(default=dict)),
+                ("course", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="db.lticourse")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LtiPlatform",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("issuer", models.TextField()),
+                ("client_id", models.TextField()),
+                ("auth_url", models.TextField()),
+                ("token_url", models.TextField()),
+                ("jwks_url", models.TextField()),
+                ("deployment_id", models.TextField(default="")),
+                ("audience", models.TextField(default="")),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("issuer", "client_id"), name="one_row_a_client")
+                ],
+            },
+        ),
+        migrations.AddField(
+            model_name="lticourse",
+            name="platform",
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="db.ltiplatform"),
         ),
         migrations.CreateModel(
             name="OutputFile",
@@ -571,6 +668,34 @@ class Migration(migrations.Migration):
             options={
                 "constraints": [
                     models.UniqueConstraint(fields=("system", "scope", "value"), name="one_person_an_id")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Identity",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("issuer", models.TextField()),
+                ("subject", models.TextField()),
+                ("role", models.TextField(default="")),
+                ("name", models.TextField(default="")),
+                ("email", models.TextField(default="")),
+                ("ids", models.JSONField(default=list)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("issuer", "subject"), name="one_row_a_subject")
                 ],
             },
         ),
