@@ -20,6 +20,8 @@ from autograder.course import Course
 from autograder.course.work import Work
 from autograder.db import connection
 from autograder.grading.grader import Grader
+from autograder.services.folders import label_of
+from autograder.services.opening import open_gradebook
 from tests.school import School
 
 TOY = Path(__file__).parent / "toy"
@@ -58,7 +60,7 @@ def postgresql():
 
 @pytest.fixture(scope="session", autouse=True)
 def _database(request):
-    """Uses PostgreSQL if asked to. A new SQLite database is a copy of the first, which spares its migration."""
+    """Uses PostgreSQL if asked to. A new SQLite database is a copy of the first, to save time."""
     migrate, migrated = connection._migrate, sqlite3.connect(":memory:", check_same_thread=False)
 
     def migrate_once():
@@ -212,6 +214,16 @@ def submissions(tmp_path, toy_class):
         (folder / student).mkdir(parents=True)
         (folder / student / "toy.py").write_text(source)
     return folder
+
+
+@pytest.fixture(scope="session")
+def results_in():
+    """Counts the results that a command which is still running has stored."""
+
+    def count(out):
+        return sum(bool(g.result) for g in open_gradebook(out).grades()) if label_of(out) else 0
+
+    return count
 
 
 @pytest.fixture(scope="session")

@@ -75,7 +75,7 @@ class BackgroundBackups:
         with self._lock:
             self._is_wanted = True
             if self._thread is None:
-                self._thread = threading.Thread(target=self._run, daemon=False)
+                self._thread = threading.Thread(target=self._run, name="backup", daemon=False)
                 self._thread.start()
 
     def _run(self) -> None:

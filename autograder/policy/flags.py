@@ -171,9 +171,12 @@ def _about_result(inputs: GradeInputs, result: ResultSummary) -> Iterator[Flag]:
         return
     questions = inputs.assignment.questions
     left = [name for name, q in questions.items() if q.points and not inputs.value(Override, name)]
-    lost_points = any(result.scores.get(name, 0) < questions[name].points for name in left)
+    # With full marks no other file could do better, but code that may reach the count of steps could cheat.
+    in_doubt = any(
+        result.scores.get(n, 0) < questions[n].points or questions[n].kind == "vectorised" for n in left
+    )
     for text in result.flags:
-        yield Flag("work", text, _ABOUT_THE_WORK, holds=lost_points, about=text)
+        yield Flag("work", text, _ABOUT_THE_WORK, holds=in_doubt, about=text)
     if result.machine_fault and left:
         text = f"The machine failed while this was graded: {result.machine_fault}. It will be graded again."
         yield Flag("machine fault", text, ("regrade", "override", "dismiss"), about=result.machine_fault)

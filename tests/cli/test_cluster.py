@@ -42,7 +42,7 @@ def cluster(tmp_path):
 
 @pytest.mark.exhaustive
 def test_grades_equal_the_local_runs_although_a_worker_is_killed(
-    cluster, mlcourse, toy_root, submissions, tmp_path
+    cluster, mlcourse, toy_root, submissions, tmp_path, results_in
 ):
     address, worker = cluster
     doomed, _ = worker(toy_root), worker(toy_root)
@@ -51,16 +51,16 @@ def test_grades_equal_the_local_runs_although_a_worker_is_killed(
             shutil.copytree(student, submissions / f"{student.name}{copy}")
     grade = ["--course", toy_root, "grade", "toy", submissions, "--out"]
     mlcourse(*grade, local := tmp_path / "local")
-    remote = tmp_path / "remote"
+    remote = tmp_path / "remote" / "toy"
     run = subprocess.Popen([sys.executable, "-m", "autograder", *grade, remote, "--scheduler", address])
-    while len(list(remote.glob("staff/records/*.json"))) < 4:
+    while results_in(remote) < 4:
         assert run.poll() is None
         time.sleep(0.01)
     doomed.kill()
-    assert len(list(remote.glob("staff/records/*.json"))) < 15
+    assert results_in(remote) < 15
     assert run.wait() == 0
     assert (remote / "grades.csv").read_bytes() == (local / "grades.csv").read_bytes()
-    for page in local.glob("students/*/results.json"):  # which names the level of confinement
+    for page in local.glob("staff/results/*.json"):  # which names the level of confinement
         assert (remote / page.relative_to(local)).read_bytes() == page.read_bytes()
 
 

@@ -78,12 +78,6 @@ def test_a_broken_check_is_a_grader_error_and_not_a_silent_zero(grade, grades, e
 
 
 @pytest.mark.exhaustive
-def test_the_shipped_seed_draws_a_warning(grade, edit, toy_root, submissions):
-    edit(toy_root / "grading.yml", "toy-seed-8341", "public-sample-seed")
-    assert "shipped seed" in grade(path=submissions / "right" / "toy.py").stderr
-
-
-@pytest.mark.exhaustive
 def test_replay_shows_a_hidden_checks_inputs_and_both_answers(grade, mlcourse, toy_root, tmp_path):
     grade()
     text = mlcourse("--course", toy_root, "replay", tmp_path / "out", "sums", "test_mean__tall").stdout
@@ -105,9 +99,7 @@ def test_help_imports_nothing_heavy(mlcourse):
 
 
 @pytest.mark.exhaustive
-def test_the_terminal_tells_of_flagged_rows_and_of_a_roster_that_is_gone(grade, submissions, tmp_path):
+def test_the_terminal_tells_of_flagged_rows(grade, submissions, tmp_path):
     (submissions / "empty" / "toy.py").rename(submissions / "empty" / "report.pdf")
     (roster := tmp_path / "roster.csv").write_text("id\nright\nsums\nloops\nexits\nempty\n")
     assert "need a human, listed first in the report: 1\n" in grade("--roster", roster).stdout
-    roster.unlink()
-    assert "roster.csv is gone" in grade().stderr

@@ -5,16 +5,13 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import psutil
 import pytest
-from filelock import FileLock
 
+from autograder.services import results
 from autograder.services.grade import Move, Options, grade_class
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.store.folder import Store
+from autograder.services.opening import open_gradebook
 
 
 @pytest.fixture
@@ -24,7 +21,7 @@ def out(tmp_path):
 
 @pytest.fixture
 def grade(toy_root, submissions, out):
-    return lambda path=submissions: grade_class(Course.open(toy_root).assignment("toy"), path, out, Options())
+    return lambda path=submissions: grade_class("toy", path, out, Options(course=toy_root, search=False))
 
 
 def test_a_regrade_takes_only_what_changed_and_keeps_the_earlier_score(grade, submissions, right, out):
@@ -33,7 +30,7 @@ def test_a_regrade_takes_only_what_changed_and_keeps_the_earlier_score(grade, su
     summary = grade()
     assert (summary.graded, summary.unchanged) == (1, 4)
     assert summary.moves == [Move("sums", 60, 100, ["submission"])]
-    assert [earlier.score for earlier in Store(out).record("sums").history] == [60]
+    assert [result.score for result in summary.book.inputs("sums").results] == [60, 100]
 
 
 @pytest.mark.exhaustive
@@ -48,59 +45,43 @@ def test_each_change_to_the_course_is_named(grade, edit, toy_root, submissions, 
     ]:
         edit(toy_root / path, old, new)
         assert grade(one).graded == 1
-        assert Store(out).record(row.student).history[-1].replaced_because == [reason]
+        assert open_gradebook(out).inputs(row.student).result.because == [reason]
     edit(toy_root / "grading.yml", "Means and spreads", "Renamed")
     assert grade(one).graded == 0
 
 
 @pytest.mark.exhaustive
-def test_students_missing_from_a_later_download_keep_their_rows(grade, submissions, tmp_path):
+def test_students_missing_from_a_later_download_keep_their_rows(grade, submissions, tmp_path, caplog):
     grade()
     (submissions / "sums").rename(tmp_path / "elsewhere")
     summary = grade()
     assert {row.student: row.score for row in summary.rows}["sums"] == 60
-    assert "keep their rows" in " ".join(summary.warnings)
-
-
-@pytest.mark.exhaustive
-def test_half_a_record_is_graded_again(grade, out):
-    grade()
-    expected, record = (out / "grades.csv").read_bytes(), out / "staff" / "records" / "sums.json"
-    record.write_bytes(record.read_bytes()[:500])
-    assert grade().graded == 1
-    assert (out / "grades.csv").read_bytes() == expected
+    assert "keep their rows" in caplog.text
 
 
 @pytest.mark.exhaustive
 def test_a_full_disk_stops_the_run_and_the_next_one_resumes(grade, toy_class, out, monkeypatch):
-    write = Path.write_bytes
+    pack = results.rows.pack_record
 
-    def run_out_of_room(path, data):
-        if "sums.json" in path.name:
-            write(path, data[:100])
+    def run_out_of_room(record):
+        if "args[0].sum" in record.work.code.source:
             raise OSError(errno.ENOSPC, "No space left on device")
-        return write(path, data)
+        return pack(record)
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
-        patch.setattr(Path, "write_bytes", run_out_of_room)
+        patch.setattr(results.rows, "pack_record", run_out_of_room)
         grade()
-    assert not list(out.rglob("*sums*"))
+    assert open_gradebook(out).grade("sums").held
     summary = grade()
     assert summary.unchanged > 0
     assert {row.student: row.score for row in summary.rows} == {n: s for n, (_, s) in toy_class.items()}
-
-
-def test_two_runs_cannot_share_a_folder(grade, out):
-    (out / "staff").mkdir(parents=True)
-    with FileLock(out / "staff" / ".lock"), pytest.raises(CourseError, match="Another run"):
-        grade()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="sends POSIX signals")
 @pytest.mark.parametrize("fault", ["Ctrl-C", "coordinator", "worker", "everything below it"])
 @pytest.mark.exhaustive
 def test_an_interrupted_run_ends_with_the_same_grades_and_leaves_nothing(
-    fault, toy_root, submissions, toy_class, grades, out, tmp_path
+    fault, toy_root, submissions, toy_class, grades, out, tmp_path, results_in
 ):
     (temporary := tmp_path / "tmp").mkdir()
     command = [sys.executable, "-m", "autograder", "--course", toy_root, "grade", "toy", submissions]
@@ -109,7 +90,7 @@ def test_an_interrupted_run_ends_with_the_same_grades_and_leaves_nothing(
     run = subprocess.Popen(
         command, env=environment, start_new_session=True, stderr=subprocess.PIPE, text=True
     )
-    while not (out / "staff" / "records" / "exits.json").exists():  # the endless loop is next
+    while not results_in(out):  # the endless loop is still to come
         assert run.poll() is None
         time.sleep(0.01)
     coordinator = psutil.Process(run.pid)
@@ -128,4 +109,4 @@ def test_an_interrupted_run_ends_with_the_same_grades_and_leaves_nothing(
     }
     assert not [p for p in family if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
     assert not list(temporary.iterdir())
-    assert not (out / "staff" / ".scratch").exists()
+    assert not list((tmp_path / "staff" / ".scratch").iterdir())

@@ -1,19 +1,21 @@
-"""A class whose results are made up, so that the gradebook is tested without running any code."""
+"""A class whose results are made up, so that sheets and exports are tested without running any code."""
 
 import csv
-from datetime import UTC, datetime
 
 import pytest
 
 from autograder.checkkit.trusted.outcome import Outcome
 from autograder.course import Course
-from autograder.course.work import Work
-from autograder.gradebook import Gradebook, open_gradebook, write_grades
-from autograder.services.sheets.sheet_import import Sheets, check_roster
-from autograder.lms.downloads.records import Student
-from autograder.policy.results import QuestionOutcome, QuestionResult, Record, Result
-from autograder.policy.attempts import Attempt
-from autograder.store.folder import Run
+from autograder.lms.downloads.records import Download, Entry, Student
+from autograder.lms.sheets.roster import read_roster
+from autograder.policy.results import QuestionOutcome, QuestionResult, Result
+from autograder.services.export import export_sheet, pack_feedback
+from autograder.services.hand_in import store_download, take_in
+from autograder.services.opening import gradebook_for, open_gradebook
+from autograder.services.outputs import write_outputs
+from autograder.services.results import pending, save_results
+from autograder.services.sheets.sheet_import import take_adjustments
+from tests.school import Said
 
 POLICY = """\
     points: 110
@@ -28,23 +30,28 @@ POLICY = """\
 class MadeUpClass:
     def __init__(self, root, folder):
         self.root, self.folder, self.out = root, folder, folder / "out"
-        self.records = []
+        self.entries, self.marks = [], {}
 
     @property
     def assignment(self):
         return Course.open(self.root).assignment("toy")
 
     def add(self, id, name="", share=1.0, status="graded", **student):
-        questions = {}
+        file = "report.pdf" if status == "needs review" else "toy.py"
+        path = self.file(f"work{len(self.entries)}", "def mean(X): return 1\n")
+        self.entries.append(Entry(Student(id, name, **student), {file: path}))
+        self.marks[id] = share, status
+        return self
+
+    def result(self, id):
+        (share, status), questions = self.marks[id], {}
         for key, question in self.assignment.questions.items():
             broken = status == "grader error" and key == "walk"
             checks = [Outcome("c", "c", True, "error")] * broken
             score = 0 if broken or status == "needs review" else question.points * share
-            questions[key] = QuestionResult(key, score, question.points, {}, QuestionOutcome(checks, []))
-        work = Work(None, "Only a PDF was handed in." * (status == "needs review"))
-        result = Result(status, questions, [], "confined")
-        self.records.append(Record(Student(id, name, **student), work, result, datetime.now(UTC), {}))
-        return self
+            outcome = QuestionOutcome(checks, [])
+            questions[key] = QuestionResult(key, score, question.points, {"c": question.points}, outcome)
+        return Result(status, questions, [], "confined", searched=True)
 
     def file(self, name, content):
         path = self.folder / name
@@ -53,25 +60,27 @@ class MadeUpClass:
 
     def grade(self, sheet=None, roster=None, source="folder"):
         """Takes the sheets' contents, and returns the rows by id."""
-        book, self.warnings = Gradebook(self.assignment, self.out), []
-        roster, sheet = [
-            c and self.file(name, c) for name, c in (("roster.csv", roster), ("sheet.csv", sheet))
-        ]
-        students = [record.student for record in self.records]
-        seats, settings = check_roster(book, students, roster, self.warnings)
-        sheets = Sheets(book, seats.values(), [sheet] if sheet else [], self.warnings)
-        book.ledger.keep([Attempt(student, 1, {}, datetime.now(UTC)) for student in students])
-        book.ledger.set(settings | {"source": source})
-        book.store.save_run(Run("toy", source, [student.id for student in students]))
-        for record in self.records:
-            book.store.save(record)
-        sheets.record()
-        rows = book.grades()
-        self.warnings += write_grades(book, rows, {}, book.positions())
-        return {row.student: row for row in rows}
+        with Said() as self.warnings:
+            book = gradebook_for(self.out, "toy", self.root, create=True)
+            download = Download(source, self.entries, {})
+            roster = roster and read_roster(self.file("roster.csv", roster))
+            take_in(book, download, store_download(book, download), roster)
+            waiting = [pending(book, book.inputs(id)) for id in self.marks]
+            save_results(book, [(one, self.result(one.student), "") for one in waiting if one])
+            take_adjustments(book, [self.file("sheet.csv", sheet)] if sheet else [])
+            return {row.student: row for row in write_outputs(book)}
 
     def open(self):
-        return open_gradebook(self.assignment, self.out)
+        return open_gradebook(self.out)
+
+    def export(self, lms, sheet, target, column=None, **options):
+        with Said() as self.warnings:
+            book = self.open()
+            return export_sheet(book.term, book, lms, sheet, target, column, **options)
+
+    def pack(self, target, lms):
+        with Said() as self.warnings:
+            return pack_feedback(self.open(), target, lms)[0]
 
     def table(self):
         with (self.out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:

@@ -12,11 +12,13 @@ from autograder.cli import main
 from autograder.errors import CourseError
 from autograder.lms.canvas import connection
 from autograder.lms.canvas.client import CanvasClient
-from autograder.lms.canvas.plan import plan_push
 from autograder.lms.canvas.pull import pull
-from autograder.lms.canvas.push import push
 from autograder.lms.downloads.download import discover
 from autograder.lms.sheets.roster import read_roster
+from autograder.policy.decisions import CLASS, Dismiss, Release
+from autograder.services.decide import decide
+from autograder.services.export import CanvasPush
+from autograder.services.opening import open_gradebook
 
 MOCK = runpy.run_path(str(Path(__file__).with_name("mock_canvas.py")))
 TOKEN = MOCK["TOKEN"]
@@ -40,6 +42,15 @@ def client(mock):
 
 def command(*arguments, input=None):
     return CliRunner().invoke(main, list(map(str, arguments)), input, catch_exceptions=False)
+
+
+def planned(client, out):
+    book = open_gradebook(out)
+    return CanvasPush(client, book.term, book)
+
+
+def page(out, id):
+    return (out / "students" / str(id) / "feedback.html").read_bytes()
 
 
 def writes(mock):
@@ -68,7 +79,9 @@ def test_pull_fetches_attempts_groups_and_dates(mock, client, toy, tmp_path):
     assert [attempt.student.submitted_at for attempt in zoe.attempts] == times
     assert (download.source, zoe.student.due, bo.student.due) == ("canvas", times[1], None)
     assert (cy.student.group, cy.files["toy.py"].read_text()) == ("=Red", "shared")
-    roster = [(entry.person.ids[0], entry.group, entry.due[:4]) for entry in read_roster(out / "roster.csv")]
+    roster = [
+        (entry.person.ids[0], entry.group, entry.due[:4]) for entry in read_roster(out / "roster.csv").members
+    ]
     assert roster == [("1", "", "2020"), ("2", "'=Red", ""), ("3", "'=Red", ""), ("4", "", "2190")]
     assert pull(client, out).downloaded == 0 and not mock.store_saw_token and not writes(mock)
 
@@ -136,16 +149,9 @@ def course(mock, plain):
         for id, due in dict(absent).items():
             mock.enrol(id, f"Sample {id}", due=due)
         plain.grade(sheet, "id\n" + "\n".join(map(str, [*shares, *absent])))
-        for id in shares:
-            page(plain, id, f"page {id}")
         return plain.out
 
     return build
-
-
-def page(book, id, text):
-    (folder := book.out / "students" / str(id)).mkdir(parents=True, exist_ok=True)
-    (folder / "feedback.html").write_text(text)
 
 
 def test_push_shows_then_posts_and_can_be_repeated(mock, course):
@@ -162,7 +168,7 @@ def test_push_shows_then_posts_and_can_be_repeated(mock, course):
     assert not writes(mock)
     assert command("canvas", "push", mock.address, out, input="y\n").exit_code == 0
     assert mock.grades() == before | {1: 8.75, 2: "EX", 7: 0}
-    assert (mock.pages(1), mock.pages(4), mock.pages(7)) == ([b"page 1"], [], [])
+    assert (mock.pages(1), mock.pages(4), mock.pages(7)) == ([page(out, 1)], [], [])
     sent = writes(mock)
     assert "nothing to post" in command("canvas", "push", mock.address, out, "--yes").output
     assert writes(mock) == sent and not mock.store_saw_token
@@ -174,17 +180,19 @@ def test_push_shows_then_posts_and_can_be_repeated(mock, course):
 def test_a_regrade_replaces_only_what_push_itself_posted(mock, client, course, plain):
     out = course(dict.fromkeys([1, 2, 3, 4], 0.5))
     mock.upload_status = 201
-    push(client, plan_push(client, out))
+    planned(client, out).post()
     mock.submissions[1]["score"] = 4.0  # Canvas's own late policy, which is nobody's change
     mock.set_grade(2, 6.0)
     mock.set_grade(3, None)
+    first = page(out, 1)
     plain.grade("student,score,reason\n" + "".join(f"{id},90,Regrade\n" for id in range(1, 5)))
-    page(plain, 1, "new page")
-    plan = plan_push(client, out)
+    decide(plain.open(), CLASS, Release())
+    plain.grade()
+    plan = planned(client, out)
     mock.set_grade(4, 7.0)  # while the preview is on the screen
-    (failure,) = push(client, plan).failures
+    (failure,) = plan.post().failures
     assert "4 (Sample 4)" in failure and "since the preview" in failure
-    assert (mock.grades(), mock.pages(1)) == ({1: 9, 2: 6, 3: None, 4: 7}, [b"page 1", b"new page"])
+    assert (mock.grades(), mock.pages(1)) == ({1: 9, 2: 6, 3: None, 4: 7}, [first, page(out, 1)])
 
 
 @pytest.mark.parametrize(
@@ -192,28 +200,96 @@ def test_a_regrade_replaces_only_what_push_itself_posted(mock, client, course, p
 )
 def test_push_resumes_after_a_fault_at_any_request(mock, client, course, fault):
     out = course({1: 0.5, 2: 1})
-    plan = plan_push(client, out)
+    plan = planned(client, out)
     for step in range(1, 9):
         for id in (1, 2):
             mock.submissions[id].update(score=None, entered_score=None, submission_comments=[])
-        (out / "staff" / "canvas-pushes.json").unlink(missing_ok=True)
+        plan._grades.remember({"1": "", "2": ""}, True)
         mock.faults = {len(mock.requests) + step: fault}
         try:
-            push(client, plan)
+            plan.post()
         except CourseError as error:
             assert fault != "throttle" and "Push again" in str(error)
-            push(client, plan_push(client, out))
-        assert (mock.grades(), mock.pages(1), mock.pages(2)) == ({1: 5, 2: 10}, [b"page 1"], [b"page 2"])
+            planned(client, out).post()
+        assert (mock.grades(), mock.pages(1), mock.pages(2)) == (
+            {1: 5, 2: 10},
+            [page(out, 1)],
+            [page(out, 2)],
+        )
 
 
 def test_one_refusal_stops_nobody_else(mock, course):
     out = course({1: 0.5, 2: 1})
     mock.refused = {1}
-    mock.submissions[2]["late"] = True
-    mock.late_policy = {"late_submission_deduction_enabled": True}
     result = command("canvas", "push", mock.address, out, "--yes")
     assert (result.exit_code, mock.grades()) == (1, {1: None, 2: 10})
-    assert "not authorized" in result.output and "own late policy" in result.output
+    assert "not authorized" in result.output
+
+
+def test_lateness_is_not_charged_here_and_in_canvas_too(mock, client, course, plain, edit):
+    edit(plain.root / "grading.yml", "assignments:", "late: {percent_per_day: 10}\nassignments:")
+    out = course({1: 0.5, 2: 1})
+    mock.submissions[2]["late"] = True
+    mock.late_policy = {"late_submission_deduction_enabled": True}
+    assert "own late policy" in command("canvas", "push", mock.address, out, "--yes").output
+    assert mock.grades() == {1: 5, 2: None}
+
+
+def test_canvas_own_zero_for_missing_work_is_replaced(mock, client, course):
+    out = course({1: 0.5, 2: 1})
+    mock.submissions[1].update(score=0, entered_score=0, grader_id=None, late_policy_status=None)
+    mock.set_grade(2, 0.0)
+    planned(client, out).post()
+    assert mock.grades() == {1: 5, 2: 0}
+
+
+@pytest.fixture
+def pulled(mock, client, school):
+    """Gives ways to hand in, and to pull and grade. The work is due on 10 January at 17:00."""
+    mock.assignment["due_at"] = "2025-01-10T17:00:00Z"
+
+    def hand_in(id, day, **submission):
+        mock.enrol(id, f"Sample {id}", due=mock.assignment["due_at"])
+        mock.submit(id, f"2025-01-{day}T12:00:00Z", {"hw1.py": school.source(100)})
+        mock.submissions[id].update(submission)
+
+    def scores():
+        pull(client, folder := school.folder / "pulled")
+        return [grade.final_score for grade in school.grade(folder, roster=folder / "roster.csv").values()]
+
+    return hand_in, scores
+
+
+def test_what_staff_said_in_canvas_about_lateness_and_excusals_is_honoured(mock, pulled):
+    hand_in, scores = pulled
+    hand_in(1, 13)
+    hand_in(2, 13, late_policy_status="none")
+    hand_in(3, 13, late_policy_status="extended")
+    hand_in(4, 13, late_policy_status="late", seconds_late=3600)
+    hand_in(5, 13, seconds_late_override=90_000)
+    hand_in(6, 13, cached_due_date=None)
+    hand_in(7, 13, excused=True)
+    assert scores() == [70, 100, 100, 90, 80, 100, None]
+    mock.submissions[2]["late_policy_status"], mock.submissions[7]["excused"] = None, False
+    assert scores() == [70, 70, 100, 90, 80, 100, 70]
+
+
+@pytest.mark.parametrize(("settled", "score"), [("in grading.yml", 100), ("by dismissing", 80)])
+def test_a_due_date_that_was_moved_in_canvas_holds_those_whom_it_concerns(
+    mock, pulled, school, edit, settled, score
+):
+    hand_in, scores = pulled
+    mock.assignment["due_at"] = "2025-01-13T17:00:00Z"
+    for id, day in enumerate((10, 12, 12), 1):
+        hand_in(id, day)
+    assert scores() == [100, None, None]
+    (flag,) = school.book().grade("2").flags
+    assert "2025-01-13 17:00 in Canvas, and 2025-01-10 17:00 in grading.yml" in flag.text
+    if settled == "in grading.yml":
+        edit(school.root / "grading.yml", "2025-01-10", "2025-01-13")
+    else:
+        school.decide(CLASS, Dismiss(flag.key))
+    assert scores() == [100, score, score]
 
 
 def test_a_groups_grade_is_not_spread_over_a_members_own(mock, client, course):
@@ -221,11 +297,11 @@ def test_a_groups_grade_is_not_spread_over_a_members_own(mock, client, course):
     sheet = "student,excused,score,reason\n3,yes,,\n5,,20,Did little\n"
     out = course(dict.fromkeys(groups, 1), sheet, groups)
     mock.set_grade(7, 2.0)
-    push(client, plan_push(client, out))
+    planned(client, out).post()
     assert mock.grades() == {1: 10, 2: 10, 3: "EX", 4: None, 5: None, 6: None, 7: 2}
-    assert mock.pages(2) == [b"page 2"]
+    assert mock.pages(2) == [page(out, 2)]
     mock.assignment["grade_group_students_individually"] = True
-    push(client, plan_push(client, out))
+    planned(client, out).post()
     assert mock.grades() == {1: 10, 2: 10, 3: "EX", 4: 10, 5: 2, 6: 10, 7: 2}
 
 
@@ -235,7 +311,7 @@ def test_a_groups_grade_is_not_spread_over_a_members_own(mock, client, course):
 def test_an_assignment_that_takes_no_points_is_refused(mock, client, course, setting):
     mock.assignment |= setting
     with pytest.raises(CourseError, match="take points|not published"):
-        plan_push(client, course({1: 1}))
+        planned(client, course({1: 1}))
 
 
 @pytest.mark.exhaustive
@@ -249,6 +325,8 @@ def test_from_pull_through_grade_to_push_and_pack(mock, book, right, tmp_path):
     pulled = tmp_path / "pulled"
     assert "Next: mlcourse grade" in command("canvas", "pull", mock.address, "--out", pulled).output
     grade = ["--course", book.root, "grade", "toy", "--out", book.out, "--jobs", 1]
+    book.out.mkdir()
+    (book.out / "adjustments.csv").write_text("student,written_why\n1,0\n2,0\n")
     assert command(*grade, pulled, "--roster", pulled / "roster.csv").exit_code == 0
     assert command("canvas", "push", mock.address, book.out, "--yes").exit_code == 0
     assert mock.grades() == {1: 90, 2: 100}  # a day late, and within their own due date

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from autograder.errors import CourseError
-from autograder.gradebook import late_penalty
+from autograder.policy.late import late_penalty
 
 HEADER = "student,extension,submitted,days_late,excused,question,score,reason,written_why\n"
 
@@ -54,9 +54,9 @@ def test_extensions(book, extension, penalty):
     assert book.grade(sheet(extension=extension))["ann"].penalty == penalty
 
 
-def test_late_by_an_unknown_length_is_flagged_and_not_guessed(book):
+def test_late_by_an_unknown_length_is_held_and_not_guessed(book):
     row = book.add("ann", late=True).grade(sheet(written_why=0, extension=1))["ann"]
-    assert row.penalty == 0
+    assert row.held and book.table()[0]["score"] == ""
     assert len(row.attention) == 1 and "unknown length" in row.attention[0]
 
 
@@ -101,8 +101,9 @@ def test_faults_are_held_until_overridden(plain):
     rows = plain.grade()
     assert [(row.held, row.attention) for row in rows.values()] == [
         (True, ["Grader error in walk."]),
-        (True, ["Two attempts.", "Only a PDF was handed in."]),
+        (True, ["Two attempts.", rows["bob"].attention[-1]]),
     ]
+    assert "There is no toy.py" in rows["bob"].attention[-1]
     rows = plain.grade("student,question,score,reason\nann,walk,15,Read\nbob,mean,40,Read\n")
     assert [(row.held, row.score) for row in rows.values()] == [(False, 95), (True, 40)]
 
@@ -120,9 +121,9 @@ def test_faults_are_held_until_overridden(plain):
         ("ann,2", "no header row"),
         (b"PK\x03\x04", "Save the sheet as CSV"),
         (sheet(score=50), "needs a reason"),
-        (sheet(score=111, reason="x"), "not between 0 and 110"),
-        (sheet(score="nan", reason="x"), "not a number"),
-        (sheet(written_why=-1), "not between 0 and 10"),
+        (sheet(score=1101, reason="x"), "not between 0 and 1100"),
+        (sheet(score="inf", reason="x"), "not a number"),
+        (sheet(written_why=-1), "not between 0 and 100"),
         (sheet(question="aside", score=1), "not between 0 and 0"),
         (sheet(question="wlak", score=1), "Did you mean 'walk'"),
         (sheet(excused="maybe"), "neither yes nor no"),
@@ -176,15 +177,12 @@ def test_the_default_sheet_is_created_once(book):
     assert book.grade(sheet(written_why=5))["ann"].score == 105
 
 
-def test_paths_are_remembered(book):
+def test_a_sheet_or_a_roster_is_read_when_it_is_named_and_kept(book):
     first = book.add("ann").grade(sheet(written_why=4), roster="id\nann\nbob\n")
-    assert book.grade() == first
-    (book.folder / "roster.csv").unlink()
-    assert book.grade() == first
-    assert "roster.csv is gone" in book.warnings[0]
-    (book.folder / "sheet.csv").unlink()
-    assert book.grade() == first
-    assert "sheet.csv is gone. What it said is in the log" in book.warnings[1]
+    book.file("roster.csv", "id\nann\nzed\n")
+    book.file("sheet.csv", sheet(written_why=9))
+    assert book.grade() == first and book.warnings == []
+    assert book.grade(sheet(written_why=9))["ann"].score == 109
 
 
 def test_moodles_worksheet_gives_the_times_that_its_download_lacks(book):
@@ -197,7 +195,7 @@ def test_moodles_worksheet_gives_the_times_that_its_download_lacks(book):
     roster += "".join(f'Participant {n},"{time}"\n' for n, time in enumerate([*times, times[0], "-"], 1))
     rows = book.add("1").add("2").add("3").grade("student,written_why\n1,0\n2,0\n3,0", roster)
     assert [(row.score, row.held) for row in rows.values()] == [
-        *((100, False), (80, False), (100, False), (0, True), (0, False))
+        *((100, False), (80, False), (100, True), (0, True), (0, False))
     ]
     assert "could not be read" in rows["3"].attention[0] and "not in the download" in rows["4"].attention[0]
     rows = book.grade("student,days_late,written_why\n2,0,0\n3,1,0")

@@ -5,9 +5,9 @@ import zipfile
 
 import pytest
 
+from autograder.services.export import export_sheet, pack_feedback
 from autograder.services.grade import Options, grade_class
-from autograder.course import Course
-from autograder.gradebook import export, pack_feedback
+from autograder.services.opening import open_gradebook
 
 # Ann is right, Bob has no `walk`, and Cy submits nothing.
 DOWNLOADS = {
@@ -54,12 +54,13 @@ def test_round_trip(lms, toy_root, right, tmp_path):
             archive.writestr(name, source)
     encoding = "utf-16-le" if lms == "blackboard" else "utf-8"
     sheet.write_bytes(SHEETS[lms].format("", "", "").encode(encoding))
-    grade_class(Course.open(toy_root).assignment("toy"), download, out, Options(roster=sheet))
+    grade_class("toy", download, out, Options(roster=sheet, course=toy_root, search=False))
     shutil.rmtree(toy_root)
     out = out.rename(tmp_path / "moved")
 
-    done = export(lms, out, sheet, target)
+    book = open_gradebook(out)
+    done = export_sheet(book.term, book, lms, sheet, target)
 
     assert target.read_bytes() == SHEETS[lms].format(15, 12, 0).encode(encoding)
     assert (done.filled, done.unmatched_in_sheet, done.unmatched_in_grades) == (3, [], [])
-    assert pack_feedback(out, tmp_path / "feedback.zip", lms if lms == "moodle" else None) == 2
+    assert pack_feedback(book, tmp_path / "feedback.zip", lms if lms == "moodle" else None)[0] == 2

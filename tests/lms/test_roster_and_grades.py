@@ -127,7 +127,7 @@ def test_grades_csv_is_sorted_and_repeatable(book):
         "b,Bob,13.3333,13.3333,6.6667,0,,33.3333,0,33.3333,110,graded,\r\n"
     ).encode("utf-8-sig")
     assert (book.out / "grades.csv").read_bytes() == expected
-    book.records.reverse()
+    book.entries.reverse()
     book.grade()
     assert ((book.out / "grades.csv").read_bytes(), book.warnings) == (expected, [])
 

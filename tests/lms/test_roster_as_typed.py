@@ -10,7 +10,7 @@ from autograder.lms.sheets.roster import read_roster
 def roster(tmp_path):
     def read(text):
         (tmp_path / "roster.csv").write_text(text, encoding="utf-8")
-        return [(*e.person.ids, e.person.name, e.group) for e in read_roster(tmp_path / "roster.csv")]
+        return [(*e.person.ids, e.person.name, e.group) for e in read_roster(tmp_path / "roster.csv").members]
 
     return read
 

@@ -70,7 +70,7 @@ def test_a_title_gaps_and_side_notes_keep_the_row_numbers(save):
 def test_the_one_worksheet_with_the_table_is_read(save):
     table = [["id", "name"], [1, "Ann A"]]
     path = save(Notes=[["Read me"]], Blank=[["id"]], Old=[["id"], [9]], Class=table, hidden=["Old"])
-    assert [entry.person.name for entry in read_roster(path)] == ["Ann A"]
+    assert [entry.person.name for entry in read_roster(path).members] == ["Ann A"]
     with pytest.raises(CourseError, match="'Monday' and 'Friday' could each be meant"):
         read(save(Monday=table, Friday=table))
 

@@ -25,6 +25,8 @@ def assert_same_grades(now, before):
     for old_row in old_rows:
         old = dict(zip(old_header, old_row))
         del old["notes"]
+        if old["status"] == "needs review" or "Written marks are missing" in found[old["student"]]["notes"]:
+            old["score"] = ""  # which is held
         assert {column: found[old["student"]][column] for column in old} == old
 
 

@@ -2,7 +2,6 @@
 
 import shutil
 from dataclasses import replace
-from datetime import UTC, datetime
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -11,13 +10,17 @@ from autograder.checkkit.protocol.rules import Code
 from autograder.checkkit.trusted.outcome import Hint, Outcome
 from autograder.course import Course
 from autograder.course.work import Work
-from autograder.files import write_atomic
-from autograder.gradebook import Row
-from autograder.lms.downloads.records import Student
-from autograder.policy.results import EarlierScore, QuestionOutcome, QuestionResult, Record, Result
-from autograder.reports.class_report import write_report
-from autograder.reports.feedback import feedback_page
-from autograder.store.folder import Run, Store
+from autograder.lms.downloads.records import Download, Entry, Student
+from autograder.lms.matching import Person
+from autograder.lms.sheets.roster import Roster, RosterEntry
+from autograder.policy.decisions import Excuse
+from autograder.policy.results import QuestionOutcome, QuestionResult, Result
+from autograder.services.decide import decide
+from autograder.services.hand_in import store_download, take_in
+from autograder.services.opening import gradebook_for
+from autograder.services.outputs import write_outputs
+from autograder.services.results import pending, save_results
+from autograder.services.similarity import search_class
 
 HOSTILE = "</script></pre></title><img src=x onerror=alert(1)>\"'&amp;{{ 7 * 7 }}<!--"
 HOSTILE_ID = "../a#b?c%41 <i>"
@@ -27,32 +30,39 @@ LONG = (
     + "".join(f"    x = {CALLS[n % 10]}(x[{n}:]) / {n + 2}\n" for n in range(30))
     + "    return x\n"
 )
-NOW = datetime(2030, 1, 2, 3, 4, tzinfo=UTC)
+
+pytestmark = pytest.mark.browser
 
 
-def person(id, name, score, source="pass", outcome=None, hints=(), status="graded", written="", **row):
+def person(id, name, score, source="pass", outcome=None, hints=(), status="graded", written="", **student):
     outcome = outcome or Outcome("test_mean__a", "adds up", True, "passed")
     question = QuestionResult(
         "The mean", score, 100, {outcome.check: 100}, QuestionOutcome([outcome], [], list(hints))
     )
-    result = Result(status, {"mean": question}, [], "confined")
-    history = [EarlierScore(NOW, 12.5, {}, ["checks"])]
-    record = Record(
-        Student(id, name), Work(Code("toy.py", source), written=written), result, NOW, {}, history
-    )
-    return record, Row(id, name, {"mean": score}, score, 0, score, 100, status, **row)
+    work = Work(Code("toy.py", source), written=written)
+    return Student(id, name, **student), work, Result(status, {"mean": question}, [], "confined", True)
 
 
-def publish(toy, root, people, absent=(), **run):
-    store = Store(root)
-    for record, row in people:
-        store.save(record)
-        for own in [row, *(partner for partner in absent if partner.shares == row.student)]:
-            page = feedback_page(toy, record, own, False)
-            write_atomic(store.student_folder(own.student) / "feedback.html", page)
-    store.save_run(Run("toy", "canvas", [row.student for _, row in people], **run))
-    write_report(toy, store, [*(row for _, row in people), *absent])
-    return root / "report.html"
+def publish(assignment, root, people, absent=None, set_aside=None):
+    """`absent` has the name and group of each who handed in nothing. Each result follows one of 12.5."""
+    book = gradebook_for(root / "out", assignment.id, assignment.course.root, create=True)
+    entries = []
+    for number, (student, work, _) in enumerate(people):
+        (path := root / f"work{number}").write_text(work.code.source)
+        entries.append(Entry(student, {"toy.py": path}))
+    members = [RosterEntry(Person([s.id], s.name), s.group, "") for s, _, _ in people]
+    members += [RosterEntry(Person([id], name), group, "") for id, (name, group) in (absent or {}).items()]
+    download = Download("canvas", entries, set_aside or {})
+    take_in(book, download, store_download(book, download), Roster("roster", members) if members else None)
+    for student, work, result in people:
+        if one := pending(book, book.inputs(student.id)):
+            earlier = replace(result, questions={"mean": replace(result.questions["mean"], score=12.5)})
+            save_results(book, [(replace(one, work=work), own, "") for own in (earlier, result)])
+    if "e" in book.submitters:
+        decide(book, "e", Excuse())
+    search_class(book)
+    write_outputs(book, report=True)
+    return book.out / "report.html"
 
 
 @pytest.fixture(scope="module")
@@ -61,22 +71,15 @@ def report(toy, tmp_path_factory):
     error = replace(failed, status="error", message="KeyError: 'rows'")
     slip = Hint("wrong_axis", "mean", "You average the columns.")
     people = [
-        person(
-            "007", "Zoë Sample", 9, LONG, failed, [slip], attention=["Late."], other_ids=["z@example.org"]
-        ),
-        person("10", "adam Sample", 100, LONG + "print(x)\n"),
-        person("9", "Broken Sample", 0, "pass", error, [], "grader error", attention=["Error."], held=True),
+        person("007", "Zoë Sample", 9, LONG, failed, [slip], flags=["Late."], other_ids=["z@example.org"]),
+        person("10", "adam Sample", 100, LONG + "print(x)\n", group="Pair"),
+        person("9", "Broken Sample", 0, "pass", error, [], "grader error"),
         person(
             HOSTILE_ID, HOSTILE, 80, f"{LONG[:-1]}  # {HOSTILE}\n", failed, written=HOSTILE, notes=[HOSTILE]
         ),
     ]
-    absent = [
-        Row("m", "Missing Sample", {}, 0, 0, 0, 100, "missing"),
-        Row("e", "Excused Sample", {}, 0, 0, None, 100, "excused"),
-        replace(people[1][1], student="p", name="Partner Sample", shares="10"),
-    ]
-    root = tmp_path_factory.mktemp("graded")
-    return publish(toy, root, people, absent, warnings=[HOSTILE], set_aside={HOSTILE: HOSTILE})
+    absent = {"m": ("Missing Sample", ""), "e": ("Excused Sample", ""), "p": ("Partner Sample", "Pair")}
+    return publish(toy, tmp_path_factory.mktemp("graded"), people, absent, {HOSTILE: HOSTILE})
 
 
 @pytest.fixture(scope="module")
@@ -107,13 +110,15 @@ def column(page, number):
 def test_those_who_need_a_human_come_first_with_the_graders_message(page):
     first = page.locator("section").first
     expect(first.locator(".alarm")).to_contain_text("KeyError: 'rows'")
-    expect(first.locator("div.item")).to_have_text(["Error. Broken Sample (9)", "Late. Zoë Sample (007)"])
+    expect(first.locator("div.item")).to_have_text(
+        ["Grader error in mean. Broken Sample (9)", "Late. Zoë Sample (007)"]
+    )
     first.get_by_role("link", name="Broken Sample").first.click()
     expect(page.get_by_text("KeyError: 'rows'")).to_be_visible()
 
 
 def test_scores_leave_out_the_missing_the_excused_and_the_held(page):
-    expect(page.locator("#scores")).to_contain_text("Mean 72.25 and median 90 of 100")
+    expect(page.locator("#scores")).to_contain_text("Mean 93.33 and median 100 of 100")
     expect(page.get_by_role("img", name="90 to 100 points: 2 students")).to_be_visible()
     expect(page.locator("#mistakes")).to_contain_text("mean: wrong axis")
 
@@ -121,13 +126,13 @@ def test_scores_leave_out_the_missing_the_excused_and_the_held(page):
 def test_sorting_is_by_number_with_blanks_last(page):
     assert column(page, 1)[1:3] == ["adam Sample", "Broken Sample"]
     page.get_by_role("button", name="Score").click()
-    assert column(page, 5) == ["0", "0", "9", "80", "100", "100", ""]
+    assert column(page, 5) == ["0", "80", "100", "100", "", "", ""]
     page.get_by_role("button", name="Score").press("Enter")
-    assert column(page, 5) == ["100", "100", "80", "9", "0", "0", ""]
+    assert column(page, 5) == ["100", "100", "80", "0", "", "", ""]
 
 
 def test_search_ignores_case_accents_and_word_order(page):
-    for text, ids in {"SAMPLE zoe": ["007"], "z@example": ["007"], "held": ["9"], ".*": []}.items():
+    for text, ids in {"SAMPLE zoe": ["007"], "z@example": ["007"], "held": ["9", "007"], ".*": []}.items():
         page.get_by_role("searchbox").fill(text)
         assert column(page, 2) == ids
     page.get_by_role("searchbox").clear()
@@ -160,7 +165,7 @@ def test_hostile_text_stays_text_on_every_page(page):
         expect(page.locator(selector).first).to_contain_text(HOSTILE)
         expect(page.locator("img, i")).to_have_count(0)
 
-    for selector in ("#attention .hint", "#attention li", "#similar", "#students td"):
+    for selector in ("#attention li", "#similar", "#students td"):
         intact(selector)
     page.locator("#similar tr", has_text=HOSTILE).get_by_role("link", name="Compare").first.click()
     intact("section")
@@ -190,7 +195,7 @@ def test_no_page_is_wider_than_a_phone(page, report):
 
 @pytest.mark.exhaustive
 def test_a_large_class_is_drawn_a_page_at_a_time_and_searched_whole(page, toy, tmp_path):
-    absent = [Row(str(n), f"Sample {n}", {}, 0, 0, 0, 100, "missing") for n in range(3000)]
+    absent = {str(n): (f"Sample {n}", "") for n in range(3000)}
     page.goto(publish(toy, tmp_path, [], absent).as_uri())
     expect(page.get_by_role("status")).to_have_text("Showing 100 of 3000")
     page.locator("#more").click()
@@ -200,14 +205,14 @@ def test_a_large_class_is_drawn_a_page_at_a_time_and_searched_whole(page, toy, t
 
 
 def test_nothing_for_staff_goes_in_the_students_folders(report):
-    assert {path.name for path in report.parent.glob("students/*/*")} == {"feedback.html"}
+    assert {path.name for path in report.parent.glob("students/*/*")} == {"feedback.html", "results.json"}
 
 
 def test_a_lead_that_no_longer_holds_is_removed(toy, tmp_path):
     publish(toy, tmp_path, [person("a", "A", 1, LONG), person("b", "B", 1, LONG)])
-    assert len(list(tmp_path.glob("staff/pairs/*"))) == 1
+    assert len(list(tmp_path.glob("out/staff/pairs/*"))) == 1
     publish(toy, tmp_path, [person("a", "A", 1, LONG), person("b", "B", 1)])
-    assert list(tmp_path.glob("staff/pairs/*")) == []
+    assert list(tmp_path.glob("out/staff/pairs/*")) == []
 
 
 def test_an_empty_class_has_a_report(toy, tmp_path):

@@ -1,13 +1,10 @@
 import random
-from datetime import UTC, datetime
 
 import numpy as np
 import pytest
 
 from autograder.checkkit.trusted.outcome import Hint, Outcome
-from autograder.course.work import Work
-from autograder.lms.downloads.records import Student
-from autograder.policy.results import QuestionOutcome, QuestionResult, Record, Result
+from autograder.policy.results import QuestionOutcome, QuestionResult, Result
 from autograder.reports.class_report import distribution
 from autograder.reports.item_analysis import ItemAnalysis
 
@@ -24,13 +21,13 @@ def record(marks, status="graded", group=""):
             name, signs.count("+"), len(signs), {}, QuestionOutcome(checks, [], hints)
         )
     result = Result(status, questions, [], "confined")
-    return Record(Student("id", group=group), Work(None), result, datetime.now(UTC), {})
+    return "id", group, result
 
 
 def analyse(records):
     analysis = ItemAnalysis()
     for one in records:
-        analysis.add(one)
+        analysis.add(*one)
     return analysis
 
 

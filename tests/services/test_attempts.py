@@ -1,10 +1,8 @@
 """Attempts are kept, and nothing that is damaged, deleted or the machine's fault becomes a grade."""
 
 import errno
-import json
 import os
 import shutil
-import sqlite3
 from types import SimpleNamespace
 
 import pytest
@@ -12,6 +10,8 @@ import pytest
 from autograder.errors import CourseError
 from autograder.grading.workers import machine
 from autograder.policy.decisions import ChooseAttempt, ChooseFile, Correction, Dismiss, Override
+from autograder.services.attempt_files import AttemptFiles
+from autograder.services.decide import decide, undo
 
 SHEET = "term/hw1/adjustments.csv"
 
@@ -28,7 +28,7 @@ def test_an_old_download_never_displaces_newer_work(school):
     for again in (first, shutil.make_archive(school.folder / "again", "zip", first)):
         assert school.scores(school.folder / again) == {"ann": 100, "bob": 50}
         assert school.summary.graded == 0 and "the newer attempt stands: ann" in school.warnings
-    assert len(school.book().attempts("ann")) == 2
+    assert len(school.book().inputs("ann").attempts) == 2
 
 
 def test_the_lms_orders_attempts_whatever_order_they_are_graded_in(school):
@@ -41,10 +41,10 @@ def test_the_lms_orders_attempts_whatever_order_they_are_graded_in(school):
         assert school.scores(school.write(files), "hw2")["77"] == 70
 
 
-def test_a_fall_with_no_times_is_flagged_and_staff_choose(school):
+def test_a_fall_with_no_times_is_held_and_staff_choose(school):
     school.grade(school.plain(ann=100, bob=0))
     grade = school.grade(school.plain(ann=10, bob=0))["ann"]
-    assert (grade.score, kinds(grade)) == (10, ["order"])
+    assert (grade.score, kinds(grade)) == (10, ["order"]) and grade.held
     school.file(SHEET, "student,attempt\nann,1\n")
     grade = school.grade()["ann"]
     assert (grade.score, grade.flags) == (100, [])
@@ -57,7 +57,7 @@ def test_a_fall_with_no_times_is_flagged_and_staff_choose(school):
 
 def test_a_result_of_another_attempt_is_never_shown_or_exported(school):
     school.grade(school.timed(ann=[(30, -2), (90, -1)], bob=(50, 0)))
-    school.book().decide("ann", ChooseAttempt(1))
+    school.decide("ann", ChooseAttempt(1))
     assert school.export("ann", "bob") == {"bob": "50"}
     assert school.table()["ann"]["score"] == ""
     assert school.scores(students=["ANN"])["ann"] == 30
@@ -67,13 +67,13 @@ def test_staff_choose_a_file_or_correct_a_copy_and_the_original_stays(school):
     files = {"ann/one.py": school.source(20), "ann/two.py": school.source(70).replace("1", "5")}
     assert school.grade(school.write(files | {"bob/hw1.py": school.source(5)}))["ann"].held
     book = school.book()
-    book.decide("ann", ChooseFile("two.py"))
-    fix = book.decide("bob", Correction(school.source(95)), why="A stray character")
+    decide(book, "ann", ChooseFile("two.py"))
+    fix = decide(book, "bob", Correction(school.source(95)), staff_note="A stray character")
     assert school.scores() == {"ann": 70, "bob": 95}
-    assert [earlier.score for earlier in book.store.record("bob").history] == [5]
-    assert book.store.vault.read(book.attempts("bob")[0], "hw1.py").decode() == school.source(5)
-    book.undo([fix.id])
-    assert school.scores()["bob"] == 5
+    assert [result.score for result in book.inputs("bob").results] == [5, 95]
+    assert AttemptFiles.of(book, book.inputs("bob").attempts[0]).read("hw1.py").decode() == school.source(5)
+    undo(book, [fix.id])
+    assert book.grade("bob").score == 5  # with no regrade
     grade = school.grade(school.plain(ann=80, bob=5))["ann"]
     assert grade.score == 80 and "no longer applies" in grade.attention[0]
 
@@ -87,77 +87,27 @@ def test_deleting_or_damaging_what_is_derived_loses_nothing(school):
     assert (school.term / "hw1/grades.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     for path in (roster, *school.folder.glob("download*")):
         shutil.rmtree(path) if path.is_dir() else path.unlink()
-    for name in ("grades.csv", "students", "staff/records", "adjustments.csv", "staff/roster.csv"):
-        school.delete(f"hw1/{name}")
-    for name in ("run.json", "book.json", "sources.json"):
-        school.file(f"term/hw1/staff/{name}", "{")
-    for force, graded in ((False, 2), (False, 0), (True, 2)):
+    school.delete("hw1")
+    for force, graded in ((False, 0), (True, 2)):
         school.grade(force=force)
         assert (school.table(), school.page("bob"), school.summary.graded) == (expected, page, graded)
-    assert school.book().store.record("ann").history[0].score == 10
-
-
-def test_a_damaged_record_is_named_and_held_until_it_is_made_again(school):
-    school.grade(school.plain(ann=90, bob=50))
-    school.file("term/hw1/staff/records/ann.json", '{"student": ')
-    school.book().decide("bob", Override(55))
-    assert school.export("ann", "bob") == {"bob": "55"}
-    assert "ann.json is damaged" in school.table()["ann"]["notes"]
-    assert school.scores(school.plain(cy=10, dee=10))["ann"] == 90
-    assert "ann.json was damaged" in school.warnings
+    assert school.book().inputs("ann").results[0].score == 10
 
 
 def test_a_damaged_kept_file_is_named_and_the_download_mends_it(school):
     download = school.plain(ann=90, bob=50)
     school.grade(download)
     book = school.book()
-    book.store.vault.place(book.attempts("ann")[0].files["hw1.py"]).write_text(school.source(0))
-    assert school.scores()["ann"] == 90 and "hw1.py, in attempt 1 of ann, is damaged" in school.warnings
-    school.delete("hw1/staff/records")
+    kept = AttemptFiles.of(book, book.inputs("ann").attempts[0])
+    kept.paths()["hw1.py"].write_text(school.source(0))
+    assert (
+        school.scores(force=True)["ann"] == 90
+        and "hw1.py, in attempt 1 of ann, is damaged" in school.warnings
+    )
+    school.fix_check(0)
     grade = school.grade()["ann"]
     assert (grade.score, grade.held) == (None, True)
     assert school.scores(download)["ann"] == 90
-
-
-def test_a_later_format_is_refused_and_left_as_it_is(school):
-    school.grade(school.plain(ann=90, bob=50))
-    record = school.term / "hw1/staff/records/ann.json"
-    record.write_text(later := json.dumps(json.loads(record.read_text()) | {"format": 2}))
-    with pytest.raises(CourseError, match="ann.json is from a later release"):
-        school.grade(force=True)
-    assert record.read_text() == later and school.book().grade("ann").held
-    with sqlite3.connect(school.term / "hw1/staff/ledger.sqlite") as database:
-        database.execute("PRAGMA user_version = 2")
-    with pytest.raises(CourseError, match="ledger.sqlite is from a later release"):
-        school.grade()
-
-
-@pytest.mark.parametrize("harm", ["emptied", "cut short", "deleted"])
-def test_a_harmed_ledger_is_refused_and_its_copy_brings_it_back(school, harm):
-    school.grade(school.plain(ann=90, bob=50))
-    school.book().decide("ann", Override(77))
-    school.grade()
-    ledger = school.term / "hw1/staff/ledger.sqlite"
-    ledger.write_bytes(ledger.read_bytes()[: 5000 if harm == "cut short" else 0])
-    if harm == "deleted":
-        ledger.unlink()
-    with pytest.raises(CourseError, match="ledger-copy.sqlite") as refusal:
-        school.grade()
-    assert "delete" not in str(refusal.value).lower().replace(str(school.folder).lower(), "")
-    shutil.copyfile(ledger.with_name("ledger-copy.sqlite"), ledger)
-    assert school.scores() == {"ann": 77, "bob": 50}
-
-
-def test_an_entry_that_cannot_be_read_holds_its_student(school):
-    school.grade(school.plain(ann=90, bob=50))
-    entry = school.book().decide("ann", Override(77))
-    with sqlite3.connect(school.term / "hw1/staff/ledger.sqlite") as database:
-        with pytest.raises(sqlite3.DatabaseError, match="only added to"):
-            database.execute("DELETE FROM decisions")
-        columns = "student, 'curve', key, ruling, who, at, why, attempt, basis, sheet, undoes"
-        database.execute(f"INSERT INTO decisions SELECT NULL, {columns} FROM decisions")
-    assert school.export("ann", "bob") == {"bob": "50"}
-    assert f"decision {entry.id + 1} (curve) is damaged or from a later" in school.table()["ann"]["notes"]
 
 
 @pytest.mark.parametrize(
@@ -171,7 +121,7 @@ def test_a_fault_of_the_machine_is_held_and_graded_again(school, monkeypatch, si
             patch.setattr(machine.shutil, "disk_usage", lambda path: SimpleNamespace(free=0))
         grades = school.grade(school.plain(ann=90, bob=100, cy=50))
     assert kinds(grades["ann"]) == ["machine fault"] and "while ann was graded" in school.warnings
-    school.book().decide("cy", Dismiss(grades["cy"].flags[0].key))
+    school.decide("cy", Dismiss(grades["cy"].flags[0].key))
     assert school.export("ann", "bob", "cy") == {"bob": "100", "cy": "50"}
     assert not school.grade()["ann"].held and school.summary.graded == 2
 
@@ -181,6 +131,7 @@ def test_unconfined_results_are_graded_again_where_confinement_works(school, mon
         sandbox = SimpleNamespace(level=level, close=lambda: None)
         monkeypatch.setattr(machine, "Sandbox", lambda *arguments: sandbox)
         school.level = level
+        monkeypatch.setenv("MLCOURSE_CONFINEMENT", "unconfined")
 
     download = school.plain(ann=90, bob=50)
     for level, graded in (("unconfined", 2), ("unconfined", 0), ("confined", 2), ("unconfined", 0)):
@@ -205,20 +156,91 @@ def test_a_sheet_that_is_open_in_excel_gets_advice_and_the_next_run_writes_it(sc
     assert (school.table()["ann"]["score"], school.warnings) == ("95", "")
 
 
-def test_links_are_not_followed_into_the_ledger(school):
+def test_links_are_not_followed_into_the_term(school):
     download = school.plain(ann=90, bob=50)
     (download / "ann" / "notes.txt").symlink_to(school.file("private.txt", "Not theirs"))
     grade = school.grade(download)["ann"]
-    assert grade.score == 90 and "notes.txt is a link" in " ".join(grade.attention)
-    assert not [p for p in (school.term / "hw1/staff/handed-in").iterdir() if b"Not theirs" in p.read_bytes()]
+    assert grade.held and "notes.txt is a link" in " ".join(grade.attention)
+    assert not [p for p in (school.term / "staff/handed-in").iterdir() if b"Not theirs" in p.read_bytes()]
 
 
 def test_the_log_lists_attempts_and_decisions_and_gives_the_files_back(school, mlcourse):
     school.grade(school.timed(ann=[(30, -2), (90, -1)], bob=(50, 0)))
-    school.book().decide("ann", Override(15, "walk"), by="Sam", why="Regrade\x1b[2J")
+    school.decide("ann", Override(15, "walk"), author="Sam", staff_note="Regrade\x1b[2J")
     said = mlcourse("log", school.term / "hw1", "ann", "--save-files", school.folder / "back").stdout
-    assert "Attempt 2 (counts): handed in 2027-01-10 16:00: hw1.py" in said
-    assert "by Sam: ann, attempt 2, override: score 15, question walk. Reason: Regrade [2J" in said
+    assert "Attempt 2 (counts): handed in 2025-01-10 16:00: hw1.py" in said
+    assert "by Sam: ann, attempt 2, override: Set walk to 15. Reason: Regrade [2J" in said
     assert (school.folder / "back/ann/attempt-1/hw1.py").read_text() == school.source(30)
     with pytest.raises(CourseError, match="holds no submissions yet"):
         school.grade(id="hw2")
+
+
+def test_grading_is_refused_where_code_cannot_be_confined(school):
+    school.level = "unconfined"
+    with pytest.raises(CourseError, match="WSL 2"):
+        school.grade(school.plain(ann=90, bob=50))
+    assert school.export("ann", "bob") == {}
+
+
+def test_an_earlier_attempt_keeps_its_result(school):
+    school.grade(school.timed(ann=(30, -2)))
+    school.grade(school.timed(ann=(90, -1)))
+    school.decide("ann", ChooseAttempt(1))
+    assert school.export("ann") == {"ann": "30"}
+
+
+def test_a_return_to_earlier_files_counts_where_the_lms_numbers_uploads(school):
+    for upload, percent in ((901, 90), (902, 40), (903, 90)):
+        files = {f"annalpha_77_{upload}_hw1.py": school.source(percent), "bobbeta_78_900_hw1.py": ""}
+        grade = school.grade(school.write(files))["77"]
+        assert (grade.final_score, grade.flags) == (percent, [])
+
+
+def test_a_return_to_earlier_files_with_no_times_is_held(school):
+    for ann, bob in ((40, 10), (90, 20), (40, 30)):
+        grades = school.grade(school.plain(ann=ann, bob=bob))
+    assert (grades["ann"].final_score, kinds(grades["ann"]), grades["bob"].final_score) == (
+        None,
+        ["order"],
+        30,
+    )
+
+
+def test_an_empty_hand_in_displaces_nothing(school):
+    download = school.timed(ann=[(80, -5), (0, -1)])
+    max(download.iterdir()).write_text("")
+    grade = school.grade(download)["ann"]
+    assert (grade.final_score, grade.attempt) == (80, 1)
+
+
+def moodle(school, percent, time="", status="Submitted for grading"):
+    download = school.write({"Ann Alpha_7_assignsubmission_file/hw1.py": school.source(percent)})
+    sheet = (
+        f'Identifier,Full name,Status,Last modified (submission)\nParticipant 7,Ann Alpha,"{status}","{time}"'
+    )
+    return school.grade(download, roster=school.file("worksheet.csv", sheet) if time else None)["7"]
+
+
+def test_each_moodle_attempt_keeps_the_time_that_its_worksheet_gave(school):
+    school.configure("late: {percent_per_day: 10, cutoff_days: 5}")
+    assert moodle(school, 100, "Tuesday, 14 January 2025, 4:00 PM").final_score == 60
+    assert kinds(moodle(school, 90)) == ["lateness"]  # a new download, with no new worksheet
+    grade = moodle(school, 90, "Monday, 20 January 2025, 4:00 PM")
+    assert (grade.final_score, grade.attempt) == (60, 1)
+    assert "newer work" in kinds(moodle(school, 90, "Tuesday, 21 January 2025, 4:00 PM"))
+
+
+@pytest.mark.parametrize(
+    ("status", "score"),
+    [
+        ("Submitted for grading - 3 days 23 hours late", 60),
+        (
+            "Submitted for grading - Extension granted until: Wednesday, 15 January 2025, 5:00 PM - Graded",
+            100,
+        ),
+        ("Submitted for grading - Extension granted until: some day", None),
+        ("Draft (not submitted)", None),
+    ],
+)
+def test_moodles_status_is_honoured(school, status, score):
+    assert moodle(school, 100, "Tuesday, 14 January 2025, 4:00 PM", status).final_score == score

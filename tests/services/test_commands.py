@@ -6,8 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 from autograder.cli import main
-from autograder.policy.decisions import CLASS, Mark, Memo, Rubric, RubricItem
-from autograder.services.viva import NO_CODE, make_viva
+from autograder.policy.decisions import CLASS, Mark, Rubric, RubricItem, VivaResult
+from autograder.quizzes.viva.run import NO_CODE
+from autograder.services.decide import decide
+from autograder.services.viva import make_viva
 
 ROSTER = "id,email\nann,ann@example.org\nbob,bob@example.org\ncy,cy@example.org\n"
 
@@ -50,18 +52,21 @@ def test_replay_knows_every_id_and_the_course_that_graded_the_folder(out, mlcour
 
 def test_the_log_shows_rubrics_and_notes_in_words(school, out):
     book = school.book()
-    book.decide(
-        CLASS, Rubric("why", 5, [RubricItem("1", 5, "right"), RubricItem("2", -1, "untidy")]), by="Sam"
+    decide(
+        book,
+        CLASS,
+        Rubric("why", 5, [RubricItem("1", 5, "right"), RubricItem("2", -1, "untidy")]),
+        author="Sam",
     )
-    book.decide("ann", Mark("why", ["1", "2"]), by="Sam")
-    book.decide("ann", Memo("viva", data={"outcome": "explained their code", "note": "Fine"}), by="Sam")
+    decide(book, "ann", Mark("why", ["1", "2"]), author="Sam")
+    decide(book, "ann", VivaResult("explained their code", "Fine"), author="Sam")
     said = run("log", out)
-    assert "items [1 (+5) right; 2 (-1) untidy]." in said and "items [1; 2]." in said
-    assert "[outcome: explained their code; note: Fine]" in said
+    assert "out of 5: 1 (+5) right; 2 (-1) untidy." in said and "with rubric items 1, 2." in said
+    assert "Viva: explained their code. Fine" in said
 
 
 def test_a_viva_sample_is_drawn_from_those_with_code(school, out):
-    assert [sheet.student for sheet in make_viva(school.book(), sample=2).sheets] == ["ann"]
+    assert [sheet.student for sheet in make_viva(school.book(), sample=2)] == ["ann"]
     assert NO_CODE in run("viva", out, "--student", "bob@example.org")
 
 
@@ -73,9 +78,8 @@ def test_a_terms_folder_is_refused_where_one_assignments_is_meant(school, out):
 
 
 def test_the_term_tells_of_a_flag_that_holds_nothing_back(school):
-    school.grade(
-        school.write({"ann_LATE_1_9_hw1.py": school.source(50), "bob_2_8_hw1.py": school.source(50)})
-    )
+    school.configure("late: {cutoff_days: 1}")
+    school.grade(school.timed(ann=(50, 30), bob=(50, 0)))
     said = run("term", school.term).splitlines()
     assert "Totals that an open flag may yet change: 1" in said and "mlcourse serve" in said[-1]
 

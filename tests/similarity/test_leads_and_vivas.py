@@ -1,36 +1,31 @@
 """Leads and vivas in a graded folder: the commands, the files and the app's pages."""
 
-import copy
 import csv
 import json
 import re
 import shutil
 import textwrap
-from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
 
-from autograder.services.outputs import write_outputs
-from autograder.services.grade import Options, grade_class
 from autograder.checkkit.protocol.calls import Call
 from autograder.checkkit.protocol.rules import Code
 from autograder.cli import main
-from autograder.course import Course
 from autograder.course.work import Work
 from autograder.errors import CourseError
-from autograder.gradebook import open_gradebook
 from autograder.grading.check_runner import CheckRunner
+from autograder.policy.decisions import VivaResult
 from autograder.quizzes.viva.examples import Example
 from autograder.quizzes.viva.questions import NOTHING_RUNS, TOO_LITTLE, ask
-from autograder.services.viva import make_viva
-from autograder.similarity.leads import saved_leads
+from autograder.services import similarity
+from autograder.services.decide import decide
+from autograder.services.grade import Options, grade_class
+from autograder.services.opening import open_gradebook
+from autograder.services.outputs import write_outputs
+from autograder.services.viva import kept_sheets, make_viva
 from autograder.similarity.profiles import GivenWork
-from autograder.similarity.reviews import ReviewedLeads, recurring
 from autograder.similarity.sources import SourceFile, read_source
-from autograder.web.staff.access import Access
-from autograder.web.staff.app import create_app
-from autograder.web.staff.desk import OpenTerm, key_of
 from benchmarks.disguises import PLAIN, disguised
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -91,13 +86,18 @@ def graded(toy, right, tmp_path_factory):
     roster.write_text(
         f"student,name,group\nann,Ann,G\nbob,Bob,G\ncy,={HOSTILE},\ndee,Zoë,\neve,,\nfay,,\n", "utf-8"
     )
-    grade_class(toy, root / "class", root / "toy", Options(roster=roster, search=False))
-    return root / "toy"
+    grade_class(
+        "toy",
+        root / "class",
+        root / "term" / "toy",
+        Options(roster=roster, search=False, course=toy.course.root),
+    )
+    return root / "term" / "toy"
 
 
 @pytest.fixture
 def out(graded, tmp_path):
-    return shutil.copytree(graded, tmp_path / "term" / "toy")
+    return shutil.copytree(graded.parent, tmp_path / "term") / "toy"
 
 
 def table(out):
@@ -128,7 +128,7 @@ def test_each_student_with_a_lead_has_a_row_and_partners_have_none(graded, grade
         assert not re.search("similar|solutions/", path.read_text("utf-8"), re.IGNORECASE)
 
 
-def test_an_added_folder_is_remembered_followed_and_forgotten(out, tmp_path):
+def test_an_added_folder_is_kept_and_forgotten(out, tmp_path):
     (found := tmp_path / "found").mkdir()
     assert "holds no other output folder" in run("similar", out, "--known", found, fails=True)
     (found / "Chat.MD").write_text(f"Here it is:\r\n\r\n```python\r\n{RUNNING}```\r\n", "utf-8-sig")
@@ -137,7 +137,7 @@ def test_an_added_folder_is_remembered_followed_and_forgotten(out, tmp_path):
     assert "like found/Chat.MD, open: ann (100%), bob (100%)" in said and "broken.ipynb was left out" in said
     assert "found/Chat.MD" in (out / "report.html").read_text("utf-8")
     found.rename(tmp_path / "moved")
-    assert "Nothing was compared with the known source" in run("similar", out)
+    assert "like found/Chat.MD" in run("similar", out)
     assert "Warning" not in run("similar", out, "--forget", found)
     assert "ann" not in table(out) and len(list(out.glob("staff/pairs/*"))) == 2
 
@@ -174,84 +174,67 @@ def test_a_source_that_is_not_utf8_is_refused_with_the_cause(toy, tmp_path, name
 
 
 def test_an_earlier_term_named_in_the_course_is_a_source_and_this_one_is_not(out, graded, toy_root):
-    shutil.copytree(graded, toy_root / "autumn" / "hw1")
+    shutil.copytree(graded.parent, toy_root / "autumn")
     with (toy_root / "grading.yml").open("a") as file:
         file.write(f"known_sources: [autumn, {json.dumps(str(out.parent))}]\n")
-    write_outputs(open_gradebook(Course.open(toy_root).assignment("toy"), out))
-    assert table(out)["bob"]["matches"] == "autumn/hw1/ann"
-    assert saved_leads(open_gradebook(Course.open(toy_root).assignment("toy"), out).store).known < 12
+    run("similar", out, "--course", toy_root)
+    assert table(out)["bob"]["matches"] == "autumn/toy/ann"
+    assert similarity.found_matches(open_gradebook(out)).known < 12
 
 
-def test_the_search_is_not_run_again_for_the_same_work(toy, out, monkeypatch):
-    write_outputs(book := open_gradebook(toy, out))
-    monkeypatch.setattr("autograder.similarity.leads.find_leads", lambda *_: pytest.fail("searched again"))
-    write_outputs(book)
+def test_the_search_is_not_run_again_for_the_same_work(out, monkeypatch):
+    monkeypatch.setattr(similarity, "find_leads", lambda *_: pytest.fail("searched again"))
+    assert similarity.search_class(open_gradebook(out)).leads
 
 
-@pytest.fixture
-def app(toy, out):
-    term, access = OpenTerm(out.parent, toy.course), Access()
-    client = create_app(term, access).test_client()
-    client.get(f"/?token={access.secret}")
-    client.set_cookie("marker", "Tam")
-    client.send = lambda address, **form: client.post(address, data=form | {"form_token": access.form_token})
-    yield client
-    term.publisher.cancel()
-
-
-def test_a_dismissed_lead_stays_dismissed_until_the_work_changes_and_does_not_recur(app, toy, out):
-    book = open_gradebook(toy, out)
-    found = saved_leads(book.store)
-    address = f"/a/toy/leads/{found.leads[1].key}"
-    assert address in app.get("/a/toy/leads").text
-    page = app.get(address).text
-    assert "&lt;img" in page and HOSTILE not in page and page.count("% alike") == 3
-
+def test_a_dismissed_match_stays_dismissed_until_the_work_changes_and_does_not_recur(school, right):
     def names():
-        later = copy.copy(book)
-        later.assignment = replace(toy, id="later")
-        return [each.names for each in recurring([(b, ReviewedLeads.of(found, b)) for b in (book, later)])]
+        return [each.names for each in similarity.recurring(school.book().term)]
 
-    assert names() == [(f"={HOSTILE}", "Zoë"), ("eve",)]
-    form = {"member": [key_of("cy"), key_of("dee")], "status": "dismissed", "note": "From the lecture."}
-    assert app.send(address, stamp="old", **form).status_code == 409
-    assert app.send(address, stamp=found.stamp, **form).status_code == 200
-    write_outputs(book)
-    assert (table(out)["dee"]["status"], table(out)["dee"]["note"]) == ("dismissed", "From the lecture.")
-    assert "From the lecture." in (out / "report.html").read_text("utf-8")
-    assert names() == [("eve",)] and "Nothing recurs" in app.get("/term/leads").text
-    changed = replace(found, works=found.works | {"code/cy": "other"})
-    assert ReviewedLeads.of(changed, book).status(found.leads[1]) == "open"
+    for id in ("hw1", "hw2"):
+        sources = {"cy": LOOPS, "dee": LOOPS.replace("total", "sums"), "eve": RUNNING}
+        school.grade(school.write({f"{name}/{id}.py": text for name, text in sources.items()}), id)
+    assert names() == [("cy", "dee")]
+    leads = similarity.reviewed(book := school.book())
+    (lead,) = leads.found.leads
+    for student, match in lead.closest.items():
+        decide(book, student, similarity.review_of(leads, lead, match, "dismissed", "From the lecture."))
+    write_outputs(book, report=True)
+    assert (table(book.out)["dee"]["status"], table(book.out)["dee"]["note"]) == (
+        "dismissed",
+        "From the lecture.",
+    )
+    assert "From the lecture." in (book.out / "report.html").read_text("utf-8") and names() == []
+    school.grade(
+        school.write({"cy/hw1.py": LOOPS.replace("max(X.shape[0], 1)", "len(X)"), "eve/hw1.py": RUNNING})
+    )
+    assert [table(book.out)[id]["status"] for id in ("cy", "dee")] == ["open", "dismissed"]
 
 
-def test_a_viva_asks_about_each_students_own_code_and_its_result_is_kept(app, toy, out):
+def test_a_viva_asks_about_each_students_own_code_and_its_questions_and_result_are_kept(out):
     assert "Wrote questions for" in run("viva", out)
-    sheets = {
-        sheet["student"]: sheet for sheet in json.loads((out / "staff/viva.json").read_bytes())["sheets"]
-    }
-    assert sheets["fay"]["note"] == TOO_LITTLE
-    assert sheets["ann"]["excerpts"] != sheets["bob"]["excerpts"]
-    questions = [q for excerpt in sheets["cy"]["excerpts"] for q in excerpt["questions"]]
-    assert {"change", "why"} < {question["kind"] for question in questions}
+    sheets = kept_sheets(book := open_gradebook(out))
+    assert sheets["fay"].note == TOO_LITTLE
+    assert sheets["ann"].excerpts != sheets["bob"].excerpts
+    assert {"change", "why"} < {q.kind for excerpt in sheets["cy"].excerpts for q in excerpt.questions}
     sheet, key = ((out / path).read_text("utf-8") for path in ("viva/sheets/cy.html", "staff/viva-key.html"))
     assert HOSTILE not in sheet + key
     assert "As written" in key and "As written" not in sheet + (out / "viva/print.html").read_text("utf-8")
-    address = f"/a/toy/viva/{key_of('cy')}"
-    assert "As written" in app.get(address).text
-    assert app.send(address, outcome="explained their code", note="Clear.").status_code == 200
-    assert "Clear." in app.get("/a/toy/viva").text
-    assert "Clear." not in str(open_gradebook(toy, out).grade("cy"))
+    result = decide(book, "cy", VivaResult("explained their code", "Clear."))
+    run("viva", out, "--student", "dee", "--student", "cy", "--seed", "again")
+    assert kept_sheets(book, result.at)["cy"] == sheets["cy"] != kept_sheets(book)["cy"]
+    assert kept_sheets(book)["ann"] == sheets["ann"] and "Clear." not in str(book.grade("cy"))
 
 
 def test_a_sample_is_seeded_and_its_answers_come_from_public_inputs_alone(toy, out, monkeypatch):
 
     plain, hidden = CheckRunner.run, []
     monkeypatch.setattr(CheckRunner, "run", lambda s, c, p: hidden.append(c.hidden) or plain(s, c, p))
-    book = open_gradebook(toy, out)
+    book = open_gradebook(out)
     viva = make_viva(book, sample=2)
-    assert viva == make_viva(book, sample=2) and len(viva.sheets) == 2 and viva.at_random
+    assert viva == make_viva(book, sample=2) and [sheet.at_random for sheet in viva] == [True, True]
     named = make_viva(book, sample=1, students=["cy"])
-    assert "cy" in [sheet.student for sheet in named.sheets] and not named.at_random
+    assert "cy" in [sheet.student for sheet in named] and not named[0].at_random
     assert hidden and not any(hidden)
     assert "no student has the id 'zed'" in run("viva", out, "--student", "zed", fails=True)
 

@@ -8,6 +8,7 @@ from autograder.authoring.new import new_assignment
 from autograder.authoring.sample import leftovers
 from autograder.authoring.verify.run import verify
 from autograder.course import Course
+from autograder.course.model import SHIPPED_SEED
 from autograder.errors import CourseError
 
 
@@ -17,7 +18,7 @@ def test_a_new_course_passes_verify_and_pytest_and_builds(mlcourse, tmp_path):
     mlcourse("new", "lasso", cwd=tmp_path / "solutions")
     course = Course.open(tmp_path)
     assert [stale(assignment) for assignment in course.assignments()] == [[], []]
-    assert not course.seed_warnings()
+    assert course.seed != SHIPPED_SEED
     assert "lasso: nothing to fix" in mlcourse("verify", "lasso", cwd=tmp_path).stdout
     checks = subprocess.run([sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True, text=True)
     assert "8 passed" in checks.stdout
