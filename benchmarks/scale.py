@@ -12,6 +12,7 @@ import psutil
 
 from autograder.cli.options import jobs_option
 from autograder.course import Assignment, Course
+from autograder.services.opening import open_gradebook
 
 from .classes import grade_command, write_class
 
@@ -46,7 +47,8 @@ def measure(assignment: Assignment, size: int, jobs: int, folder: Path) -> list[
     seconds = time.perf_counter() - start
     if run.returncode:
         raise click.ClickException(f"Grading {size} students failed.")
-    last_graded = max(path.stat().st_mtime for path in (out / "staff" / "records").iterdir())
+    results = [inputs.result for inputs in open_gradebook(out).all_inputs().values()]
+    last_graded = max(result.graded_at.timestamp() for result in results if result)
     report = (out / "report.html").stat()
     return [
         f"{size:,}",

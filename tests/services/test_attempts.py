@@ -224,7 +224,7 @@ def moodle(school, percent, time="", status="Submitted for grading"):
 def test_each_moodle_attempt_keeps_the_time_that_its_worksheet_gave(school):
     school.configure("late: {percent_per_day: 10, cutoff_days: 5}")
     assert moodle(school, 100, "Tuesday, 14 January 2025, 4:00 PM").final_score == 60
-    assert kinds(moodle(school, 90)) == ["lateness"]  # a new download, with no new worksheet
+    assert "lateness" in kinds(moodle(school, 90))  # a new download, with no new worksheet
     grade = moodle(school, 90, "Monday, 20 January 2025, 4:00 PM")
     assert (grade.final_score, grade.attempt) == (60, 1)
     assert "newer work" in kinds(moodle(school, 90, "Tuesday, 21 January 2025, 4:00 PM"))

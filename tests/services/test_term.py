@@ -82,8 +82,9 @@ def test_the_lowest_is_dropped_and_an_exam_counts(school):
         "term/exam.csv", "Final exam\n\nID;Exam;Score\nANN;1,5;\nbob;EX;\ncy;;\nzed;3;\n".encode("cp1252")
     )
     table = school.total()
-    assert columns(table, "exam", "total") == {"ann": ("1.5", "35"), "bob": ("", "70"), "cy": ("", "")}
-    assert "Dropped as lowest: hw1" in table["ann"]["notes"] and "zed" in school.warnings
+    assert columns(table, "exam", "total") == {"ann": ("1.5", "36.25"), "bob": ("", "70"), "cy": ("", "")}
+    assert "Dropped" not in table["ann"]["notes"]  # either drop would lower her total
+    assert "Dropped as lowest: hw2" in table["bob"]["notes"] and "zed" in school.warnings
     assert [row.held for row in school.rows] == [False, False, True]
 
 
@@ -125,7 +126,7 @@ def test_standing_extensions_adds_drops_and_groups_that_change(school):
 
 
 def test_moodles_numbers_change_between_assignments(school):
-    school.configure(TERM)
+    school.configure("late: {}")
     for id, numbers in {"hw1": (1, 2), "hw2": (2, 1)}.items():
         people = zip(("Ann Alpha", "Bob Beta"), numbers, (100, 50))
         files = {

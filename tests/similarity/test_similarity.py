@@ -14,8 +14,9 @@ from autograder.checkkit.trusted.outcome import Evidence, Hint, Outcome
 from autograder.course import Course
 from autograder.course.stubs import make_stub
 from autograder.course.work import Work
+from autograder.policy.failure_groups import wrong_answers
 from autograder.policy.results import QuestionOutcome, QuestionResult, Result
-from autograder.similarity.behaviour import WrongAnswer, wrong_answers
+from autograder.similarity.behaviour import WrongAnswer
 from autograder.similarity.leads import gather
 from autograder.similarity.profiles import MOST_FEATURES, GivenWork
 from autograder.similarity.search import Author, Search
@@ -172,9 +173,9 @@ def test_only_wrong_numbers_are_wrong_answers(toy):
         result = Result("graded", {"mean": QuestionResult("", 0, 1, {}, attempt)}, [], "confined")
         return wrong_answers(result, toy.rules)
 
-    assert answers(Evidence("ValueError")) == answers(Evidence("(3,)", [0, 0, 0])) == set()
+    assert answers(Evidence("ValueError")) == answers(Evidence("(3,)", [0, 0, 0])) == []
     assert answers(Evidence("(3,)", [1, 2, 3])) != answers(Evidence("(3,)", [1, 2, 4]))
-    assert [a.listed for a in answers(Evidence("(3,)", [1, 2, 3]), [Hint("m", "mean", "")])] == [True]
+    assert [listed for *_, listed in answers(Evidence("(3,)", [1, 2, 3]), [Hint("m", "mean", "")])] == [True]
 
 
 def test_written_answers_are_compared_without_the_question_or_formulas():

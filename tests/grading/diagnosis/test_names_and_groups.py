@@ -19,10 +19,6 @@ def scatter(X):
 """
 
 
-def record_of(work, result):
-    return Record(work, result)
-
-
 def test_like_failures_are_grouped_largest_first(hw_grader, hw_source):
     sources = {
         "right": "",
@@ -45,7 +41,7 @@ def test_like_failures_are_grouped_largest_first(hw_grader, hw_source):
 
 @pytest.mark.exhaustive
 def test_a_kept_mistake_is_named_even_beside_a_variation_or_a_second_bug(own_hw, examine, hw_source):
-    record = record_of(*examine(N_MINUS_1)[:2])
+    record = Record(*examine(N_MINUS_1)[:2])
     text = keep_as_mistake(own_hw, record, "scatter", "n_minus_1", 'Divide by "N".').read_text()
     assert "Student" not in text and "my own" not in text
     with pytest.raises(CourseError, match="already used"):
@@ -68,7 +64,7 @@ def test_a_kept_mistake_is_named_even_beside_a_variation_or_a_second_bug(own_hw,
 
 @pytest.mark.exhaustive
 def test_a_failure_that_cannot_be_reproduced_is_not_kept(own_hw, examine):
-    record = record_of(*examine("seen = []\nseen.append(2)\ndef spread(X): return sum(seen)")[:2])
+    record = Record(*examine("seen = []\nseen.append(2)\ndef spread(X): return sum(seen)")[:2])
     with pytest.raises(CourseError, match="by hand"):
         keep_as_mistake(own_hw, record, "spread", "odd", "A hint.")
     assert not own_hw.mistakes_path.exists()
