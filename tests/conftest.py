@@ -28,6 +28,7 @@ TOY = Path(__file__).parent / "toy"
 collect_ignore = ["toy"]
 # A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop in the tests' thread
 
 
 def pytest_addoption(parser):

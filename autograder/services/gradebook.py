@@ -4,6 +4,7 @@ import contextlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +16,7 @@ from ..grading.versions import course_inputs, version_of
 from ..lms.enrolment import NOT_ON_ROSTER
 from ..lms.matching import Directory
 from ..policy.attempts import Attempt, in_order
-from ..policy.decisions import CLASS, Decision, DecisionValue, Latest, MatchSubmission, Release
+from ..policy.decisions import CLASS, Decision, DecisionValue, Latest, MatchSubmission, Release, Submitted
 from ..policy.final_grade import final_grade
 from ..policy.grade import Grade
 from ..policy.inputs import ClassInputs, GradeInputs, Submitter
@@ -102,7 +103,7 @@ class Gradebook:
             assignment=self.assignment,
             version=version_of(self.course_inputs),
             decisions=dict(self._log.latest(0)),
-            collected_at=self.row.collected_at,
+            collected_at=self.collected_at,
             lms_due=self.row.lms_due,
             faults=faults + self._log.faults(0),
         )
@@ -117,6 +118,18 @@ class Gradebook:
         earlier = (term.books.get(assignment.id) for assignment in term.earlier(self))
         self._upstream = [book and book.row.revision for book in earlier], dict(term.sheet_faults)
         self._checked = term.revision, faults
+
+    @property
+    def collected_at(self) -> datetime | None:
+        """When work was last collected. Lateness that staff have entered shows that it was due by then."""
+        seen, due = self.row.collected_at, self.assignment.due
+        if seen and due and seen <= due:
+            for pk, attempts in self._attempts.items():
+                entry = self._log.latest(pk).get((Submitted.kind, ""))
+                said = entry.value if entry and attempts else None
+                if isinstance(said, Submitted) and (said.days_late or (said.at and said.at > due)):
+                    return due + timedelta(seconds=1)
+        return seen
 
     def _read(self) -> tuple[set[int], bool]:
         """Returns the submitters about whom something is new, and whether the class itself has changed."""

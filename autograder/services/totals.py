@@ -121,11 +121,8 @@ def _absent(
         return TermCell("held", held_for=text)
     if book.has_roster:
         return TermCell("not enrolled")
-    if (
-        due
-        and book.row.collected_at
-        and book.row.collected_at <= due + timedelta(days=accommodation.extension_days)
-    ):
+    collected = book.collected_at
+    if due and collected and collected <= due + timedelta(days=accommodation.extension_days):
         return TermCell("held", held_for="Nothing handed in so far. Grade a download from after it is due.")
     return TermCell("missing", 0, assignment.max_score, assignment.config.weight)
 

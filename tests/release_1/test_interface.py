@@ -70,7 +70,7 @@ def test_the_tas_commands_run_as_released(written, mlcourse):
     run("pack graded --out pages.zip")
     with zipfile.ZipFile(written / "pages.zip") as pages:
         assert any("ben" in name for name in pages.namelist())
-    assert "Filled in 9" in run("export canvas graded canvas.csv")
+    assert "Filled in 7" in run("export canvas graded canvas.csv")  # two wait for marks
     run("grade toy second --out graded --no-release --jobs 1 --course course")
     assert "SECRET" not in (written / "graded" / "students" / "ben" / "feedback.html").read_text()
 

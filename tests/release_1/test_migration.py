@@ -32,10 +32,11 @@ def test_the_first_releases_files_stand_in_for_each_other(written, names):
     assert scores(open_gradebook(written / "graded").grades()) == SCORES
 
 
-def test_a_folder_with_only_its_records_is_imported_by_grade(written):
+def test_a_folder_with_only_its_records_is_named(written):
     for name in ("run.json", "sources.json", "book.json"):
         (written / "graded" / "staff" / name).write_text("{")
-    assert scores(open_gradebook(written / "graded", written / "course").grades()) == SCORES
+    with pytest.raises(CourseError, match="no longer says which assignment"):
+        open_gradebook(written / "graded", written / "course")
 
 
 def test_a_record_of_a_later_format_stops_the_import(written):

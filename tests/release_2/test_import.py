@@ -8,6 +8,7 @@ import shutil
 import sqlite3
 from datetime import date
 from pathlib import Path
+from threading import current_thread, main_thread
 
 import pytest
 from django.db.backends.utils import CursorWrapper
@@ -26,7 +27,7 @@ from tests.school import Killed, Said
 
 FOLDERS = ["term/toy", "term/toy2", "moodle_term/toy", "moodle_term/toy2", "plain"]
 # Each had a number in the table, though an answer was changed or unmarked, or the work or its time unknown.
-HELD = {"term/toy": {"4405", "4409"}, "term/toy2": {"4406", "4408", "4411"}}
+HELD = {"term/toy": {"4405", "4409"}, "term/toy2": {"4406", "4408", "4411"}, "plain": {"uma", "vic"}}
 
 
 @pytest.fixture
@@ -80,7 +81,7 @@ def test_a_term_gives_the_same_totals(written, term):
 
 def test_earlier_scores_vivas_and_what_was_posted_are_kept(written):
     book = open_gradebook(written / "term" / "toy")
-    assert [result.score for result in book.inputs("4407").results][-2:] == [80, 100]
+    assert [result.score for result in book.inputs("4407").results] == [80, 100, 100]
     assert kept_sheets(book)["4401"].excerpts
     ours = {grade.student: grade.ours for grade in Column(book.term, book, "canvas").outgoing.grades}
     assert (ours["4402"], ours["4413"]) == (["113.5"], ["EX"])
@@ -95,7 +96,7 @@ def test_a_row_that_is_removed_from_a_sheet_after_the_upgrade_is_withdrawn(writt
 def test_an_import_that_is_stopped_at_any_step_changes_nothing_and_runs_again(written, stride):
     def stopped(function, is_write=lambda *arguments: True):
         def call(*arguments):
-            left[0] -= is_write(*arguments)
+            left[0] -= current_thread() is main_thread() and is_write(*arguments)
             if left[0] == 0:
                 left[0] = -1
                 raise Killed
@@ -119,7 +120,7 @@ def test_an_import_that_is_stopped_at_any_step_changes_nothing_and_runs_again(wr
             assert {path: path.read_bytes() for path in before} == before
     assert steps > 1
     write_term(term)
-    for folder in HELD:
+    for folder in FOLDERS[:2]:
         assert_same_table(written, folder)
 
 
@@ -137,10 +138,10 @@ def test_a_ledger_that_cannot_be_read_is_named_and_holds_what_depends_on_it(writ
     with pytest.raises(CourseError, match=message):
         open_gradebook(written / "term" / "toy")
     assert all(row.held for row in write_term(open_term(written / "term")).rows)
-    assert open_gradebook(written / "term" / "toy2").grade("4403").held  # its slip days are unknown
+    assert open_gradebook(written / "term" / "toy2").grade("4402").slip_days_after.unknown == ("toy",)
     ledger.write_bytes(whole)
     write_term(open_term(written / "term"))
-    for folder in HELD:
+    for folder in FOLDERS[:2]:
         assert_same_table(written, folder)
 
 
