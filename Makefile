@@ -1,17 +1,29 @@
 # Each target makes the environment in .venv first.
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
+STORAGE_TESTS := $(addprefix tests/,cli db lms release_1 release_2 services web)
 
-.PHONY: compiled demo test test-all test-libraries test-wine lint verify benchmark
+.PHONY: compiled demo test test-browser test-orders test-postgresql test-all test-libraries test-wine lint verify benchmark
 
 demo: .venv/.installed
 	$(BIN)/mlcourse demo --out demo
 
 test: compiled
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal -m "not exhaustive" $(ARGS)
+	$(PYTEST) -m "not (exhaustive or browser or postgresql or platforms)" $(ARGS)
+
+test-browser: compiled
+	$(PYTEST) -m "browser and not platforms" $(ARGS)
+
+test-orders: compiled
+	$(PYTEST) -m state_machine $(ARGS)
+
+test-postgresql: compiled
+	$(PYTEST) --postgresql -m "postgresql or not (exhaustive or browser or platforms)" $(STORAGE_TESTS) $(ARGS)
 
 test-all: compiled
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal $(ARGS)
+	$(PYTEST) -m "not (postgresql or platforms)" $(ARGS)
+	$(MAKE) test-postgresql
 
 # PyTorch gets an environment of its own. Point pip at a CPU build first, or it fetches several GB.
 test-libraries:
