@@ -26,7 +26,7 @@ _LEFT_OUT = """
     authoring bundle/scripts cli db demo grading/workers lms quizzes services
     shipped similarity web __main__.py
 """
-_REPORTS = "__init__ explanation gradescope leaderboard templating"
+_REPORTS = "__init__ explanation gradescope leaderboard source_files templating"
 _OTTER_CONFIG = {"plugins": [f"{__package__}.plugin.Grading"], "show_hidden": True, "logo": False}
 
 

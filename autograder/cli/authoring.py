@@ -101,9 +101,9 @@ def _import(root: Path, notebook: Path, id: str) -> "Assignment":
         click.secho(indent(fault, "    ").lstrip(), fg="red")
     if report.faults:
         warn(
-            f"The solution passes {len(tests) - len(report.faults)} of {len(tests)} tests. Work that fails "
-            "one of the others is held for staff. Change the test, or give its question 'dropped: true' in "
-            "grading.yml."
+            f"The solution passes {len(tests) - len(report.faults)} of {len(tests)} tests. If the others "
+            "pass in Jupyter here, they cannot cross the trust boundary. Work that fails one is held "
+            "for staff. Change the test, or give its question 'dropped: true' in grading.yml."
         )
     elif tests:
         click.echo("The solution passes every test.")

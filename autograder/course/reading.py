@@ -226,7 +226,12 @@ def _inconsistencies(place: Place, assignment: AssignmentConfig) -> Iterator[Pro
             if "." in function and function.partition(".")[0] in listed:
                 yield (*here, "functions"), f"{function} is listed, and so is its whole class. Keep one."
             if owners.setdefault(function, name) != name and not assignment.notebook:
-                yield (*here, "functions"), f"{function} already belongs to '{owners[function]}'. Keep one."
+                steps = " To grade one variable at each step, write a notebook, and use `mlcourse import`."
+                yield (
+                    (*here, "functions"),
+                    f"{function} already belongs to '{owners[function]}'. Keep one."
+                    + steps * (question.kind == "answer"),
+                )
         for other in question.depends_on:
             if other not in earlier:
                 yield (

@@ -11,6 +11,10 @@ from ...checkkit.source.plan import NotebookTest
 from ...course.stubs import valid_statements
 from .source import Source, SourceCell
 
+_OUTPUT = re.compile(
+    r"""["'](?:\./)?((?:\w[\w-]*/)*\w[\w-]*\.(?:[ct]sv|txt|json|np[yz]|png|jpg|pdf|md))["']"""
+)
+
 
 @dataclass(frozen=True)
 class _Origin:
@@ -41,6 +45,12 @@ def resolve_names(source: Source) -> ResolvedNames:
     origins: dict[bool, dict[str, _Origin]] = {False: {}, True: {}}  # by whether the test is hidden
     tests, stars, read = [], [], set[str]()
     functions: dict[str, list[str]] = {name: [] for name in source.questions}
+    named = {
+        name
+        for cell in source.cells
+        if cell.role == "answer"
+        for name in _OUTPUT.findall(cell.solution or "")
+    }
     for cell in source.cells:
         for statement in statements_of(cell.solution) if cell.kind == "code" and cell.role != "test" else []:
             used = {node.id for node in module_level(statement) if isinstance(node, ast.Name)}
@@ -51,7 +61,9 @@ def resolve_names(source: Source) -> ResolvedNames:
             read |= _read_by_functions(statement)
         for test in [test for question in cell.tested for test in source.tests if test.question == question]:
             table = origins[test.hidden]
-            tests.append(_resolved(test, table))
+            tests.append(
+                replace(_resolved(test, table), outputs=sorted(named & {*_OUTPUT.findall(test.code)}))
+            )
             functions[test.question] += [name for name in tests[-1].variables if table[name].is_function]
             for statement in ast.parse(test.code).body if source.shared else []:
                 for hidden in {test.hidden, True}:

@@ -86,4 +86,4 @@ def _fault(test: NotebookTest, outcome: Outcome) -> str:
         reason += (
             "\nOtter takes the expected value from the cell's saved output. Run the notebook, and save it."
         )
-    return f"The solution does not pass this test of {test.question} across the trust boundary.\n{reason}"
+    return f"The solution does not pass this test of {test.question}.\n{reason}"

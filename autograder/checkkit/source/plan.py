@@ -43,6 +43,7 @@ class NotebookTest:
     helpers: list[str] = field(default_factory=list)  # those of `given` that a given cell defines
     earlier: list[str] = field(default_factory=list)  # names that an earlier test set
     variables: list[str] = field(default_factory=list)  # names that the notebook's cells set
+    outputs: list[str] = field(default_factory=list)  # files that it reads, and the cells write
     allowed: list[str] = field(default_factory=list)  # what it needed of the solution's objects
 
 

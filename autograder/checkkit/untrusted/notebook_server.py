@@ -6,12 +6,14 @@ Requests are pickles, as the grader is trusted. Replies are data: see `protocol.
 import contextlib
 import inspect
 import io
+import os
 import pickle
 import random
 import re
 import sys
 from collections.abc import Mapping, MappingView, Sequence, Set
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,6 +27,7 @@ from .kernel import Kernel, TimeUp, time_limit
 from .module_server import Server
 
 _MOST_PRINTED = 1 << 20  # characters in one call, which a doctest compares
+_FIXED = (type(None), bool, int, float, str)
 _CHANGEABLE = ("list", "dict", "set", "ndarray", "DataFrame", "Series", "Tensor")
 
 
@@ -62,11 +65,10 @@ class NotebookServer(Server):
             with contextlib.redirect_stdout(output), time_limit(seconds):
                 function, args, kwargs = self._unpickle(request)
                 every = enumerate([*args, *kwargs.values()])
-                watched = {i: v for i, v in every if type(v).__name__ in _CHANGEABLE}
-                watched = {i: v for i, v in watched.items() if id(v) not in self._indices}
-                before = {i: self._encode(value) for i, value in watched.items()}
+                watched = {i: v for i, v in every if type(v) not in _FIXED and id(v) not in self._indices}
+                before = {i: self._snapshot(value) for i, value in watched.items()}
                 kind, answer = "value", function(*args, **kwargs)
-                changed = {i: v for i, v in watched.items() if self._encode(v) != before[i]}
+                changed = {i: v for i, v in watched.items() if self._snapshot(v) != before[i]}
             for index in [i for i, value in watched.items() if value is answer]:
                 kind, answer = "argument", index
         except BaseException as error:
@@ -79,6 +81,15 @@ class NotebookServer(Server):
             return self._encode([kind, answer, changed, printed])
         except wire.NotData:
             return self._encode([kind, self._lend(answer, whole=True), {}, printed])
+
+    def _snapshot(self, argument: Any) -> bytes:
+        """Gives bytes that differ once a call has changed its argument."""
+        if type(argument).__name__ in _CHANGEABLE:
+            return self._encode(argument)
+        try:
+            return b"" if isinstance(argument, Handle) else pickle.dumps(argument)
+        except Exception:
+            return b""
 
     def _encode(self, value: Any) -> bytes:
         return values.encode(value, self._lend)
@@ -113,7 +124,10 @@ class NotebookServer(Server):
                 case ("object", index):
                     return self._objects[index]
                 case ("leaf", number, tensor):
-                    return self._leaves.setdefault(number, pickle.loads(tensor))
+                    if tensor:
+                        self._leaves[number], gradient = pickle.loads(tensor)
+                        self._leaves[number].grad = gradient
+                    return self._leaves[number]
             return make_handle(list(reference), self._call_out)
 
         return type("Reader", (pickle.Unpickler,), {"persistent_load": staticmethod(find)})(
@@ -174,10 +188,14 @@ class NotebookServer(Server):
             return "".join(inspect.getblock(lines[start:]))
         return inspect.getsource(value)
 
-    def backward(self, tensor: Any, gradient: Any) -> dict[int, Any]:
+    def written_files(self, names: list[str]) -> dict[str, bytes]:
+        """Gives those of the files that the cells have written."""
+        return {name: Path(name).read_bytes() for name in names if os.path.isfile(name)}
+
+    def backward(self, tensor: Any, gradient: Any, numbers: list[int]) -> list[Any]:
         """Carries a gradient through the student's graph, and gives what reaches the test's own tensors."""
-        tensor.backward(gradient, retain_graph=True)
-        reached = {number: leaf.grad for number, leaf in self._leaves.items() if leaf.grad is not None}
-        for leaf in self._leaves.values():
+        leaves = [self._leaves[number] for number in numbers]
+        for leaf in leaves:
             leaf.grad = None
-        return reached
+        tensor.backward(gradient, retain_graph=True)
+        return [leaf.grad for leaf in leaves]

@@ -3,6 +3,8 @@ import random
 
 import pytest
 
+from autograder.similarity.profiles import GivenWork
+
 SORT, KEEP = "rows = sorted(rows)", "rows = [row for row in rows if row <= limit]"
 
 
@@ -121,3 +123,13 @@ def test_several_changes_together_neither_lose_nor_gain_points(nbgrader):
         for _ in range(3):
             cells.insert(rng.randrange(len(cells)), code(rng.choice(["print(rows)", "oops", ""])))
         assert nbgrader.lost(cells=cells) == {"values": 1}, [cell["source"] for cell in cells]
+
+
+def test_answers_that_only_set_variables_are_compared_for_similarity(nbgrader):
+    given = GivenWork.of(nbgrader.assignment)
+    own = "order = np.argsort(np.array(rows) * 2.5 - 1)\nrows = [rows[i] for i in order.tolist()]"
+    first, renamed, other = (
+        given.profile(nbgrader.work(nbgrader.cells((SORT, text))), "code")
+        for text in (own, own.replace("order", "places"), SORT)
+    )
+    assert first.digest == renamed.digest != other.digest

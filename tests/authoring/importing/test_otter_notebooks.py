@@ -5,6 +5,7 @@ import pytest
 
 from autograder.authoring import build_handout
 from autograder.policy.disclosure import disclose, remarks
+from autograder.submissions import read_work
 
 MEAN = "answer = heights.mean()"
 
@@ -136,8 +137,6 @@ def test_typed_answers_go_to_their_written_questions(otter):
 
 
 def test_the_notebook_is_found_under_any_name_and_beside_a_blank_copy(otter, tmp_path):
-    from autograder.submissions import read_work
-
     for name, solved in (("hw.ipynb", False), ("mine (1).py", True)):
         (tmp_path / name).write_text(json.dumps({"cells": otter.cells(solved=solved)}))
     work = read_work({path.name: path for path in tmp_path.iterdir()}, otter.assignment)
@@ -145,8 +144,6 @@ def test_the_notebook_is_found_under_any_name_and_beside_a_blank_copy(otter, tmp
 
 
 def test_a_damaged_or_foreign_notebook_is_held(otter, tmp_path):
-    from autograder.submissions import read_work
-
     (tmp_path / "hw.ipynb").write_text('{"cells": [')
     assert "damaged" in read_work({"hw.ipynb": tmp_path / "hw.ipynb"}, otter.assignment).problem
     assert "right file" in otter.work([{"cell_type": "code", "source": "x = 1"}]).flags[0]

@@ -1,7 +1,6 @@
 """The tests' line to one run of a student's process: sends requests, and rebuilds what comes back."""
 
 import builtins
-import contextlib
 import io
 import operator
 import pickle
@@ -26,6 +25,7 @@ from .objects import OBJECTS, ObjectReference, StudentFunction, StudentObject, i
 from .tensors import Tensors
 
 TEST_MODULE = "__test__"  # the module of what a test defines
+MOVES = "moves"  # among what a test is allowed, if the solution changes an object that it is passed
 _AFTER_TIME_OUT = 0.1  # the share of the limit that a function gets once it has timed out
 _MOST_CLASSES = 2000
 
@@ -49,7 +49,6 @@ class Link:
         self.modules = modules
         self._process = process
         self._lent: list[tuple[Any, dict[str, Any]]] = []  # the tests' objects, with what may be called
-        self._classes: dict[int, Callable[[], type]] = {}
         self.tensors = Tensors(self)
         self.namespace, self._server = self.held(0), self.held(1)
         self.begin([])
@@ -61,6 +60,8 @@ class Link:
         self.ending: Exception | None = None
         self.functions: list[str] = []
         self.calls = 0
+        self._classes: dict[int, Callable[[], type]] = {}
+        self.on_move: Callable[[Any, Any], None] = lambda old, new: None
         self._generators: SharedGenerators | None = None
 
     def watch_generators(self, is_seeded: bool) -> None:
@@ -121,6 +122,7 @@ class Link:
     def _request(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any], name: str) -> Any:
         if self.sealed or self.ending:
             raise self.end(Deferred())
+        self.tensors.sent = {}
         process, request = self._process, self._pickle((function, args, kwargs))
         if len(request) > wire.MAX_BYTES:
             raise self.end(TooLarge(f"The test passes more than {wire.MAX_BYTES >> 20} MB in one call."))
@@ -139,7 +141,11 @@ class Link:
         if type(message) is list and len(message) == 4 and type(message[2]) is dict:
             arguments = dict(enumerate([*args, *kwargs.values()]))
             for index in message[2].keys() & arguments.keys():
-                _update(arguments[index], message[2][index])
+                if is_held(changed := message[2][index]) and self.permits(MOVES):
+                    self.on_move(arguments[index], changed)
+                    arguments[index] = changed
+                else:
+                    _update(arguments[index], changed)
             sys.stdout.write(message[3] if type(message[3]) is str else "")
             match message[0], message[1]:
                 case str("value"), answer:
@@ -212,22 +218,41 @@ class Link:
         return self._pickle(self._lent[int(index)][1][method](*args, **kwargs))
 
 
-def _update(argument: Any, changed: Any) -> None:
-    """Repeats on the test's own value what the student's function did to its copy."""
-    if type(argument) is not type(changed):
-        return
+def _update(argument: Any, changed: Any) -> Any:
+    """Repeats on the test's own value what the student's function did to its copy. Returns what to keep."""
+    if type(argument) is not type(changed) or is_held(changed) or argument is changed:
+        return changed
     if isinstance(argument, list):
-        argument[:] = changed
-    elif isinstance(argument, dict | set):
+        argument[:] = [*map(_update_item, argument, changed)] if len(argument) == len(changed) else changed
+    elif isinstance(argument, dict):
+        items = {key: _update_item(argument.get(key), item) for key, item in changed.items()}
+        argument.clear()
+        argument.update(items)
+    elif isinstance(argument, set):
         argument.clear()
         argument.update(changed)
-    elif isinstance(argument, np.ndarray):
-        with contextlib.suppress(ValueError):  # it was reshaped, or the test's is read-only
-            argument[...] = changed
+    elif (
+        isinstance(argument, np.ndarray)
+        and argument.shape == changed.shape
+        and argument.dtype == changed.dtype
+        and argument.flags.writeable
+    ):
+        argument[...] = changed
     elif is_frame(argument) or is_series(argument):
         type(argument).__init__(argument, changed)
-    elif type(argument).__module__.startswith("torch"):
-        argument.data, argument.grad = changed.data, changed.grad
+    elif type(argument).__module__.startswith("torch") and argument.shape == changed.shape:
+        argument.data = changed.data
+        if argument.is_leaf and changed.is_leaf:
+            argument.grad = changed.grad
+    else:
+        return changed
+    return argument
+
+
+def _update_item(item: Any, changed: Any) -> Any:
+    """Keeps a tensor that needs gradients the same object, as an optimiser's step does."""
+    is_weight = type(item).__module__.startswith("torch") and getattr(item, "requires_grad", False)
+    return _update(item, changed) if is_weight else changed
 
 
 def _exception(kind: type, argument: Any, place: str) -> Exception:

@@ -164,7 +164,12 @@ class NotebookProcess(StudentProcess):
         self._done.add(test.name)
         self.has_met_hidden |= test.hidden and not sealed
         verdict = Verdict()
-        with contextlib.suppress(Interrupted), self.tests.surroundings.entered(scope):
+        with contextlib.suppress(Interrupted), self.tests.surroundings.entered(scope, test.code):
+            wanted = [name for name in test.outputs if name not in self.tests.surroundings.files]
+            written = link.ask("written_files", wanted) if wanted else {}
+            for name in wanted if type(written) is dict else []:
+                if type(written.get(name)) is bytes:
+                    self.tests.surroundings.provide(name, written[name])
             scope.prepare(sealed)
             seed_generators(self._seed(test))
             link.watch_generators("seed" in test.code + "".join(test.given.values()))

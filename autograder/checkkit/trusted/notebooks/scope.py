@@ -6,6 +6,7 @@ import contextlib
 import copy
 import importlib
 import operator
+import re
 import sys
 from collections.abc import Iterator
 from types import CodeType
@@ -16,6 +17,7 @@ from .link import TEST_MODULE, Deferred, Link
 from .objects import OBJECTS, StudentFunction, is_held, reference_of, same
 
 UNKNOWN: Any = object()  # what a test would have set, had it not been deferred
+_IMPORT = re.compile(r"(?m)^(?:>>> |\.\.\. )? *((?:from [\w.]+ )?import [\w., ]*\w)")
 _SCALARS = (bool, int, float, str)
 
 
@@ -34,14 +36,16 @@ class Scope(dict[str, Any]):
 
     def prepare(self, sealed: bool) -> None:
         """Fetches the variables that the test names, whichever way it then goes, and may seal the link."""
-        self._link.sealed = sealed
-        for name, statement in self._test.given.items():  # first, so that classes get their real bases
-            if statement.startswith(("import ", "from ")) and name not in self._test.variables:
-                with contextlib.suppress(ImportError):
-                    self[name]
-        self._link.sealed = False
+        self._link.on_move = self._follow
+        for statement in _IMPORT.findall("\n".join([*self._test.given.values(), self._test.code])):
+            with contextlib.suppress(Exception):  # first, so that the student's classes get their real bases
+                exec(statement, {})
         self._fetch(self._test.variables)
         self._link.sealed = sealed
+
+    def _follow(self, old: Any, new: Any) -> None:
+        """Has the test go on with the student's copy of its own object, such as a model that was fitted."""
+        dict.update(self, {name: new for name, value in dict.items(self) if value is old})
 
     def _fetch(self, names: list[str]) -> None:
         found = self._link.ask("variables", names) if names else {}

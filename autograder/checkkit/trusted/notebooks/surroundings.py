@@ -17,7 +17,9 @@ from unittest import mock
 
 from .objects import is_class, is_held, reference_of
 
-_STARTS_A_PROGRAM = {
+_GUARDED = {
+    "open",
+    "pickle.find_class",
     "os.exec",
     "os.fork",
     "os.posix_spawn",
@@ -39,6 +41,8 @@ class Surroundings:
             Path(self._folder, name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, Path(self._folder, name))
         self.modules = {name.partition("/")[0].removesuffix(".py") for name in files if name.endswith(".py")}
+        self.files = set(files)
+        self._provided: list[Path] = []
         self._loaded: dict[str, ModuleType] = {}
 
     def close(self) -> None:
@@ -46,8 +50,8 @@ class Surroundings:
         self._temporary.cleanup()
 
     @contextlib.contextmanager
-    def entered(self, scope: dict[str, Any]) -> Iterator[None]:
-        """Makes them the current folder's files, and `scope` the module `__main__`."""
+    def entered(self, scope: dict[str, Any], code: str) -> Iterator[None]:
+        """Makes them the current folder's files, and `scope` the module `__main__`, for a test's `code`."""
         _install_guard()
         others = self._swap(self._loaded)
         sys.path.insert(0, self._folder)
@@ -60,12 +64,22 @@ class Surroundings:
                 mock.patch.object(inspect, "getsource", _source),
             ):
                 _running.folder = self._folder
+                _running.refuses_pickles = "loads(" in code or "BytesIO" in code  # of the student's bytes
                 yield
         finally:
             _running.folder = None
+            while self._provided:
+                self._provided.pop().unlink(missing_ok=True)
             sys.modules["__main__"], sys.dont_write_bytecode = main, no_bytecode
             sys.path.remove(self._folder)
             self._loaded = self._swap(others)
+
+    def provide(self, name: str, content: bytes) -> None:
+        """Adds a file that the student's cells wrote, until the test ends. It could hold a pickle."""
+        self._provided.append(Path(self._folder, name))
+        self._provided[-1].parent.mkdir(parents=True, exist_ok=True)
+        self._provided[-1].write_bytes(content)
+        _running.refuses_pickles = True
 
     def _swap(self, modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
         """Puts `modules` in the place of those that have the helpers' names, and returns those."""
@@ -106,11 +120,9 @@ def _install_guard() -> None:
 
 def _guard(event: str, arguments: tuple[Any, ...]) -> None:
     """Keeps a test that opens a path from the student's variable away from the course's secrets."""
-    if (
-        event != "open"
-        and event not in _STARTS_A_PROGRAM
-        or not (folder := getattr(_running, "folder", None))
-    ):
+    if event not in _GUARDED or not (folder := getattr(_running, "folder", None)):
+        return
+    if event == "pickle.find_class" and not _running.refuses_pickles:
         return
     if event == "open":
         if isinstance(arguments[0], int):
@@ -124,7 +136,10 @@ def _guard(event: str, arguments: tuple[Any, ...]) -> None:
         if frame.f_code.co_filename.startswith("<frozen importlib"):
             return
         frame = frame.f_back
-    raise PermissionError("A test can read only the files beside the notebook, and can start no program.")
+    raise PermissionError(
+        "A test can read only the files beside the notebook. It can start no program, and load "
+        "no pickle of the student's."
+    )
 
 
 @cache

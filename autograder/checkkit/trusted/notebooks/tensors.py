@@ -1,9 +1,8 @@
 """PyTorch's tensors cross as copies. Gradients, and changes to a model's weights, follow them."""
 
 import importlib
-import operator
 import pickle
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -15,48 +14,78 @@ class Tensors:
 
     def __init__(self, link: "Link") -> None:
         self._link = link
-        self._sent: list[Any] = []
-        self._parameters: dict[int, tuple[Any, Any]] = {}  # by index: our copy, and its values as last seen
+        self._count = 0
+        self.sent: dict[int, Any] = {}  # those in the present request, by number
+        self._parameters: dict[int, Any] = {}  # our copies of the student's, by index
+        self._seen: dict[int, list[Any]] = {}  # their values and gradients, as the student's process has them
 
     def build(self, array: Any, gradient: Any, needs_gradient: Any, is_parameter: Any, index: Any) -> Any:
         """Makes the copy of a student's tensor."""
         torch = importlib.import_module("torch")
         tensor = torch.tensor(array)
-        if index in self._parameters:
-            self._parameters[index][0].data, tensor = tensor, self._parameters[index][0]
-        elif index is not None:
-            tensor = torch.nn.Parameter(tensor, False) if is_parameter else tensor
-            if needs_gradient:
-                tensor.requires_grad_().register_hook(partial(self._backward, int(index)))
-                tensor = tensor if is_parameter or gradient is not None else tensor.clone()
-        if tensor.is_leaf:
-            tensor.grad = None if gradient is None else torch.tensor(gradient)
         if is_parameter:
-            tensor.requires_grad_(bool(needs_gradient))
-            self._parameters[int(index)] = tensor, tensor.detach().clone()
+            if index not in self._parameters:
+                self._parameters[int(index)] = torch.nn.Parameter(tensor, tensor.is_floating_point())
+            self._parameters[index].data, tensor = tensor, self._parameters[index]
+        elif needs_gradient and gradient is None:
+            backward = partial(self._backward, int(index), list(self.sent))
+            return _bridge().apply(backward, tensor.requires_grad_(), *self.sent.values())
+        tensor.requires_grad_(bool(needs_gradient))
+        tensor.grad = None if gradient is None else torch.tensor(gradient)
+        if is_parameter:
+            self._seen[index] = _state(tensor)
         return tensor
 
     def reference(self, value: Any) -> tuple[Any, ...] | None:
         """Says how to send a tensor that needs gradients. Any other is pickled."""
-        for index, (parameter, _) in self._parameters.items():
-            if parameter is value:
-                return "object", index
-        if not isinstance(value, importlib.import_module("torch").Tensor) or not value.requires_grad:
+        torch = importlib.import_module("torch")
+        if not isinstance(value, torch.Tensor):
             return None
-        self._sent.append(value)
-        copy = value.detach().requires_grad_()
-        copy.grad = value.grad if value.is_leaf else None
-        return "leaf", len(self._sent) - 1, pickle.dumps(copy)
+        for index in [index for index, parameter in self._parameters.items() if parameter is value]:
+            return "object", index
+        for number in [number for number, sent in self.sent.items() if sent is value]:
+            return "leaf", number, b""
+        if not value.requires_grad:
+            return None
+        self._count += 1
+        self.sent[self._count] = value
+        copy = value.detach().clone().requires_grad_()
+        copy = torch.nn.Parameter(copy) if isinstance(value, torch.nn.Parameter) else copy
+        return "leaf", self._count, pickle.dumps((copy, value.grad if value.is_leaf else None))
 
     def send_changes(self) -> None:
-        """Passes on what the test has written into the student's parameters."""
-        for index, (parameter, seen) in list(self._parameters.items()):
-            if parameter.shape != seen.shape or not parameter.detach().equal(seen):
-                self._parameters[index] = parameter, parameter.detach().clone()
-                self._link.apply(setattr, self._link.held(index), "data", parameter.detach())
+        """Passes on what the test has written into the student's parameters and their gradients."""
+        for index, parameter in list(self._parameters.items()):
+            for name, now, seen in zip(("data", "grad"), _state(parameter), self._seen[index]):
+                if now is not seen and (now is None or seen is None or not _are_equal(now, seen)):
+                    self._link.apply(setattr, self._link.held(index), name, now)
+                    self._seen[index] = _state(parameter)
 
-    def _backward(self, index: int, gradient: Any) -> None:
-        for number, reached in self._link.ask("backward", self._link.held(index), gradient).items():
-            self._sent[number].backward(reached, retain_graph=True)
-        for other in list(self._parameters.keys() - {index}):  # reading one again brings its gradient
-            self._link.apply(operator.itemgetter(0), [self._link.held(other)])
+    def _backward(self, index: int, numbers: list[int], gradient: Any) -> list[Any]:
+        self.send_changes()
+        reached = self._link.ask("backward", self._link.held(index), gradient, numbers)
+        self._link.apply(list, [self._link.held(index) for index in self._parameters])  # with new gradients
+        return list(reached)
+
+
+def _state(parameter: Any) -> list[Any]:
+    return [None if part is None else part.detach().clone() for part in (parameter, parameter.grad)]
+
+
+def _are_equal(left: Any, right: Any) -> bool:
+    return bool(left.dtype == right.dtype and left.equal(right))
+
+
+@cache
+def _bridge() -> Any:
+    """Makes the step of a graph whose gradient the student's process works out."""
+
+    def forward(context: Any, backward: Any, result: Any, *inputs: Any) -> Any:
+        context.remote = backward
+        return result.detach().clone()
+
+    def backward(context: Any, gradient: Any) -> tuple[Any, ...]:
+        return None, None, *context.remote(gradient.detach())
+
+    members = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
+    return type("StudentsGraph", (importlib.import_module("torch").autograd.Function,), members)
