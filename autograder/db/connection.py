@@ -67,11 +67,15 @@ class Database:
             self.back_up()
             _migrate()
 
+    def make_tables(self) -> None:
+        """Gives this database, which must be new and in use, its tables."""
+        _migrate()
+
     def add_queue(self) -> None:
         """Makes or upgrades the task queue's table, which takes a while and which only a site needs."""
         self.activate()
         with FileLock(self.staff / ".lock"):
-            _migrate(with_queue=True)
+            _migrate_apps("django_tasks_database")
 
     @classmethod
     def create(cls, staff: Path, fill: Callable[[], object]) -> None:
@@ -102,7 +106,7 @@ class Database:
         present = connections["default"]
         if present.settings_dict is not self._settings:
             present.close()
-            connections["default"] = self._connection()
+            connections["default"] = self.connection()
             connections.settings["default"] = self._settings
         elif not present.execute_wrappers:
             present.execute_wrappers.append(self._explaining_errors)
@@ -110,15 +114,16 @@ class Database:
     @contextlib.contextmanager
     def using(self) -> Iterator[None]:
         """Makes this the database that models use, for a while and in this thread only."""
-        before, connections["default"] = connections["default"], self._connection()
+        before, connections["default"] = connections["default"], self.connection()
         try:
             yield
         finally:
             connections["default"].close()
             connections["default"] = before
 
-    def _connection(self) -> Any:
-        connection = load_backend(self._settings["ENGINE"]).DatabaseWrapper(self._settings)
+    def connection(self, alias: str = "default") -> Any:
+        """Returns a new connection of Django's to this database."""
+        connection = load_backend(self._settings["ENGINE"]).DatabaseWrapper(self._settings, alias)
         connection.execute_wrappers.append(self._explaining_errors)
         return connection
 
@@ -183,9 +188,12 @@ def _postgresql(staff: Path, schema: str) -> dict[str, Any]:
     return {"ENGINE": "django.db.backends.postgresql", "NAME": options.pop("dbname", ""), "OPTIONS": options}
 
 
-def _migrate(with_queue: bool = False) -> None:
+def _migrate() -> None:
+    _migrate_apps("db", "sessions")
+
+
+def _migrate_apps(*apps: str) -> None:
     from django.db.migrations.executor import MigrationExecutor
 
     executor = MigrationExecutor(connections["default"])
-    leaves = executor.loader.graph.leaf_nodes()
-    executor.migrate([leaf for leaf in leaves if with_queue or leaf[0] != "django_tasks_database"])
+    executor.migrate([leaf for leaf in executor.loader.graph.leaf_nodes() if leaf[0] in apps])

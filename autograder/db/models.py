@@ -274,15 +274,6 @@ class PublicFeedback(models.Model):
     at = models.DateTimeField(default=timezone.now)
 
 
-class AssignedPage(models.Model):
-    """A student's word that a page of a PDF, or a photo, answers a written question."""
-
-    attempt = models.ForeignKey(Attempt, PROTECT)
-    question = models.TextField()
-    path = models.TextField()
-    page = models.IntegerField()  # from 0
-
-
 class RegradeRequest(models.Model):
     """A student's question about one score, and staff's reply."""
 

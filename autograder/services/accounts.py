@@ -22,9 +22,11 @@ def secret_key(term: Term) -> str:
     return path.read_text()
 
 
-def role_of(user: User) -> str:
-    """Returns a user's role in the term, or nothing if they are not enrolled."""
-    return models.Enrolment.objects.filter(user=user).values_list("role", flat=True).first() or ""
+def role_of(term: Term, user: User) -> tuple[str, int]:
+    """Returns a user's role and enrolment. They have neither if they are not enrolled, or have dropped."""
+    role, person = models.Enrolment.objects.filter(user=user).values_list("role", "pk").first() or ("", 0)
+    with term.reading():
+        return ("", 0) if role == "student" and term.people.accommodation(person).dropped else (role, person)
 
 
 def local_user(name: str = "") -> User:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
+from django.shortcuts import render
 
 from ..errors import CourseError
 from .site import Request, Site
@@ -66,7 +67,7 @@ class FollowTerm(Middleware):
         """Returns a refusal if the course cannot be read. Only staff are told why."""
         try:
             if getattr(view, "role", None):
-                request.site.follow()
+                request.site.follow(at_once=request.role.is_staff)
         except CourseError as error:
             text = str(error) if request.role.is_staff else "The course is being changed. Try again soon."
             return refusal(request, 503, text)
@@ -74,10 +75,17 @@ class FollowTerm(Middleware):
 
 
 def refusal(request: HttpRequest, status: int, text: str) -> HttpResponse:
-    """Returns why a request is refused: as `notice` to a script that asks for JSON, or else as text."""
+    """Returns why a request is refused: as `notice` to a script that asks for JSON, as a page, or as text."""
     if request.headers.get("Accept") == "application/json":
         return JsonResponse({"notice": text}, status=status)
+    if wants_a_page(request):
+        return render(request, "site/refusal.html", {"status": status, "text": text}, status=status)
     return HttpResponse(text + "\n", status=status, content_type="text/plain; charset=utf-8")
+
+
+def wants_a_page(request: HttpRequest) -> bool:
+    """Says whether a browser will show the response."""
+    return request.headers.get("Accept", "").startswith("text/html")
 
 
 def forged(request: HttpRequest, reason: str = "") -> HttpResponse:

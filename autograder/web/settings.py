@@ -12,6 +12,7 @@ from .site import Site
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 LARGEST_REQUEST = 20 * 2**20
+_VALIDATORS = "django.contrib.auth.password_validation"
 _WEB = Path(__file__).parent
 
 _FIXED = {
@@ -19,6 +20,7 @@ _FIXED = {
     "MIDDLEWARE": [
         "autograder.web.middleware.SecurityHeaders",
         "django.middleware.security.SecurityMiddleware",
+        "django.middleware.clickjacking.XFrameOptionsMiddleware",
         "autograder.web.middleware.OpenSite",
         "django.contrib.sessions.middleware.SessionMiddleware",
         "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -41,6 +43,16 @@ _FIXED = {
     "SESSION_COOKIE_AGE": 30 * 24 * 3600,
     "DATA_UPLOAD_MAX_MEMORY_SIZE": LARGEST_REQUEST,
     "DATA_UPLOAD_MAX_NUMBER_FIELDS": 10_000,
+    "DATA_UPLOAD_MAX_NUMBER_FILES": 500,  # more than a hand-in may have, which has a refusal of its own
+    "AUTH_PASSWORD_VALIDATORS": [
+        {"NAME": f"{_VALIDATORS}.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+        {"NAME": f"{_VALIDATORS}.UserAttributeSimilarityValidator"},
+        {"NAME": f"{_VALIDATORS}.CommonPasswordValidator"},
+        {"NAME": f"{_VALIDATORS}.NumericPasswordValidator"},
+    ],
+    "SECURE_HSTS_SECONDS": 180 * 24 * 3600,
+    "SECURE_HSTS_INCLUDE_SUBDOMAINS": True,
+    "SECURE_HSTS_PRELOAD": True,
 }
 
 
@@ -56,6 +68,7 @@ def application(site: Site) -> WSGIHandler:
         "CSRF_COOKIE_SECURE": is_tls,
         "SESSION_COOKIE_NAME": f"mlcourse-{own}",
         "SESSION_COOKIE_SECURE": is_tls,
+        "SECURE_SSL_REDIRECT": is_tls,
     }
     for name, value in values.items():
         setattr(settings, name, value)

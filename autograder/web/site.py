@@ -1,13 +1,16 @@
 """The term that is being served, and what every view finds on its request."""
 
+import math
 import os
 import secrets
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from django.http import HttpRequest
 
+from ..course.config import site_address
 from ..errors import CourseError
 from ..services.accounts import User
 from ..services.sheets.sheet_import import take_in_sheets
@@ -27,25 +30,27 @@ class Site:
     current: ClassVar["Site"]  # the one that this process serves
 
     def __init__(self, term: Term, secret: str = "", url: str = "") -> None:
-        self.term, self.url = term, url.rstrip("/").lower()
+        self.term = term
         self.secret = secret or secrets.token_urlsafe(24)
         if len(self.secret) < SHORTEST_SECRET:
             raise CourseError(f"{SECRET_VARIABLE} needs at least {SHORTEST_SECRET} characters.")
-        parts = urlsplit(self.url)
-        if url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.path):
-            raise CourseError(
-                "Give --url as a scheme and a host with no path, such as https://marks.example.edu."
-            )
+        try:
+            self.url = site_address(url or term.course.config.site)
+        except ValueError as fault:
+            raise CourseError(f"--url: {fault}.") from None
         self.grader = WarmGrader()
         self._sheets: object = None
+        self._followed = -math.inf
 
     def link(self, base: str) -> str:
         """Returns the address that signs in whoever started the site."""
         return f"{base}/?token={quote(self.secret, safe='')}"
 
-    def follow(self) -> None:
-        """Takes in edits to grading.yml, the checks and the term's sheets."""
+    def follow(self, at_once: bool = True) -> None:
+        """Takes in edits to grading.yml, the checks and the term's sheets, at once or within a second."""
         term = self.term
+        if not at_once and time.monotonic() < self._followed + 1:
+            return
         with term.reading():
             term.follow_course()
             folders = {term.folder, *(book.out for book in term.books.values())}
@@ -54,6 +59,7 @@ class Site:
             if (sheets := (files, beside, term.course, term.people)) != self._sheets:
                 take_in_sheets(term)
                 self._sheets = sheets
+        self._followed = time.monotonic()
 
     def close(self) -> None:
         """Ends the warm grader."""
@@ -67,6 +73,7 @@ class Request(HttpRequest):
     term: Term
     user: User
     role: "Role"
+    person: int  # their enrolment, or 0
 
 
 def _stamps(folder: Path, prefix: str = "") -> list[tuple[str, int, int]]:

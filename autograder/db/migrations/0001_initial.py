@@ -227,21 +227,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="AssignedPage",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("question", models.TextField()),
-                ("path", models.TextField()),
-                ("page", models.IntegerField()),
-                ("attempt", models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="db.attempt")),
-            ],
-        ),
-        migrations.CreateModel(
             name="Answer",
             fields=[
                 (

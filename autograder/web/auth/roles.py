@@ -4,14 +4,19 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import TypeVar
 
+from django.contrib.auth.models import AnonymousUser
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import reverse
 
 from ...services.accounts import role_of
-from ..middleware import Middleware, refusal
+from ...services.site.credentials import token_owner
+from ..middleware import Middleware, refusal, wants_a_page
 from ..site import Request
 from . import link
 
+API = "/api/"
 View = TypeVar("View", bound=Callable[..., HttpResponseBase])
 
 
@@ -56,12 +61,19 @@ class RequireRole(Middleware):
         """Returns the response."""
         if "token" in request.GET and not link.sign_in(request):
             return refusal(request, 403, link.ADVICE)
-        if not request.user.is_authenticated:
-            request.role = public
-        elif link.is_holder(request):
+        request.role, request.person = public, 0
+        if request.path.startswith(API):  # which goes by a token alone, so that no page can forge a request
+            owner = token_owner(request.headers.get("Authorization", "").removeprefix("Bearer "))
+            request.user = owner or AnonymousUser()  # type: ignore[assignment]
+        elif request.path.startswith("/static/"):
+            return self.get_response(request)
+        elif request.user.is_authenticated and link.is_holder(request):
             request.role = instructor
-        else:
-            request.role = Role.__members__.get(role_of(request.user).upper(), public)
+        if request.user.is_authenticated and not request.role:
+            role, request.person = role_of(request.term, request.user)
+            request.role = Role.__members__.get(role.upper(), public)
+        if request.role is student and request.path == "/":
+            return redirect("student.home")
         return self.get_response(request)
 
     def process_view(self, request: Request, view: Callable[..., object], *_: object) -> HttpResponse | None:
@@ -69,6 +81,16 @@ class RequireRole(Middleware):
         needed = getattr(view, "role", None)
         if needed is None:
             return refusal(request, 403, "This address does not say who may use it.")
-        if request.role < needed:
-            return refusal(request, 403, denial(needed) if request.role else link.ADVICE)
-        return None
+        if request.role >= needed:
+            return None
+        if request.role:
+            return refusal(request, 403, denial(needed))
+        if request.path.startswith(API):
+            return refusal(
+                request, 403, "That token is not valid. Make a new one on the site's Account page."
+            )
+        if request.method == "GET" and wants_a_page(request):
+            return redirect(reverse("sign_in", query={"next": request.path}))
+        return refusal(
+            request, 403, f"You are signed out. Sign in again. Staff with no account: {link.ADVICE}"
+        )

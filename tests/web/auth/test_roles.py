@@ -81,7 +81,7 @@ def test_a_foreign_host_is_refused_unless_it_is_the_proxys(serve):
         ("https://marks.example", "localhost.other.example", 400),
     ):
         secret = serve(url=url).secret
-        assert Client(HTTP_HOST=host).get("/marker", {"token": secret}).status_code == status
+        assert Client(HTTP_HOST=host).get("/marker", {"token": secret}, secure=True).status_code == status
 
 
 def test_a_request_from_another_page_is_refused(serve):

@@ -1,0 +1,1 @@
+"""The students' pages. They get what `services.site` discloses, and never a result."""
