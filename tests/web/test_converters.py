@@ -12,12 +12,12 @@ import typst
 from bs4 import BeautifulSoup
 from PIL import Image
 
+from autograder.course.sections import split
 from autograder.reports.prose import prose
 from autograder.sandbox import launcher, tools
 from autograder.submissions.files.limits import Refusal
 from autograder.web.staff.documents import read_text
 from autograder.web.staff.pictures import ImageRenderer
-from autograder.web.staff.sections import split
 
 pytestmark = pytest.mark.usefixtures("needs_confinement")
 PANDOC = Path(pypandoc.__file__).parent / "files" / "pandoc"

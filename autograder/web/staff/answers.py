@@ -1,33 +1,18 @@
 """The class's answers to one written question: which are alike, which are marked, and whose turn each is."""
 
-import re
+import operator
 from collections import defaultdict
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
+from functools import cached_property
 from statistics import fmean
-from typing import Literal
 from weakref import WeakKeyDictionary
 
-from ...course import Assignment
-from ...course.sections import split
-from ...gradebook import Grade, QuestionGrade
-from ...policy.decisions import CLASS, DecisionValue, Memo, Rubric, RubricItem, SavedComment
-from ...store.briefs import WorkBrief
-from ...submissions.files import names
-from .desk import Desk, key_of
-
-SHARES = "shares"  # the topic of the memo that divides a question among markers
-BLANK = "blank"
-_FORM = re.compile(r"(?m)^(# .*: written answers|Write each answer under its heading, and leave .*)$")
-
-
-@dataclass(frozen=True)
-class Excerpt:
-    """The part of a student's text that a marker is shown for one question."""
-
-    text: str
-    found_by: Literal["heading", "number", "nothing"]  # with nothing to go by, it is the whole text
-    likeness: str  # equal for answers that are the same but for spacing
+from ...course.guides import Guide, read_guides
+from ...policy.decisions import DecisionValue, MarkerAssignment, Rubric, RubricItem, SavedComment
+from ...policy.grade import Flag, Grade, QuestionGrade
+from ...services.gradebook import Gradebook
+from .keys import key_of
+from .presence import Presence
 
 
 @dataclass(frozen=True)
@@ -37,10 +22,16 @@ class Answer:
     key: str
     grade: Grade  # of the student, or the group, whose submission it is
     people: list[Grade]
-    excerpt: Excerpt
-    likeness: str  # `BLANK`, or equal for answers that can be marked together
+    attempt: int  # its id
+    likeness: str  # equal for answers that can be marked together; nothing for a blank
     result: QuestionGrade
     doubt: str  # why its mark must be looked at again
+    bonus: Flag | None  # which says that its points are above the maximum
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether the submission holds nothing that could be it."""
+        return not self.likeness
 
     @property
     def is_marked(self) -> bool:
@@ -50,7 +41,7 @@ class Answer:
     @property
     def marked_by(self) -> str:
         """Who made the decision that stands, if there is one."""
-        return self.result.decision.by if self.result.decision else ""
+        return self.result.decision.decided_by if self.result.decision else ""
 
     @property
     def value(self) -> DecisionValue | None:
@@ -78,105 +69,92 @@ class MarkerFigures:
     others_mean: float | None
 
 
-# By desk and question: the answers as they were last gathered, and the grades that they were made from.
-_GATHERED: WeakKeyDictionary[Desk, dict[str, tuple[object, list[Answer]]]] = WeakKeyDictionary()
+@dataclass
+class _Memory:
+    """What the app keeps about an assignment between requests."""
+
+    presence: Presence = field(default_factory=Presence)
+    gathered: dict[str, tuple[list[Grade], list[Answer], int]] = field(default_factory=dict)  # by question
+    guides: tuple[object, dict[str, Guide]] = (None, {})  # after what they were read from
 
 
-def excerpts(assignment: Assignment, text: str) -> dict[str, Excerpt]:
-    """Cuts a student's text into an excerpt for every written question."""
-    return _excerpts(text, *_headings(assignment))
+_MEMORY: WeakKeyDictionary[Gradebook, _Memory] = WeakKeyDictionary()
 
 
-def _headings(assignment: Assignment) -> tuple[tuple[tuple[str, str], ...], int]:
-    titles = tuple((name, question.title) for name, question in assignment.config.written.items())
-    return titles, len(assignment.config.questions) + 1
+def _memory(book: Gradebook) -> _Memory:
+    return _MEMORY.setdefault(book, _Memory())
 
 
-@lru_cache(maxsize=20_000)
-def _excerpts(text: str, titles: tuple[tuple[str, str], ...], first: int) -> dict[str, Excerpt]:
-    sections = split(text, dict(titles), first)
-    elsewhere = _FORM.sub("", sections.before).strip()
-    whole = _FORM.sub("", text).strip()
-    found = {}
-    for name, _ in titles:
-        part = sections.found.get(name)
-        if part is None or (not part and elsewhere and not any(sections.found.values())):
-            found[name] = Excerpt(whole, "nothing", " ".join(whole.split()))
-        else:
-            found[name] = Excerpt(part, "number" if sections.by_number else "heading", " ".join(part.split()))
-    return found
+def presence(book: Gradebook) -> Presence:
+    """Returns who has which of an assignment's answers open."""
+    return _memory(book).presence
 
 
 class QuestionAnswers:
     """Every answer to one question that counts towards somebody's grade, in an order that hides names."""
 
-    def __init__(self, desk: Desk, question: str) -> None:
-        self.desk = desk
+    def __init__(self, book: Gradebook, question: str) -> None:
+        self.book = book
         self.question = question
-        self.title = desk.assignment.written[question].title
-        self.points = desk.assignment.written[question].points
-        self.answers = self._current()
-        memo = desk.book.latest(CLASS, Memo, Memo(SHARES, question).key)
-        shares = memo.value.data if memo and isinstance(memo.value, Memo) else {}
-        self.markers: list[str] = shares.get("markers", [])
-        self._dealt: dict[str, str] = shares.get("dealt", {})
+        self.title = book.assignment.written[question].title
+        self.points = book.assignment.written[question].points
+        with book.term.reading():
+            grades, gathered = book.grades(), _memory(book).gathered
+            made_from, answers, unread = gathered.get(question, ([], [], 0))
+            if len(made_from) != len(grades) or not all(map(operator.is_, made_from, grades)):
+                answers, unread = self._gather(grades, {answer.grade.student: answer for answer in answers})
+                gathered[question] = grades, answers, unread
+        self.answers = answers
+        self.ungraded = unread  # submissions that were last read before this question was set
+        self._decided = {
+            decision.kind: decision.value for decision in book.class_decisions() if decision.key == question
+        }
+        division = self._decided.get(MarkerAssignment.kind)
+        self.markers = division.markers if isinstance(division, MarkerAssignment) else []
+        self._dealt = division.dealt if isinstance(division, MarkerAssignment) else {}
 
-    def _current(self) -> list[Answer]:
-        with self.desk.book.ledger.lock:
-            grades, gathered = self.desk.recent_grades(), _GATHERED.setdefault(self.desk, {})
-            made_from, answers = gathered.get(self.question, (None, []))
-            if made_from is not grades:
-                known = {answer.grade.student: answer for answer in answers}
-                answers = sorted(self._gather(grades, known), key=lambda answer: answer.key)
-                gathered[self.question] = grades, answers
-            return answers
-
-    def _gather(self, grades: dict[str, Grade], known: dict[str, Answer]) -> list[Answer]:
+    def _gather(self, grades: list[Grade], known: dict[str, Answer]) -> tuple[list[Answer], int]:
         """Makes an answer for each submission, unless `known` has one that was made from the same grades."""
-        headings = _headings(self.desk.assignment)
+        by_id, everyone = {grade.student: grade for grade in grades}, self.book.all_inputs()
         people: dict[str, list[Grade]] = defaultdict(list)
-        for grade in grades.values():
+        for grade in grades:
             if grade.submission and not (grade.is_group or grade.excused or grade.overridden):
                 people[grade.submission].append(grade)
-        answers = []
+        answers, unread = [], 0
         for submission, sharers in people.items():
-            grade, brief = grades[submission], self.desk.book.brief_seen(submission)
-            if brief is None or brief.attempt != grade.attempt or all(g.lateness.cut_off for g in sharers):
-                continue
-            old = known.get(submission)
+            grade, old = by_id[submission], known.get(submission)
             if old and old.grade is grade and old.people == sharers:
                 answers.append(old)
                 continue
-            excerpt = _excerpts(brief.work.written, *headings)[self.question]
-            flags = [flag for sharer in sharers for flag in sharer.flags if "mark" in flag.actions]
+            attempt = everyone[submission].counted
+            if attempt is None or all(sharer.lateness.cut_off for sharer in sharers):
+                continue
+            if self.question not in attempt.answers:
+                unread += 1
+                continue
+            flags = [flag for sharer in sharers for flag in sharer.flags if flag.question == self.question]
             answer = Answer(
                 key=key_of(submission),
                 grade=grade,
                 people=sharers,
-                excerpt=excerpt,
-                likeness=self._likeness(grade, brief.work, excerpt),
+                attempt=attempt.id,
+                likeness=attempt.answers[self.question],
                 result=grade.breakdown[self.question],
-                doubt=next((flag.text for flag in flags if flag.question == self.question), ""),
+                doubt=next((flag.text for flag in flags if "mark" in flag.actions), ""),
+                bonus=next((flag for flag in grade.flags if flag in flags and flag.kind == "bonus"), None),
             )
             answers.append(answer)
-        return answers
+        return sorted(answers, key=lambda answer: answer.key), unread
 
-    def _likeness(self, grade: Grade, work: WorkBrief, excerpt: Excerpt) -> str:
-        """Equal words are an equal answer only if no picture or document could say more."""
-        has_pictures = "![" in excerpt.text or "<img" in excerpt.text.lower()
-        in_notebook = bool(work.written_from) and names.kind(work.written_from) == "notebook"
-        if not (work.documents or has_pictures or in_notebook or work.problem):
-            return f"text {excerpt.likeness}" if excerpt.likeness else BLANK
-        attempts = self.desk.book.ledger.attempts[grade.submission]
-        files = next(attempt.files for attempt in attempts if attempt.number == grade.attempt)
-        return f"files {sorted(files.values())}" if files else f"only {grade.submission}"
-
-    @property
-    def ungraded(self) -> int:
-        """How many submissions wait to be graded. Their answers are not in the pile until then."""
-        grades = self.desk.recent_grades().values()
-        waiting = {grade.submission for grade in grades if grade.submission and grade.status == "not graded"}
-        return len(waiting - {answer.grade.student for answer in self.answers})
+    @cached_property
+    def guide(self) -> Guide:
+        """The question's wording, model answer and rubric, as the course's files have them now."""
+        assignment, memory = self.book.assignment, _memory(self.book)
+        paths = (assignment.written_path, assignment.folder / "README.md")
+        sources = [assignment.written, *(path.exists() and path.stat().st_mtime_ns for path in paths)]
+        if memory.guides[0] != sources:
+            memory.guides = sources, read_guides(assignment)
+        return memory.guides[1][self.question]
 
     @property
     def marked(self) -> int:
@@ -196,16 +174,14 @@ class QuestionAnswers:
     @property
     def rubric_is_recorded(self) -> bool:
         """Whether the log has the rubric, which it does from the first mark on."""
-        decision = self.desk.book.latest(CLASS, Rubric, self.question)
-        return bool(decision and decision.value)
+        return Rubric.kind in self._decided
 
     @property
     def rubric(self) -> Rubric:
         """The rubric in the log, or else the course's, or else one item for a right answer."""
-        decision = self.desk.book.latest(CLASS, Rubric, self.question)
-        if decision and isinstance(decision.value, Rubric):
-            return decision.value
-        rows = self.desk.guides[self.question].rubric
+        if isinstance(recorded := self._decided.get(Rubric.kind), Rubric):
+            return recorded
+        rows = self.guide.rubric
         if not any(marks > 0 for marks, _ in rows):
             rows = [(self.points or 1, "a right and complete answer"), *rows]
         items = [RubricItem(str(number), marks, text) for number, (marks, text) in enumerate(rows, 1)]
@@ -240,7 +216,7 @@ class QuestionAnswers:
 
     def next_unmarked(self, marker: str, after: str = "", helping: bool = False) -> Answer | None:
         """Returns the next that nobody else has open: of the marker's share or, if `helping`, of anyone's."""
-        taken = self.desk.presence.others(marker)
+        taken = presence(self.book).others(marker)
         elsewhere = {a.likeness for a in self.answers if (self.question, a.key) in taken and not a.is_marked}
         waiting = [
             answer
@@ -251,19 +227,19 @@ class QuestionAnswers:
         choices = own or (waiting if helping else [])
         return min(choices, key=lambda answer: (answer.key < after, answer.key), default=None)
 
-    def division(self, markers: list[str]) -> Memo:
+    def division(self, markers: list[str]) -> MarkerAssignment:
         """Deals the unmarked answers out evenly. Identical ones stay together, and count as one."""
         turns: dict[str, str] = {}
         dealt = {}
         for answer in self.answers if markers else []:
             if not answer.is_marked:
                 dealt[answer.key] = turns.setdefault(answer.likeness, markers[len(turns) % len(markers)])
-        return Memo(SHARES, self.question, {"markers": markers, "dealt": dealt})
+        return MarkerAssignment(self.question, markers, dealt)
 
     def marker_figures(self) -> list[MarkerFigures]:
         """Returns each marker's progress and mean."""
         marked = [answer for answer in self.answers if answer.is_marked]
-        judged = [answer for answer in marked if answer.result.source == "mark" and answer.likeness != BLANK]
+        judged = [answer for answer in marked if answer.result.source == "mark" and not answer.is_blank]
         everyone = {name.casefold(): name for name in [*self.markers, *(a.marked_by for a in marked)]}
         figures = []
         for folded, name in sorted(everyone.items()):
@@ -281,15 +257,14 @@ class QuestionAnswers:
         return figures
 
 
-def piles(desk: Desk) -> list[QuestionAnswers]:
+def piles(book: Gradebook) -> list[QuestionAnswers]:
     """Returns a pile for each of an assignment's written questions."""
-    return [QuestionAnswers(desk, question) for question in desk.assignment.written]
+    return [QuestionAnswers(book, question) for question in book.assignment.written]
 
 
-def saved_comments(desk: Desk, question: str) -> list[SavedComment]:
+def saved_comments(book: Gradebook, question: str) -> list[SavedComment]:
     """Returns the comments kept for a written question or, with none, for code, oldest first."""
-    with desk.book.ledger.lock:
-        values = [decision.value for decision in desk.book.ledger.slots.get(CLASS, {}).values()]
+    values = [decision.value for decision in book.class_decisions()]
     return [r for r in values if isinstance(r, SavedComment) and r.question == question]
 
 

@@ -1,5 +1,30 @@
-"""The addresses of the staff's pages."""
+"""The addresses of the staff's pages. To add a page, write a module in `pages/`, and list it here."""
 
-from django.urls import URLPattern
+from .pages import (
+    comments,
+    correction,
+    decisions,
+    failures,
+    files,
+    flags,
+    history,
+    home,
+    leads,
+    mark,
+    plots,
+    progress,
+    release,
+    students,
+    totals,
+    viva,
+)
+from .routes import TABS
 
-urlpatterns: list[URLPattern] = []
+_WITH_TABS = (progress, flags, students, failures, plots, leads, viva, history, release)
+_OTHERS = (home, totals, mark, comments, decisions, correction, files)
+TABS[:] = [module.routes.tab for module in _WITH_TABS]
+
+urlpatterns = [
+    *(pattern for module in (*_WITH_TABS, *_OTHERS) for pattern in module.routes.patterns()),
+    *leads.term_routes.patterns(),
+]

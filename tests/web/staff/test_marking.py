@@ -1,13 +1,10 @@
 """Marking written answers, alone and in a team."""
 
 import io
-from dataclasses import replace
 
 from PIL import Image
 
-from autograder.services.grade import Options, grade_class
-from autograder.policy.decisions import Mark
-from autograder.web.staff.desk import key_of
+from autograder.web.staff.keys import key_of
 
 NEXT = "/a/toy/written/why/next"
 
@@ -22,7 +19,7 @@ def test_items_add_up_scale_to_the_points_and_are_undone_in_order(ada, book):
     assert ada.submit("#item-1") == "Saved: 3 of 5."
     first = ada.reply["undo"]
     ada.submit("#extra", extra="0,5")
-    assert why(book, "ann") == [7] and book.grade("ann").breakdown["why"].decision.by == "Ada"
+    assert why(book, "ann") == [7] and book.grade("ann").breakdown["why"].decision.author == "Ada"
     ada.undo()
     assert why(book, "ann") == [6]
     ada.undo(first)
@@ -61,12 +58,12 @@ def test_blank_and_identical_answers_are_marked_together_but_never_one_with_a_do
 def test_pictures_notebooks_and_pdfs_are_shown_and_markup_stays_text(ada):
     for student in ("ann", "eve"):
         picture = ada.answer(student).select_one("#answer img")["src"]
-        assert Image.open(io.BytesIO(ada.client.get(picture).data)).size == (40, 30)
+        assert Image.open(io.BytesIO(ada.client.get(picture).content)).size == (40, 30)
     assert "Eve Sample" in ada.text("#answer h2") and "Fay Sample" in ada.text("#answer h2")
     assert ada.answer("ann").select("#answer math") and not ada.page.select("#answer script, [onerror]")
-    ada.open(ada.answer("dan").select_one("#answer [data-load]")["data-load"])
+    ada.answer("dan")
     download = ada.client.get(ada.page.select_one("a[download]")["href"])
-    assert len(ada.page.select("img")) == 1 and download.mimetype == "application/octet-stream"
+    assert len(ada.page.select("img")) == 1 and download["Content-Type"] == "application/octet-stream"
 
 
 def test_hidden_names_are_nowhere_in_the_pages(ada):
@@ -87,6 +84,8 @@ def test_two_markers_cannot_overwrite_or_undo_each_other_unawares(ada, bo, book)
     bo.submit("#item-2")
     assert "Bo changed this" in ada.undo(adas, 409)
     assert why(book, "ann") == [10]
+    bo.undo()
+    assert why(book, "ann") == [6] and "points · Ada" in bo.text("#mark")
 
 
 def test_markers_get_their_own_shares_and_their_means_are_compared(ada, bo, book):
@@ -105,11 +104,10 @@ def test_markers_get_their_own_shares_and_their_means_are_compared(ada, bo, book
     )
 
 
-def test_a_new_attempt_while_the_app_is_open_is_seen_and_marked_again(ada, book, folder):
+def test_a_new_attempt_while_the_app_is_open_is_seen_and_marked_again(ada, book, hand_in):
     ada.answer("ann")
     ada.submit("#full")
-    (folder / "download" / "ann" / "answers.md").write_text("## why\n\nA new answer.\n\n## how\n")
-    grade_class(book.assignment, folder / "download", book.store.root, Options(search=False))
+    hand_in({"ann/answers.md": "## why\n\nA new answer.\n\n## how\n"})
     assert "Another attempt counts now" in ada.submit("#none", 409)
     assert "A new answer." in ada.text("#answer") and "Mark it again" in ada.text("#mark")
     assert ada.open("/a/toy/flags").select(f"a[href$='/written/why/{key_of('ann')}']")
@@ -118,12 +116,17 @@ def test_a_new_attempt_while_the_app_is_open_is_seen_and_marked_again(ada, book,
     assert why(book, "ann") == [10] and not book.grade("ann").flags
 
 
-def test_a_question_is_not_called_done_while_work_waits_to_be_graded(ada, book):
-    for student in ("ann", "bob", "cat", "dan", "eve", "gus", "stranger"):
-        book.decide(student, Mark("why", points=5), by="Ada")
-    assert "Every answer to this question is marked" in ada.open("/a/toy/written/why").text
-    book.ledger.keep([replace(book.attempts("bob")[0], number=2, files={})])
-    for address in ("/a/toy/written/why", "/a/toy/"):
+def test_a_question_is_not_called_done_while_work_has_not_been_read_for_it(ada, folder, edit):
+    edit(folder / "course" / "grading.yml", "      how:", "      when:")
+    for address in ("/a/toy/written/when", "/a/toy/"):
         page = ada.open(address)
-        assert "More answers are to come, from 1 submission not graded yet" in page.text
-        assert not page.select("main .good")
+        assert "More answers are to come, from 7 submissions" in page.text and not page.select("main .good")
+
+
+def test_points_above_the_maximum_are_held_until_they_are_confirmed(ada, book):
+    ada.answer("ann")
+    assert "above the maximum" in ada.submit("#points", points="12")
+    assert book.grade("ann").in_review and why(book, "ann") == [10]
+    ada.submit("#bonus")
+    assert not book.grade("ann").flags and why(book, "ann") == [12]
+    assert "entered as points" in ada.submit("#extra", 400, extra="1")

@@ -9,10 +9,10 @@ from bs4 import BeautifulSoup
 from PIL import Image
 
 from autograder.course import Course
-from autograder.reports.prose import prose
 from autograder.course.guides import read_guide, read_guides
-from autograder.web.staff.pictures import ImageRenderer
 from autograder.course.sections import split
+from autograder.reports.prose import prose
+from autograder.web.staff.pictures import ImageRenderer
 
 TITLES = {"why": "Why the mean", "why_not": "Against the median"}
 
@@ -22,7 +22,7 @@ def drawn(text, **options):
 
 
 def test_every_shipped_written_question_has_its_wording_a_model_answer_and_a_rubric():
-    for assignment in Course.open(Path(__file__).parents[2]).assignments():
+    for assignment in Course.open(Path(__file__).parents[3]).assignments():
         for name, guide in read_guides(assignment).items():
             assert guide.question and guide.model_answer and "| Marks" not in guide.model_answer, name
             assert len(guide.rubric) > 1 and all(marks > 0 for marks, _ in guide.rubric), name

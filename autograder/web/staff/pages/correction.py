@@ -2,37 +2,36 @@
 
 import ast
 import warnings
-from dataclasses import replace
 
-from flask import Response, abort, render_template, request, url_for
+from django.http import HttpResponse
 
 from ....checkkit.protocol.rules import Code
 from ....checkkit.source.text import CODE_BYTES, TOO_MUCH_CODE
 from ....errors import CourseError
-from ....gradebook import Proposal
 from ....policy.decisions import Correction
-from ....policy.inputs import GradeInputs
 from ....reports.source_files import files_of
-from ....services.hand_in import work_that_counts
-from ....store.ledger import Slots
+from ....services.attempt_files import work_of
+from ....services.decide import Proposal
+from ....services.gradebook import Gradebook
+from ...auth.roles import ta
+from .. import forms
+from ..deciding import record, require_attempt
+from ..keys import student_for
 from ..listing import ChangedLine, difference, visible
-from ..web import assignment_page, desk, form_text, record, require_attempt, student_for
+from ..routes import Routes, StaffRequest, Stale, found, render, url_for
 from .decisions import settled
+from .flags import expect_regrade
 
-page = assignment_page("correction")
+routes = Routes("correction")
 
 
-def versions(case: GradeInputs) -> tuple[dict[str, str], dict[str, str]]:
+def versions(book: Gradebook, student: str) -> tuple[dict[str, str], dict[str, str]]:
     """Returns each file's text as it was handed in and as it is graded, the module first."""
-    if case.counted is None:
-        abort(404)
-
-    def uncorrected(slots: Slots) -> Slots:
-        return {slot: decision for slot, decision in slots.items() if decision.kind != Correction.kind}
-
-    as_it_came = replace(case, own=uncorrected(case.own), holders=uncorrected(case.holders))
-    empty = Code(f"{desk().assignment.id}.py", "")
-    original, graded = (work_that_counts(desk().book, each).code or empty for each in (as_it_came, case))
+    inputs, empty = book.inputs(student), Code(f"{book.assignment.id}.py", "")
+    uncorrected = [value for value in inputs.amendments if not isinstance(value, Correction)]
+    original, graded = (
+        work_of(book, found(inputs.counted), each).code or empty for each in (uncorrected, inputs.amendments)
+    )
     return dict(files_of(original)), dict(files_of(graded))
 
 
@@ -41,50 +40,54 @@ def differences(original: dict[str, str], changed: dict[str, str]) -> dict[str, 
     return {name: difference(text, changed[name]) for name, text in original.items() if changed[name] != text}
 
 
-@page.get("/students/<key>/correct")
-def editor(key: str) -> str:
+@routes.get("students/<key:key>/correct", ta)
+def editor(request: StaffRequest, key: str) -> HttpResponse:
     """Shows a copy of the code to edit, where it breaks, and what has been changed so far."""
-    student = student_for(key)
-    original, graded = versions(desk().book.case(student))
-    return render_template(
+    student = student_for(request.book, key)
+    original, graded = versions(request.book, student)
+    expect_regrade(request)
+    return render(
+        request,
         "correction.html",
-        grade=desk().book.grade(student),
+        grade=request.book.grade(student),
         files=graded,
         changes=differences(original, graded),
         faults=_syntax_faults(graded),
     )
 
 
-@page.post("/students/<key>/correct/preview")
-def preview(key: str) -> str:
+@routes.post("students/<key:key>/correct/preview", ta)
+def preview(request: StaffRequest, key: str) -> HttpResponse:
     """Returns a part of the page with the difference that the form would make. It saves nothing."""
-    original, _ = versions(desk().book.case(student_for(key)))
-    edited = _edited(original)
+    original, _ = versions(request.book, student_for(request.book, key))
+    edited = _edited(request, original)
     changes = differences(original, edited)
-    return render_template("parts/difference.html", changes=changes, faults=_syntax_faults(edited))
+    return render(request, "parts/difference.html", changes=changes, faults=_syntax_faults(edited))
 
 
-@page.post("/students/<key>/correct")
-def save(key: str) -> Response:
+@routes.post("students/<key:key>/correct", ta)
+def save(request: StaffRequest, key: str) -> HttpResponse:
     """Records the corrected copy, and grades it."""
-    student = student_for(key)
-    case = desk().book.case(student)
-    original, graded = versions(case)
-    require_attempt(case.counted.number if case.counted else 0)
-    edited = _edited(original)
+    student = student_for(request.book, key)
+    grade = request.book.grade(student)
+    original, graded = versions(request.book, student)
+    require_attempt(request, grade.attempt)
+    edited = _edited(request, original)
     if edited == graded:
         raise CourseError("Nothing has been changed.")
     module, *helpers = edited
     changed = {name: edited[name] for name in helpers if edited[name] != original[name]}
-    proposal = Proposal(case.holder.id, Correction(edited[module], changed), withdraw=edited == original)
-    decisions = record([proposal], form_text("why"))
-    return settled(decisions, student, go=url_for("students.student", key=key))
+    proposal = Proposal(grade.submission, Correction(edited[module], changed), withdraw=edited == original)
+    decisions = record(request, [proposal], forms.text(request, "why"))
+    return settled(request, decisions, student, go=url_for(request, "students.student", key=key))
 
 
-def _edited(original: dict[str, str]) -> dict[str, str]:
+def _edited(request: StaffRequest, original: dict[str, str]) -> dict[str, str]:
     edited = {}
     for position, name in enumerate(original):
-        edited[name] = request.form[f"source-{position}"].replace("\r\n", "\n")
+        if (text := request.POST.get(f"source-{position}")) is None:
+            raise Stale("Other files are graded now. Look again.")
+        edited[name] = text.replace("\r\n", "\n")
         if len(edited[name]) > CODE_BYTES:
             raise CourseError(f"The copy {TOO_MUCH_CODE}.")
     return edited

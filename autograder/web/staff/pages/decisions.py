@@ -1,15 +1,15 @@
-"""The forms that settle a flag or change a grade, and undoing any decision."""
+"""The forms that settle a flag or change a grade, for one student or for all who share a cause."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 
-from flask import Response, abort, request
+from django.http import Http404, HttpResponse
 
 from ....errors import CourseError
-from ....gradebook import Grade, Proposal
-from ....lms.sheets import cells
 from ....policy.decisions import (
+    CLASS,
     ChooseAttempt,
     ChooseFile,
     Correction,
@@ -17,135 +17,138 @@ from ....policy.decisions import (
     Dismiss,
     Excuse,
     Extension,
+    Mark,
     MatchSubmission,
     Override,
     Release,
-    Rubric,
     Submitted,
 )
-from ....services.sheets.adjustments import Directory
-from .. import jobs
-from ..access import marker
-from ..history import describe, score_in_words
-from ..web import (
-    Stale,
-    assignment_page,
-    desk,
-    form_text,
-    number,
-    record,
-    reply,
-    require_attempt,
-    student_for,
-    term,
-)
-from .flags import StudentDetail
+from ....policy.grade import Flag, Grade
+from ....policy.wording import describe, score_in_words
+from ....services.decide import Proposal
+from ....services.outputs import write_outputs
+from ....text import count_of
+from ...auth.roles import ta
+from .. import forms
+from ..deciding import record, reply, require_attempt, require_leave
+from ..keys import student_for
+from ..routes import Routes, StaffRequest, Stale, found
+from .flags import StudentDetail, causes
 
-page = assignment_page("decisions")
-_CHANGE_THE_WORK = {ChooseAttempt.kind, ChooseFile.kind, Correction.kind}
+routes = Routes("decisions")
+_CHANGE_THE_WORK = {kind.kind for kind in (ChooseAttempt, ChooseFile, Correction, Extension, Submitted)}
+_LONGEST_REGRADE = 20  # seconds, for one request
+_SETTLED = "That flag has been settled, or has changed."
 
 
-@page.post("/students/<key>/decide/<action>")
-def decide(key: str, action: str) -> Response:
+@routes.post("students/<key:key>/decide/<action>", ta)
+def decide(request: StaffRequest, key: str, action: str) -> HttpResponse:
     """Records one decision about a student, and grades their work again if it is now other work."""
-    if action not in _FORMS:
-        abort(404)
-    grade = desk().book.grade(student_for(key))
-    require_attempt(grade.attempt)
-    proposal = _FORMS[action](grade)
-    needs_reason = action == "override"
-    decisions = record([proposal], form_text("why", "An override needs a reason." if needs_reason else ""))
-    return settled(decisions, proposal.student)
+    why = forms.text(request, "why", "An override needs a reason." if action == "override" else "")
+    with request.term.transaction():
+        grade = request.book.grade(student_for(request.book, key))
+        require_attempt(request, grade.attempt)
+        if action in _ABOUT_A_FLAG:
+            if not (flag := next((f for f in grade.flags if f.key == forms.text(request, "flag")), None)):
+                raise Stale(_SETTLED)
+            proposal = _ABOUT_A_FLAG[action](grade, flag)
+        else:
+            proposal = found(_FORMS.get(action))(request, grade)
+        decisions = record(request, [proposal], why)
+    return settled(request, decisions, proposal.student)
 
 
-def settled(decisions: list[Decision], student: str, **more: str) -> Response:
+@routes.post("flags/<action>", ta)
+def decide_for_cause(request: StaffRequest, action: str) -> HttpResponse:
+    """Does the same for every student whose flag has one cause."""
+    with request.term.transaction():
+        cause = next((c for c in causes(request.book) if c.key == forms.text(request, "cause")), None)
+        if cause is None:
+            raise Stale("Those flags have changed. Look again.")
+        if action == "dismiss" and cause.first.for_class:
+            proposals = [Proposal(CLASS, Dismiss(cause.first.key))]
+        elif action in _ABOUT_A_FLAG:
+            proposals = [_ABOUT_A_FLAG[action](grade, flag) for grade, flag in cause.flags]
+        elif action in cause.actions:
+            proposals = [_FORMS[action](request, grade) for grade in cause.grades if action != "regrade"]
+        else:
+            raise Http404
+        once = {(p.student, p.value.kind, p.value.key): p for p in proposals}  # partners share decisions
+        decisions = record(request, once.values(), forms.text(request, "why"))
+    students = [grade.student for grade in cause.grades]
+    trouble = _regrade(request, students) if action == "regrade" else follow_up(request, decisions)
+    done = f"Saved. {describe(decisions[0], request.term.course)}" if decisions else "Graded again."
+    whom = f"That is for {count_of(len(students), 'student')}."
+    notice = f"{done} {trouble or whom}"
+    return reply(request, notice, decisions, warns=bool(trouble))
+
+
+def settled(request: StaffRequest, decisions: list[Decision], student: str, **more: str) -> HttpResponse:
     """Does what follows from decisions about a student, and replies with their score."""
-    trouble = follow_up(decisions)
-    grade = desk().book.grade(student)
-    done = describe(decisions[0], desk())
+    trouble, grade = follow_up(request, decisions), request.book.grade(student)
     outcome = trouble or f"{grade.name or grade.student}: {score_in_words(grade)}."
-    return reply(f"Saved. {done} {outcome}", decisions, warns=bool(trouble), **more)
+    is_above = any(flag.kind == "bonus" for flag in grade.flags)
+    outcome += " That is above the maximum: confirm it as a bonus." * is_above
+    notice = f"Saved. {describe(decisions[0], request.term.course)} {outcome}"
+    return reply(request, notice, decisions, warns=bool(trouble) or is_above, **more)
 
 
-def follow_up(decisions: list[Decision]) -> str:
-    """Grades work that these decisions have made count, and publishes a release. Says what went wrong."""
-    book = desk().book
-    students = [id for id in dict.fromkeys(decision.student for decision in decisions) if id in book.seats]
-    waiting = [g.student for g in book.grades(students) if any(f.kind == "not graded" for f in g.flags)]
-    moved = {d.student for d in decisions if d.kind in {*_CHANGE_THE_WORK, Extension.kind, Submitted.kind}}
-    if waiting := [student for student in waiting if student in moved]:
+def follow_up(request: StaffRequest, decisions: list[Decision]) -> str:
+    """Grades work that decisions have made count, and writes a release's files. Says what went wrong."""
+    book = request.book
+    if any(decision.kind == Release.kind for decision in decisions):
         try:
-            jobs.regrade(desk().assignment, desk().out, waiting)
+            write_outputs(book)
+        except (CourseError, OSError) as error:
+            return f"It is saved, but the files in {book.out} are behind: {error}"
+    moved = {decision.student for decision in decisions if decision.kind in _CHANGE_THE_WORK}
+    grades = book.grades(id for id, row in book.submitters.items() if moved & {id, row.shares})
+    return _regrade(request, [g.student for g in grades if any(f.kind == "not graded" for f in g.flags)])
+
+
+def _regrade(request: StaffRequest, students: list[str]) -> str:
+    end = time.monotonic() + _LONGEST_REGRADE
+    for done, student in enumerate(students):
+        if time.monotonic() > end:
+            return f"{len(students) - done} are not graded yet. Ask again, or run `mlcourse grade`."
+        try:
+            request.site.grader.regrade(request.book, [student])
         except CourseError as error:
             return f"It is not graded yet: {error}"
-    if any(decision.kind == Release.kind for decision in decisions):
-        term().publisher.finish()
-        return term().publisher.faults.get(desk().out, "")
     return ""
 
 
-@page.post("/students/<key>/regrade")
-def regrade(key: str) -> Response:
+@routes.post("students/<key:key>/regrade", ta)
+def regrade(request: StaffRequest, key: str) -> HttpResponse:
     """Grades one student's work again, if anything that its result depends on has changed."""
-    student = student_for(key)
-    jobs.regrade(desk().assignment, desk().out, [student])
-    grade = desk().book.grade(student)
-    return reply(f"The result is up to date. {grade.name or student}: {score_in_words(grade)}.")
+    require_leave(request, [])
+    request.site.grader.regrade(request.book, [student := student_for(request.book, key)])
+    grade = request.book.grade(student)
+    return reply(request, f"The result is up to date. {grade.name or student}: {score_in_words(grade)}.")
 
 
-@page.post("/undo")
-def undo() -> Response:
-    """Puts back what some entries of the log replaced, unless somebody has decided again since."""
-    ids = typed_ids()
-    with desk().book.ledger.transaction():
-        decisions = desk().book.undo(ids, marker())
-        if any(decision.kind == Rubric.kind and not decision.value for decision in decisions):
-            raise Stale("Marks rest on this rubric, so it can be changed but not taken away.")
-    desk().publish_soon()
-    return reply(f"Undone. {follow_up(decisions)}".strip(), decisions)
+def _choose_attempt(request: StaffRequest, grade: Grade) -> Proposal:
+    return Proposal(grade.student, ChooseAttempt(forms.whole(request, "number")))
 
 
-def typed_ids() -> list[int]:
-    """Returns the entries of the log that the form names."""
-    texts = request.form.get("entries", "").split()
-    if not texts or not all(text.isdecimal() and len(text) < 12 for text in texts):
-        raise CourseError("There is nothing to undo.")
-    return [int(text) for text in texts]
-
-
-def _choose_attempt(grade: Grade) -> Proposal:
-    return Proposal(grade.student, ChooseAttempt(int(number("number", "the attempt"))))
-
-
-def _choose_file(grade: Grade) -> Proposal:
-    if (path := request.form.get("path", "")) not in StudentDetail(desk(), grade).candidates:
+def _choose_file(request: StaffRequest, grade: Grade) -> Proposal:
+    if (path := request.POST.get("path", "")) not in StudentDetail(request.book, grade).candidates:
         raise CourseError("That is not one of the files that could be graded.")
     return Proposal(grade.student, ChooseFile(path))
 
 
-def _match(grade: Grade) -> Proposal:
+def _match(request: StaffRequest, grade: Grade) -> Proposal:
     try:
-        other = Directory(desk().book.seats.values()).require(form_text("other", "Choose from the list."))
+        other = request.book.directory().require(forms.text(request, "other", "Choose from the list."))
     except ValueError as fault:
         raise CourseError(f"Choose from the list: {fault}") from None
-    if StudentDetail(desk(), grade).has_own_work:
+    if StudentDetail(request.book, grade).has_own_work:
         return Proposal(other, MatchSubmission(grade.student))
     return Proposal(grade.student, MatchSubmission(other))
 
 
-def _days_or_time(needs_time: bool) -> float | datetime:
-    text = form_text("when", "Give a number of days, or a date and time.")
-    days = text.lower().removesuffix("s").removesuffix("day").removesuffix("d").strip()
-    if cells.is_number(days):
-        return float(days.replace(",", "."))
-    try:
-        return cells.parse_datetime(text, desk().assignment.course.config.timezone, needs_time)
-    except ValueError as fault:
-        raise CourseError(f"'{text[:60]}' {fault}") from None
-
-
-def _lateness(grade: Grade) -> Proposal:
-    when = _days_or_time(needs_time=True)
+def _lateness(request: StaffRequest, grade: Grade) -> Proposal:
+    when = forms.read(request, "when", forms.DaysOrTime(request.term.course.config.timezone, True))
     if not isinstance(when, datetime):
         return Proposal(grade.student, Submitted(days_late=when))
     if grade.lateness.due is None:
@@ -153,54 +156,56 @@ def _lateness(grade: Grade) -> Proposal:
     return Proposal(grade.student, Submitted(at=when))
 
 
-def _extend(grade: Grade) -> Proposal:
-    when, due = _days_or_time(needs_time=False), desk().assignment.due
+def _extend(request: StaffRequest, grade: Grade) -> Proposal:
+    when = forms.read(request, "when", forms.DaysOrTime(request.term.course.config.timezone, False))
     if not isinstance(when, datetime):
         return Proposal(grade.student, Extension(days=when))
-    if due and when < due:
+    if (due := request.book.assignment.due) and when < due:
         raise CourseError(f"That is before the due date, {due:%Y-%m-%d %H:%M}.")
     return Proposal(grade.student, Extension(until=when))
 
 
-def _excuse(grade: Grade) -> Proposal:
+def _excuse(request: StaffRequest, grade: Grade) -> Proposal:
     return Proposal(grade.student, Excuse())
 
 
-def _override(grade: Grade) -> Proposal:
-    override = Override(number("score", "the score"), form_text("question"), form_text("told"))
-    if form_text("partners") and grade.submission:
+def _override(request: StaffRequest, grade: Grade) -> Proposal:
+    score = forms.number(request, "score", "the score")
+    override = Override(score, forms.text(request, "question"), forms.text(request, "told"))
+    if forms.text(request, "partners") and grade.submission:
         return Proposal(grade.submission, replace(override, shared=True))
     return Proposal(grade.student, replace(override, shared=None if grade.is_group else False))
 
 
-def _flagged_decision(grade: Grade) -> Decision:
-    for flag in grade.flags:
-        if flag.key == form_text("flag") and flag.decision:
-            return flag.decision
-    raise Stale("That flag has been settled, or has changed.")
-
-
-def _keep(grade: Grade) -> Proposal:
-    decision = _flagged_decision(grade)
-    assert decision.value
+def _keep(grade: Grade, flag: Flag) -> Proposal:
+    """Makes a flag's decision again, with the reason that it had."""
+    if not (decision := flag.decision) or not decision.value:
+        raise Stale(_SETTLED)
     if decision.kind in (ChooseFile.kind, Correction.kind):
         raise CourseError("That was about another attempt's files, so it cannot be made again.")
-    return Proposal(decision.student, decision.value)
+    return Proposal(decision.student, decision.value, staff_note=decision.staff_note)
 
 
-def _withdraw(grade: Grade) -> Proposal:
-    decision = _flagged_decision(grade)
-    assert decision.value
+def _bonus(grade: Grade, flag: Flag) -> Proposal:
+    again = _keep(grade, flag)
+    if "bonus" not in flag.actions or not isinstance(again.value, Mark | Override) or not flag.decision:
+        raise Stale(_SETTLED)
+    return replace(again, value=replace(again.value, bonus=True), attempt=flag.decision.attempt or None)
+
+
+def _withdraw(grade: Grade, flag: Flag) -> Proposal:
+    if not (decision := flag.decision) or not decision.value:
+        raise Stale(_SETTLED)
     return Proposal(decision.student, decision.value, withdraw=True)
 
 
-def _dismiss(grade: Grade) -> Proposal:
-    if not any(flag.key == form_text("flag") and "dismiss" in flag.actions for flag in grade.flags):
-        raise Stale("That flag has been settled, or has changed.")
-    return Proposal(grade.student, Dismiss(form_text("flag")))
+def _dismiss(grade: Grade, flag: Flag) -> Proposal:
+    if "dismiss" not in flag.actions:
+        raise Stale(_SETTLED)
+    return Proposal(grade.student, Dismiss(flag.key))
 
 
-_FORMS: dict[str, Callable[[Grade], Proposal]] = {
+_FORMS: dict[str, Callable[[StaffRequest, Grade], Proposal]] = {
     "attempt": _choose_attempt,
     "file": _choose_file,
     "match": _match,
@@ -208,7 +213,5 @@ _FORMS: dict[str, Callable[[Grade], Proposal]] = {
     "extend": _extend,
     "excuse": _excuse,
     "override": _override,
-    "keep": _keep,
-    "withdraw": _withdraw,
-    "dismiss": _dismiss,
 }
+_ABOUT_A_FLAG = {"keep": _keep, "bonus": _bonus, "withdraw": _withdraw, "dismiss": _dismiss}

@@ -2,28 +2,30 @@
 
 import hashlib
 from dataclasses import dataclass
-from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
+from weakref import WeakKeyDictionary
 
-from flask import Response, abort, render_template, request
+from django.http import HttpResponse
 from markupsafe import Markup
 
 from ....checkkit.trusted.listing import Listing
 from ....checkkit.trusted.wording import points
 from ....errors import CourseError
-from ....gradebook import Grade, Proposal
-from ....grading.diagnosis.new_mistake import keep_as_mistake
 from ....policy.decisions import Comment, Credit
 from ....policy.failure_groups import FailureGroup, FailureMode, failure_modes, group_failures
+from ....policy.grade import Grade
 from ....policy.results import QuestionResult, Record
-from ....store.folder import Store
+from ....services.decide import Proposal
+from ....services.gradebook import Gradebook
 from ....text import count_of
+from ...auth.roles import marker, ta
+from .. import forms
+from ..deciding import record, reply
 from ..listing import coloured_lines
-from ..web import Stale, Tab, assignment_page, desk, form_text, number, record, reply
-from .home import is_on
+from ..routes import Routes, StaffRequest, Stale, Tab, found, render
 
-page = assignment_page("failures")
-TAB = Tab("Failures", "failures.groups")
+routes = Routes("failures", tab=Tab("Failures", "failures.groups"))
+_MODES: WeakKeyDictionary[Gradebook, dict[int, list[FailureMode]]] = WeakKeyDictionary()  # by result
 PER_PAGE = 50
 
 
@@ -31,13 +33,14 @@ PER_PAGE = 50
 class GroupView:
     """A group with its members' grades, and the record of the one who is its example."""
 
+    book: Gradebook
     group: FailureGroup
     grades: list[Grade]
 
     @cached_property
     def example(self) -> Record:
         """The first member's record."""
-        return desk().book.store.record(self.group.submissions[0]) or abort(404)
+        return found(self.book.record(self.grades[0].result))
 
     @property
     def result(self) -> QuestionResult:
@@ -63,8 +66,8 @@ class GroupView:
     @property
     def credits(self) -> list[Credit]:
         """The group's credit, once for each member who has it."""
-        decisions = [desk().book.latest(id, Credit, self.group.question) for id in self.group.submissions]
-        values = [decision.value for decision in decisions if decision]
+        everyone = self.book.all_inputs()
+        values = [everyone[id].value(Credit, self.group.question) for id in self.group.submissions]
         credits = [value for value in values if isinstance(value, Credit) and value.group]
         if len(credits) == len(self.grades) and len({credit.group for credit in credits}) == 1:
             return credits
@@ -81,7 +84,7 @@ class GroupView:
             return []
         listing, suspects = Listing(self.example.work.code), self.result.outcome.diagnosis.lines
         wanted = {
-            *desk().assignment.questions[self.group.question].functions,
+            *self.book.assignment.questions[self.group.question].functions,
             *(s.function for s in suspects),
         }
         functions = {f.name: f for f in listing.functions if wanted & {f.name, f.owner}}
@@ -96,12 +99,13 @@ class GroupView:
         return lines
 
 
-@page.get("/failures")
-def groups() -> str:
+@routes.get("failures", marker)
+def groups(request: StaffRequest) -> HttpResponse:
     """Lists the groups, largest first."""
-    views = _views()
-    start = max(request.args.get("start", 0, type=int), 0)
-    return render_template(
+    views = _views(request.book)
+    start = forms.whole(request, "start")
+    return render(
+        request,
         "failures.html",
         views=views[start : start + PER_PAGE],
         group_count=len(views),
@@ -111,75 +115,69 @@ def groups() -> str:
     )
 
 
-@page.get("/failures/<key>")
-def group(key: str) -> str:
+@routes.get("failures/<key>", marker)
+def group(request: StaffRequest, key: str) -> HttpResponse:
     """Shows one group's example, and the forms that act on all of its members."""
-    views = _views()
+    views = _views(request.book)
     keys = [view.group.key for view in views]
-    position = keys.index(key) if key in keys else abort(404)
-    return render_template(
+    position = found(keys.index(key) if key in keys else None)
+    return render(
+        request,
         "failure.html",
         view=views[position],
         earlier=keys[position - 1] if position else None,
         later=keys[position + 1] if position + 1 < len(keys) else None,
-        hidden=is_on("hide_names"),
     )
 
 
-@page.post("/failures/<key>/comment")
-def comment(key: str) -> Response:
+@routes.post("failures/<key>/comment", marker)
+def comment(request: StaffRequest, key: str) -> HttpResponse:
     """Gives every member the same comment on the question, or takes it back if it is empty."""
-    view, text = _current(key), form_text("text")
+    view, text = _current(request, key), forms.text(request, "text")
     if not text and not view.comments:
         raise CourseError("Write the comment first.")
     value = Comment(view.comment_id, text, view.group.question)
-    decisions = record(Proposal(id, value, withdraw=not text) for id in view.group.submissions)
-    return reply(f"Saved: comment {'given to' if text else 'taken from'} {_how_many(view)}.", decisions)
+    decisions = record(request, (Proposal(id, value, withdraw=not text) for id in view.group.submissions))
+    return reply(
+        request, f"Saved: comment {'given to' if text else 'taken from'} {_how_many(view)}.", decisions
+    )
 
 
-@page.post("/failures/<key>/credit")
-def credit(key: str) -> Response:
+@routes.post("failures/<key>/credit", ta)
+def credit(request: StaffRequest, key: str) -> HttpResponse:
     """Adds the same points to every member's question, up to its maximum. 0 takes the credit back."""
-    view, added = _current(key), number("points", "the points to add")
-    why = form_text("why", "Give a reason. It stays with staff.")
-    value = Credit(view.group.question, added, student_message=form_text("told"), group=key)
-    decisions = record((Proposal(id, value, withdraw=not added) for id in view.group.submissions), why)
+    view, added = _current(request, key), forms.number(request, "points", "the points to add")
+    why = forms.text(request, "why", "Give a reason. It stays with staff.")
+    value = Credit(view.group.question, added, student_message=forms.text(request, "told"), group=key)
+    decisions = record(
+        request, (Proposal(id, value, withdraw=not added) for id in view.group.submissions), why
+    )
     done = f"{points(added)} more for" if added else "credit taken from"
-    return reply(f"Saved: {done} {_how_many(view)}.", decisions)
+    return reply(request, f"Saved: {done} {_how_many(view)}.", decisions)
 
 
-@page.post("/failures/<key>/keep")
-def keep(key: str) -> Response:
+@routes.post("failures/<key>/keep", ta)
+def keep(request: StaffRequest, key: str) -> HttpResponse:
     """Adds the example to the assignment's known mistakes, with the group's comment as its hint."""
-    view, assignment = _current(key), desk().assignment
-    name, hint = form_text("name", "Give the mistake a name."), next(iter(view.comments), "")
-    path = keep_as_mistake(assignment, view.example, view.group.question, name, hint)
-    return reply(f"Saved in {path}. Read it there, then run: mlcourse verify {assignment.id}")
+    view, assignment = _current(request, key), request.book.assignment
+    name, hint = forms.text(request, "name", "Give the mistake a name."), next(iter(view.comments), "")
+    path = request.site.grader.keep_as_mistake(request.book, view.example, view.group.question, name, hint)
+    return reply(request, f"Saved in {path}. Read it there, then run: mlcourse verify {assignment.id}")
 
 
-def _views() -> list[GroupView]:
+def _views(book: Gradebook) -> list[GroupView]:
     """Partners share one submission, which counts once."""
-    book, grades = desk().book, desk().recent_grades()
-    modes = [
-        (id, mode)
-        for id, grade in grades.items()
-        if grade.submission == id and grade.raw_score is not None and (brief := book.brief(id))
-        for mode in _modes(book.store, id, brief.graded_at)
-        if mode.question in desk().assignment.questions
-    ]
-    return [GroupView(found, [grades[id] for id in found.submissions]) for found in group_failures(modes)]
+    grades = {g.student: g for g in book.grades() if g.submission == g.student and g.result}
+    known = _MODES.setdefault(book, {})
+    for result, graded in book.records(g.result for g in grades.values() if g.result not in known):
+        known[result] = failure_modes(graded.result)
+    modes = [(id, mode) for id, grade in grades.items() for mode in known.get(grade.result, [])]
+    return [GroupView(book, one, [grades[id] for id in one.submissions]) for one in group_failures(modes)]
 
 
-@lru_cache(maxsize=20_000)
-def _modes(store: Store, submission: str, graded_at: datetime) -> list[FailureMode]:
-    """A record is read once for each time that it is graded."""
-    graded = store.record(submission)
-    return failure_modes(graded.result) if graded else []
-
-
-def _current(key: str) -> GroupView:
-    view = next((view for view in _views() if view.group.key == key), None)
-    if view is None or view.members != form_text("members"):
+def _current(request: StaffRequest, key: str) -> GroupView:
+    view = next((view for view in _views(request.book) if view.group.key == key), None)
+    if view is None or view.members != forms.text(request, "members"):
         raise Stale("The class was graded again, and this group has changed. Look again.")
     return view
 

@@ -1,97 +1,79 @@
-"""Leads on similar work: the sets, two works side by side, staff's notes, and what recurs over the term."""
+"""Similar work: the sets, two works side by side, staff's notes, and what recurs over the term."""
 
-from functools import lru_cache
+from django.http import HttpResponse
 
-from flask import Blueprint, Response, abort, render_template, request
-
-from ....errors import CourseError
-from ....gradebook import Proposal
-from ....similarity.alignment import align
-from ....similarity.leads import ClassLeads, Lead, leads_path, saved_leads
+from ....services.decide import Proposal
+from ....services.similarity import alignment, recurring, review_of, reviewed, search_class
+from ....similarity.leads import Lead
 from ....similarity.profiles import GivenWork
-from ....similarity.reviews import ReviewedLeads, evidence, recurring
-from ....store.folder import Store
-from ..desk import Desk, key_of
-from ..web import Stale, Tab, assignment_page, desk, form_text, record, reply, term
+from ....similarity.reviews import ReviewedLeads, evidence
+from ....text import count_of
+from ...auth.roles import marker, ta
+from .. import forms
+from ..deciding import record, reply
+from ..keys import key_of
+from ..routes import Routes, StaffRequest, Stale, Tab, found, render
 
-page = assignment_page("leads")
-term_page = Blueprint("recurring", __name__)
-_DONE = {"dismissed": "Dismissed.", "noted": "Noted.", "open": "Opened again."}
-
-
-@lru_cache(maxsize=32)
-def _saved(store: Store, written_at: int) -> ClassLeads:
-    return saved_leads(store) or ClassLeads()
-
-
-def leads_of(desk: Desk) -> ReviewedLeads:
-    """Returns an assignment's leads as the last search left them, with the log's latest word on each."""
-    path = leads_path(desk.book.store)
-    found = _saved(desk.book.store, path.stat().st_mtime_ns if path.exists() else 0)
-    return ReviewedLeads.of(found, desk.book)
-
-
-TAB = Tab("Similar", "leads.sets")
+routes = Routes("leads", tab=Tab("Similar", "leads.sets"))
+term_routes = Routes("recurring", "")
+_DONE = {"dismiss": "Dismissed", "note": "Noted", "open": "Opened again"}
 
 
 def _lead(leads: ReviewedLeads, key: str) -> Lead:
-    return next((lead for lead in leads.found.leads if lead.key == key), None) or abort(404)
+    return found(next((lead for lead in leads.found.leads if lead.key == key), None))
 
 
-@page.get("/leads")
-def sets() -> str:
-    """Lists the leads, with those that are dismissed last."""
-    leads = leads_of(desk())
-    if not leads.found.stamp:
-        desk().publish_soon()
+@routes.get("leads", marker)
+def sets(request: StaffRequest) -> HttpResponse:
+    """Lists the sets, with those that are dismissed last."""
+    leads = reviewed(request.book)
     numbered = sorted(enumerate(leads.found.leads, 1), key=lambda x: leads.status(x[1]) == "dismissed")
-    return render_template("leads.html", leads=leads, numbered=numbered, seats=desk().book.seats)
+    return render(request, "leads.html", leads=leads, numbered=numbered, submitters=request.book.submitters)
 
 
-@page.get("/leads/<key>")
-def one_set(key: str) -> str:
-    """Shows a lead's members, and one of them beside their closest match."""
-    leads = leads_of(desk())
-    lead = _lead(leads, key)
-    wanted = request.args.get("member")
-    match = next((m for id, m in lead.closest.items() if wanted in (None, key_of(id))), None) or abort(404)
-    given = GivenWork.of(desk().assignment)
-    return render_template(
+@routes.post("leads", ta)
+def search(request: StaffRequest) -> HttpResponse:
+    """Searches the class, if its work or the sources have changed."""
+    return reply(request, f"Compared {count_of(search_class(request.book).compared, 'submission')}.")
+
+
+@routes.get("leads/<key>", marker)
+def one_set(request: StaffRequest, key: str) -> HttpResponse:
+    """Shows a set's members, and one of them beside their closest match."""
+    book, wanted = request.book, forms.text(request, "member")
+    lead = _lead(leads := reviewed(book), key)
+    match = found(next((m for id, m in lead.closest.items() if wanted in ("", key_of(id))), None))
+    return render(
+        request,
         "lead.html",
         lead=lead,
         leads=leads,
         shown=match,
-        alignment=align(given, desk().book.store, leads.found, lead, match),
+        alignment=alignment(book, GivenWork.of(book.assignment), leads.found, lead, match),
         evidence=evidence,
-        seats=desk().book.seats,
+        submitters=book.submitters,
     )
 
 
-@page.post("/leads/<key>")
-def review(key: str) -> Response:
-    """Dismisses, notes or reopens the members that are ticked."""
-    leads = leads_of(desk())
-    if form_text("stamp") != leads.found.stamp:
+@routes.post("leads/<key>", ta)
+def review(request: StaffRequest, key: str) -> HttpResponse:
+    """Dismisses, notes or reopens one member, or `all`. A note leaves one who is dismissed so."""
+    leads, member = reviewed(request.book), forms.text(request, "member")
+    if forms.text(request, "stamp") != leads.found.stamp:
         raise Stale("The work or the sources have changed. Look again.")
-    lead, status = _lead(leads, key), form_text("status")
-    if status not in _DONE:
-        abort(400)
-    note = form_text("note", "Write the note first." if status == "noted" else "")
-    ticked = set(request.form.getlist("member"))
-    proposals = [
-        Proposal(match.student, leads.memo(lead, match, status, note or before.note))
-        for match, before in leads.members(lead)
-        if key_of(match.student) in ticked
-    ]
-    if not proposals:
-        raise CourseError("Tick those whom it is about.")
-    return reply(f"{_DONE[status]} No score has changed.", record(proposals))
+    lead, action = _lead(leads, key), forms.choice(request, "do", tuple(_DONE), "Choose what to do.")
+    proposals = []
+    for match, before in leads.members(lead):
+        if member in ("all", key_of(match.student)):
+            note = before.note if member == "all" else forms.text(request, "note")
+            noted = "dismissed" if before.status == "dismissed" else "noted" if note else "open"
+            status = {"dismiss": "dismissed", "note": noted, "open": "open"}[action]
+            proposals.append(Proposal(match.student, review_of(leads, lead, match, status, note)))
+    notice = f"{_DONE[action]}, for {count_of(len(proposals), 'submission')}. No score has changed."
+    return reply(request, notice, record(request, found(proposals or None)))
 
 
-@term_page.get("/term/leads")
-def over_the_term() -> str:
-    """Lists the pairs, and the students, who have leads in several assignments."""
-    desks = list(term().desks().values())
-    for each in desks:
-        each.refresh()
-    return render_template("recurring.html", found=recurring([(d.book, leads_of(d)) for d in desks]))
+@term_routes.get("term/leads", marker)
+def over_the_term(request: StaffRequest) -> HttpResponse:
+    """Lists the pairs, and the students, who have matches in several assignments."""
+    return render(request, "recurring.html", found=recurring(request.term))

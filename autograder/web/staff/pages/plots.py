@@ -3,52 +3,55 @@
 import binascii
 from base64 import b64decode
 
-from flask import Response, abort, render_template, request
+from django.http import Http404, HttpResponse
 
-from ..desk import Desk
-from ..web import Tab, assignment_page, desk, student_for
-from .files import painter, png
+from ....services.gradebook import Gradebook
+from ....submissions.files.limits import Refusal
+from ...auth.roles import marker
+from .. import forms
+from ..handed_in import RENDERER
+from ..routes import Routes, StaffRequest, Tab, found, render
+from .files import png
 from .flags import StudentDetail
-from .home import is_on
+from .students import detail_for
 
-page = assignment_page("plots")
 PER_PAGE = 24
 
 
-def plot_questions(desk: Desk) -> list[str]:
+def plot_questions(book: Gradebook) -> list[str]:
     """Returns the questions that ask for a plot."""
-    return [name for name, question in desk.assignment.questions.items() if question.kind == "plot"]
+    return [name for name, question in book.assignment.questions.items() if question.kind == "plot"]
 
 
-TAB = Tab("Plots", "plots.gallery", applies=lambda desk: bool(plot_questions(desk)))
+routes = Routes("plots", tab=Tab("Plots", "plots.gallery", applies=lambda book: bool(plot_questions(book))))
 
 
-@page.get("/plots")
-def gallery() -> str:
+@routes.get("plots", marker)
+def gallery(request: StaffRequest) -> HttpResponse:
     """Shows one plot question's first picture from each submission, a page at a time."""
-    questions = plot_questions(desk())
-    question = request.args.get("question") or next(iter(questions), "")
-    if question not in questions:
-        abort(404)
-    start = max(request.args.get("start", 0, type=int), 0)
-    grades = [grade for grade in desk().recent_grades().values() if grade.submission == grade.student]
-    return render_template(
+    book, start = request.book, forms.whole(request, "start")
+    questions = plot_questions(book)
+    if (question := forms.text(request, "question") or next(iter(questions), "")) not in questions:
+        raise Http404
+    grades = [grade for grade in book.grades() if grade.submission == grade.student]
+    return render(
+        request,
         "plots.html",
         questions=questions,
         question=question,
-        dossiers=[StudentDetail(desk(), grade) for grade in grades[start : start + PER_PAGE]],
+        details=[StudentDetail(book, grade) for grade in grades[start : start + PER_PAGE]],
         earlier=max(start - PER_PAGE, 0) if start else None,
         later=start + PER_PAGE if start + PER_PAGE < len(grades) else None,
-        hidden=is_on("hide_names"),
     )
 
 
-@page.get("/students/<key>/plots/<question>/<int:check>")
-def picture(key: str, question: str, check: int) -> Response:
+@routes.get("students/<key:key>/plots/<question>/<int:check>", marker)
+def picture(request: StaffRequest, key: str, question: str, check: int) -> HttpResponse:
     """Serves what one check saw. It was made in the student's process, so it is drawn afresh."""
-    record = StudentDetail(desk(), desk().book.grade(student_for(key))).record or abort(404)
+    record = found(detail_for(request, key).record)
     try:
-        data = b64decode(record.result.questions[question].outcome.checks[check].picture)
-    except (LookupError, binascii.Error):
-        abort(404)
-    return png(painter().picture(data))
+        return png(
+            RENDERER.picture(b64decode(record.result.questions[question].outcome.checks[check].picture))
+        )
+    except (LookupError, binascii.Error, Refusal):
+        raise Http404 from None

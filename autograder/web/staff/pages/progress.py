@@ -2,44 +2,50 @@
 
 import re
 
-from flask import Response, abort, render_template
+from django.http import Http404, HttpResponse
 
-from ....gradebook import Proposal
 from ....policy.decisions import CLASS
-from ..access import tidy_name
-from ..answers import BLANK, QuestionAnswers, piles
-from ..web import Tab, assignment_page, desk, form_text, record, reply
+from ....services.decide import Proposal
+from ....services.marking import beginnings
+from ...auth.roles import marker
+from ...auth.views import tidy_name
+from .. import forms
+from ..answers import QuestionAnswers, piles
+from ..deciding import record, reply
+from ..routes import Routes, StaffRequest, Tab, render
 from .flags import count_flags
-from .home import is_on
 
-page = assignment_page("progress")
-TAB = Tab("Marking", "progress.overview")
+routes = Routes("progress", tab=Tab("Marking", "progress.overview"))
 
 
-def pile_for(question: str) -> QuestionAnswers:
+def pile_for(request: StaffRequest, question: str) -> QuestionAnswers:
     """Returns the answers to the question in an address, or ends the request."""
-    return QuestionAnswers(desk(), question) if question in desk().assignment.written else abort(404)
+    if question not in request.book.assignment.written:
+        raise Http404
+    return QuestionAnswers(request.book, question)
 
 
-@page.get("/")
-def overview() -> str:
+@routes.get("", marker)
+def overview(request: StaffRequest) -> HttpResponse:
     """Shows each written question's progress, and each marker's mean."""
-    return render_template("overview.html", piles=piles(desk()), flags=count_flags(desk()))
+    return render(request, "overview.html", piles=piles(request.book), flags=count_flags(request.book))
 
 
-@page.get("/written/<question>")
-def question(question: str) -> str:
+@routes.get("written/<question>", marker)
+def question(request: StaffRequest, question: str) -> HttpResponse:
     """Lists one question's answers. Marking ends here, with the way on to the next question."""
-    pile = pile_for(question)
-    others = [other for other in piles(desk()) if other.question != question]
-    return render_template("question.html", pile=pile, others=others, hidden=is_on("hide_names"), blank=BLANK)
+    pile, texts = pile_for(request, question), beginnings(request.book, question)
+    others = [other for other in piles(request.book) if other.question != question]
+    return render(request, "question.html", pile=pile, others=others, beginnings=texts)
 
 
-@page.post("/written/<question>/divide")
-def divide(question: str) -> Response:
+@routes.post("written/<question>/divide", marker)
+def divide(request: StaffRequest, question: str) -> HttpResponse:
     """Deals a question's unmarked answers out among the markers named."""
-    names = [name for text in re.split(r"[,;\n]", form_text("markers")) if (name := tidy_name(text))]
+    names = [
+        name for text in re.split(r"[,;\n]", forms.text(request, "markers")) if (name := tidy_name(text))
+    ]
     markers = list({name.casefold(): name for name in names}.values())
-    decisions = record([Proposal(CLASS, pile_for(question).division(markers))])
+    decisions = record(request, [Proposal(CLASS, pile_for(request, question).division(markers))])
     done = f"The unmarked answers go to {', '.join(markers)}." if markers else "The work is not divided."
-    return reply(f"Saved. {done}", decisions)
+    return reply(request, f"Saved. {done}", decisions)

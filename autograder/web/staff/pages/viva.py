@@ -1,46 +1,91 @@
-"""The key to each student's viva, and how it went."""
+"""Making and printing vivas, the key to each, and how it went."""
 
-from flask import Response, abort, render_template
+import re
 
-from ....gradebook import Proposal
-from ....policy.decisions import Memo
-from ....quizzes.viva.sheets import OUTCOMES, TOPIC, result_of, saved_viva, viva_path
-from ....reports.viva_pages import with_code
-from ..web import Tab, assignment_page, desk, form_text, record, reply, student_for
+from django.http import Http404, HttpResponse
 
-page = assignment_page("viva")
-TAB = Tab("Viva", "viva.sheets", applies=lambda desk: viva_path(desk.book.store).exists())
+from ....errors import CourseError
+from ....policy.decisions import Decision, VivaResult
+from ....quizzes.viva.sheets import OUTCOMES
+from ....reports.viva_pages import viva_page, with_code
+from ....services.decide import Proposal
+from ....services.viva import kept_sheets
+from ....text import count_of
+from ...auth.roles import marker, ta
+from .. import forms
+from ..deciding import record, reply, require_leave
+from ..keys import key_of, student_for
+from ..routes import Routes, StaffRequest, Tab, render
+from .flags import expect_regrade
+from .students import self_contained
+
+routes = Routes("viva", tab=Tab("Viva", "viva.sheets"))
 
 
-@page.get("/viva")
-def sheets() -> str:
+def _result(request: StaffRequest, student: str) -> Decision | None:
+    return request.book.inputs(student).decision(VivaResult)
+
+
+@routes.get("viva", marker)
+def sheets(request: StaffRequest) -> HttpResponse:
     """Lists those who have a sheet or a result."""
-    book = desk().book
-    made = {sheet.student: sheet for sheet in saved_viva(book.store).sheets}
-    rows = [(seat, made.get(id), result_of(book, id)) for id, seat in book.seats.items()]
-    return render_template("vivas.html", rows=[row for row in rows if row[1] or row[2]])
+    made = kept_sheets(request.book)
+    expect_regrade(request)
+    with request.term.transaction():
+        rows = [(row, made.get(id), _result(request, id)) for id, row in request.book.submitters.items()]
+    return render(
+        request, "vivas.html", rows=[row for row in rows if row[1] or row[2]], has_sheets=bool(made)
+    )
 
 
-@page.get("/viva/<key>")
-def answers(key: str) -> str:
+@routes.post("viva", ta)
+def make(request: StaffRequest) -> HttpResponse:
+    """Makes sheets for the students named, and for a sample of the rest."""
+    require_leave(request, [])
+    book, sample = request.book, forms.whole(request, "sample")
+    typed = filter(None, map(str.strip, re.split(r"[,;\n]", forms.text(request, "students"))))
+    try:
+        students = list(map(book.directory().require, typed))
+    except ValueError as fault:
+        raise CourseError(f"Choose from the list: {fault}") from None
+    if not sample and not students:
+        raise CourseError("Give the number to draw, or name a student.")
+    made = request.site.grader.make_viva(book, sample, students, forms.text(request, "seed"))
+    without = [f"None for {sheet.name or sheet.student}: {sheet.note}" for sheet in made if sheet.note]
+    done = f"Made questions for {count_of(len(made) - len(without), 'student')}."
+    return reply(request, "\n".join([done, *without[:5]]), warns=bool(without))
+
+
+@routes.get("viva/print", marker)
+def to_print(request: StaffRequest) -> HttpResponse:
+    """Shows the sheets as a page to print: everybody's or one `student`'s, and with `key` their answers."""
+    wanted = forms.text(request, "student")
+    chosen = [s for id, s in kept_sheets(request.book).items() if s.excerpts and wanted in ("", key_of(id))]
+    if not chosen:
+        raise Http404
+    return self_contained(viva_page(request.book.assignment, chosen, "key" in request.GET))
+
+
+@routes.get("viva/<key:key>", marker)
+def answers(request: StaffRequest, key: str) -> HttpResponse:
     """Shows one student's questions with their answers, and the form for the result."""
-    book, student = desk().book, student_for(key)
-    sheet = next((sheet for sheet in saved_viva(book.store).sheets if sheet.student == student), None)
-    return render_template(
+    student = student_for(request.book, key)
+    return render(
+        request,
         "viva.html",
-        grade=book.grade(student),
-        sheet=sheet,
-        result=result_of(book, student),
+        grade=request.book.grade(student),
+        sheet=kept_sheets(request.book).get(student),
+        result=_result(request, student),
         outcomes=OUTCOMES,
         with_code=with_code,
     )
 
 
-@page.post("/viva/<key>")
-def enter(key: str) -> Response:
+@routes.post("viva/<key:key>", marker)
+def enter(request: StaffRequest, key: str) -> HttpResponse:
     """Records how a viva went."""
-    student, outcome = student_for(key), form_text("outcome", "Choose how it went.")
-    if outcome not in OUTCOMES:
-        abort(400)
-    memo = Memo(TOPIC, data={"outcome": outcome, "note": form_text("note")})
-    return reply("Saved. No score has changed.", record([Proposal(student, memo)]))
+    result = VivaResult(
+        forms.choice(request, "outcome", OUTCOMES, "Choose how it went."), forms.text(request, "note")
+    )
+    decisions = record(request, [Proposal(student_for(request.book, key), result)])
+    return reply(request, "Saved. No score has changed.", decisions)

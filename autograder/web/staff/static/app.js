@@ -8,6 +8,8 @@
 //   data-remember         on <details id>: stays open or shut from page to page
 //   data-filter="#id"     on a search box: hides that element's children that do not match
 //   data-draft            on a text box: Enter sends its form, and so does leaving the page
+//   data-page             a page of a student's work: a key presses the button of the one that is most in view
+//   data-news             on #top: decisions that the page shows. One that is new when it is redrawn stops the keys
 
 const $ = (selector, root = document) => root.querySelector(selector);
 const $$ = (selector, root = document) => [...root.querySelectorAll(selector)];
@@ -48,7 +50,8 @@ function say(text, mood, offersUndo = false) {
 }
 
 // For a failure that a marker who is typing fast must not miss: no key acts until they have seen it.
-function halt(text) {
+function halt(text, title = "That was not saved") {
+  $("#stopped-title").textContent = title;
   $("#stopped-text").textContent = text.replace(/^Not done. /, "");
   $("#stopped").showModal();
   return new Error(text);
@@ -63,9 +66,9 @@ async function ask(address, options) {
 }
 
 function post(address, body) {
-  body.set("form_token", document.body.dataset.token);
+  body.set("csrfmiddlewaretoken", document.body.dataset.token);
   body.set("seen", $("#top").dataset.seen); // the last entry of the log that this page can have shown
-  return ask(address, { method: "POST", body });
+  return ask(address, { method: "POST", body, headers: { Accept: "application/json" } });
 }
 
 async function decide(address, body) {
@@ -74,12 +77,50 @@ async function decide(address, body) {
   return [response.status, await response.json()];
 }
 
+// What is typed and not yet saved is kept for this tab, and put back whenever its form is drawn again.
+
+const isDraft = (box) => box.value.trim() !== box.defaultValue.trim();
+const FIELDS = "textarea[name], input[name]:not([type=hidden], [type=file], [type=checkbox], [type=radio]), select[name]";
+const isUnsaved = (form) => $$("textarea[name], input[name]:not([type])", form).some(isDraft);
+
+function postedForms() {
+  const counts = new Map();
+  return $$("#page form[method=post]").flatMap((form) => {
+    const names = $$(FIELDS, form).map((field) => field.name);
+    const place = `typed ${location.pathname} ${form.getAttribute("action")} ${names}`;
+    counts.set(place, (counts.get(place) ?? 0) + 1);
+    return names.length ? [[`${place} ${counts.get(place)}`, form]] : [];
+  });
+}
+
+let places = new Map(); // each form of this page, and where what is typed in it is kept
+function keepTyping() {
+  for (const [form, place] of places) {
+    const changed = $$(FIELDS, form).filter((field) => field.matches("select") || isDraft(field));
+    if (isUnsaved(form)) sessionStorage[place] = JSON.stringify(changed.map((field) => [field.name, field.value]));
+    else sessionStorage.removeItem(place);
+  }
+}
+
+function restoreTyping() {
+  const before = places;
+  places = new Map(postedForms().map(([place, form]) => [form, place]));
+  for (const [form, place] of places) {
+    if (before.has(form) || !sessionStorage[place]) continue;
+    for (const [name, value] of JSON.parse(sessionStorage[place])) form.elements[name].value = value;
+    form.hidden = false;
+    form.closest("details")?.setAttribute("open", "");
+    form.elements[form.elements.length - 1].dispatchEvent(new Event("input", { bubbles: true }));
+  }
+}
+
 // Showing pages
 
 let served, shown;
 const regions = (root) => new Map($$("[data-region]", root).map((region) => [region.id, region.outerHTML]));
 
-async function show(address, isReturn = false) {
+// Returns what others have decided since the page was last drawn. `own` lists this marker's latest entries.
+async function show(address, isReturn = false, own = "") {
   const response = await ask(address);
   const text = await response.text();
   const next = new DOMParser().parseFromString(text, "text/html");
@@ -87,6 +128,10 @@ async function show(address, isReturn = false) {
   const moved = response.url !== location.href.split("#")[0];
   const fresh = regions(next);
   const focused = document.activeElement.id;
+  const isNew = ([id]) => id > Number($("#top").dataset.seen) && !own.split(" ").includes(String(id));
+  const news = moved ? [] : JSON.parse($("#top", next).dataset.news).filter(isNew);
+  const pagesChanged = !moved && fresh.get("pages") !== served.get("pages");
+  keepTyping();
   if (moved || isReturn || !fresh.size || [...fresh.keys()].join() !== [...served.keys()].join()) {
     $("#page").replaceWith($("#page", next));
   } else {
@@ -106,7 +151,10 @@ async function show(address, isReturn = false) {
     history.pushState({ from: location.href }, "", response.url);
     scrollTo(0, 0);
   }
+  if (pagesChanged) await Promise.all($$("[data-from]").map((place) => fill(place, place.dataset.from)));
+  restoreTyping();
   settle(moved ? null : document.getElementById(focused));
+  return news.map(([, words]) => words).join(" ");
 }
 
 function settle(focus) {
@@ -120,12 +168,21 @@ function settle(focus) {
 
 function load() {
   for (const place of $$("[data-load]").filter((place) => !place.closest("details:not([open])"))) {
-    const address = place.dataset.load;
+    place.dataset.from = place.dataset.load;
     delete place.dataset.load;
-    ask(address)
-      .then(async (response) => (response.ok ? (place.innerHTML = await response.text()) : Promise.reject()))
-      .catch(() => (place.textContent = "This could not be loaded. Reload the page."));
+    loading = Promise.all([loading, fill(place, place.dataset.from)]).then(() => null);
   }
+}
+
+let loading = null;
+async function fill(place, address) {
+  const response = await fetch(address).catch(() => null);
+  if (!response?.ok) return (place.textContent = "This could not be loaded. Reload the page.");
+  const [html, wasOpen] = [await response.text(), $("details.others[open]", place)];
+  const drawn = new Map($$("img", place).map((picture) => [picture.getAttribute("src"), picture]));
+  place.innerHTML = html;
+  for (const picture of $$("img", place)) picture.replaceWith(drawn.get(picture.getAttribute("src")) ?? picture);
+  if (wasOpen) $("details.others", place)?.setAttribute("open", "");
 }
 
 // Has the server draw the next answer's documents while this one is read, as a PDF takes it a moment.
@@ -147,22 +204,26 @@ async function prepare() {
 async function submit(form, button) {
   say(button?.dataset.busy ?? "Saving…", "busy");
   const [status, reply] = await decide(form.getAttribute("action"), new FormData(form, button));
-  if (status === 401) $("#who").showModal();
   if (status === 409) await show(location.href);
-  if (status >= 400) throw status > 401 ? halt(reply.notice) : new Error(reply.notice);
+  if (status >= 400) throw status > 400 ? halt(reply.notice) : new Error(reply.notice);
   if (reply.undo) undoable.keep([...undoable.all(), { ...reply.undo, what: reply.notice, page: location.href }]);
-  for (const box of $$("[data-draft]", form)) box.value = box.defaultValue;
+  if (form.isConnected) form.reset();
   form.closest("dialog")?.close();
   if (form.contains(document.activeElement) && document.activeElement.matches(TYPING)) document.activeElement.blur();
   say(reply.notice, reply.warns ? "warn" : "good", Boolean(reply.undo));
-  if (reply.download) Object.assign(document.createElement("a"), { href: reply.download, download: "" }).click();
-  await show(reply.go ?? location.href);
+  if (reply.download) download(reply.download, "");
+  if (reply.file) download(URL.createObjectURL(new Blob([Uint8Array.from(atob(reply.file.data), (c) => c.charCodeAt(0))])), reply.file.name);
+  const news = await show(reply.go ?? location.href, false, reply.undo?.entries);
+  if (news) throw halt(`${news} The page now shows what stands.`, "Saved, but somebody else has decided too");
+  if ([...places.keys()].some((other) => isUnsaved(other) && !$("[data-draft]", other))) {
+    say(`${reply.notice} What you typed in another form is not saved yet.`, "warn", Boolean(reply.undo));
+  }
 }
 
-const isDraft = (box) => box.value.trim() !== box.defaultValue;
+const download = (href, name) => Object.assign(document.createElement("a"), { href, download: name }).click();
 
 async function saveDrafts() {
-  for (const box of $$("[data-draft]").filter(isDraft)) if (box.isConnected) await submit(box.form);
+  for (let left = $$("[data-draft]").length, box; left && (box = $$("[data-draft]").find(isDraft)); left--) await submit(box.form);
 }
 
 async function undo() {
@@ -174,8 +235,10 @@ async function undo() {
   say("Undoing…", "busy");
   const [status, reply] = await decide(last.address, body);
   if (status < 500) undoable.keep(actions);
-  await show(last.page);
+  const news = await show(last.page, false, reply.undo?.entries);
   if (status >= 400) throw halt(reply.notice);
+  if (news) throw halt(`${news} The page now shows what stands.`, "Undone, but somebody else has decided too");
+  if (reply.warns) return say(reply.notice, "warn", true);
   say(`Undone. That was: ${last.what.replace(/^Saved[.:] /, "")}`, "good", true);
 }
 
@@ -207,17 +270,21 @@ async function press(control) {
   if (control.matches("a")) {
     const address = control.href;
     await saveDrafts();
-    return show(address);
+    const leavesText = [...places.keys()].some(isUnsaved);
+    if (!control.dataset.key) return location.assign(address);
+    await show(address);
+    return leavesText && say("What you typed on the last page is not saved. It is still there.", "warn");
   }
   return control.type === "submit" ? submitLatest(control.form, control) : control.click();
 }
 
-// Saves what was typed elsewhere first, as the new page would lose it. The button may be redrawn meanwhile.
+// Saves drafts elsewhere too: first, if the button can be found again once it is redrawn, or else afterwards.
 async function submitLatest(form, button) {
   if (button?.id) await saveDrafts();
   const latest = button?.id ? document.getElementById(button.id) : button;
-  if (latest?.isConnected) return submit(latest.form, latest);
-  if (!button && form.isConnected) return submit(form);
+  if (latest?.isConnected) await submit(latest.form, latest);
+  else if (!button && form.isConnected) await submit(form);
+  if (!form.closest("[data-page]")) await saveDrafts();
 }
 
 document.addEventListener("submit", (event) => {
@@ -228,7 +295,8 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("click", (event) => {
-  const control = event.target.closest("a[data-key], [data-opens], #undo, #back, #widen");
+  const leaving = $$("[data-draft]").some(isDraft) ? ", a[href^='/']:not([download], [target])" : "";
+  const control = event.target.closest(`a[data-key], [data-opens], #undo, #back, #widen${leaving}`);
   if (event.target.closest("[data-closes]")) event.target.closest("dialog").close();
   if (!control || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
@@ -238,11 +306,23 @@ document.addEventListener("click", (event) => {
 // Keys
 
 function shortcut(key) {
-  return $$("[data-key]").find((control) => control.dataset.key.split(" ").includes(key) && !control.disabled);
+  const controls = $$("[data-key]").filter((control) => control.dataset.key.split(" ").includes(key) && !control.disabled);
+  return controls[0]?.closest("[data-page]") ? mostInView(controls) : controls[0];
 }
 
-function actOn(key) {
+function mostInView(controls) {
+  const view = $("#answer").getBoundingClientRect();
+  const share = (control) => {
+    const { top, bottom, height } = control.closest("[data-page]").getBoundingClientRect();
+    return Math.round((20 * (Math.min(bottom, view.bottom, innerHeight) - Math.max(top, view.top, 0))) / Math.min(height, view.height));
+  };
+  const visible = controls.filter((control) => !control.closest("details:not([open])"));
+  return visible.reduce((best, control) => (share(control) > share(best) ? control : best), visible[0]);
+}
+
+async function actOn(key) {
   const field = document.activeElement;
+  if (["p", "o"].includes(key) && !field.matches(TYPING)) await loading;
   if (!field.matches(TYPING)) return !$("dialog[open]") && shortcut(key) && press(shortcut(key));
   if (key === "Enter" && isDraft(field) && field.form) return field.form.reportValidity() && submit(field.form);
   if (key === "Enter" || key === "Escape") {
@@ -347,7 +427,8 @@ setInterval(async () => {
 
 addEventListener("popstate", () => location.href.split("#")[0] === shown || enqueue(() => show(location.href, true)));
 addEventListener("beforeunload", (event) => {
-  if ($("#notice").className === "busy" || $$("[data-draft]").some(isDraft)) event.preventDefault();
+  keepTyping();
+  if ($("#notice").className === "busy" || [...places.keys()].some(isUnsaved)) event.preventDefault();
 });
 
 const here = new URL(location);
@@ -356,4 +437,5 @@ history.replaceState(history.state, "", here);
 served = regions(document);
 shown = location.href.split("#")[0];
 if ($("#who").dataset.needed) $("#who").showModal();
+restoreTyping();
 settle();
