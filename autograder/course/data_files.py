@@ -5,6 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 _STRING = re.compile(r"""(["'])(?:\./)?([^"'\n]{1,200}?)[/\\]*\1""")
+_AS_FOLDER = re.compile(
+    r"""(?ix) ((?:dir|path|root|folder|glob|walk|join|files)\w*\s*[(=]\s*f?["'] | ["'](?=[^"'\n]*/))
+    (?:\./)?([^"'\n]{1,200})["']"""
+)
 _NEVER_DATA = (".py", ".pyc", ".ipynb")
 _TOOLING = ("__pycache__", "node_modules", "site-packages", "venv")
 _MOST_FILES = 20_000
@@ -28,10 +32,11 @@ def files_below(folder: Path) -> list[str]:
 def named_in(code: str, files: Iterable[str], folders: bool = False) -> list[str]:
     """Picks the data files that a string in the code names: by path, or by folder and name apart.
 
-    With `folders`, a string that names a folder, or a pattern in one, picks all that it holds.
+    With `folders`, a string that is used as a folder's path, or a pattern in one, picks all that it holds.
     """
     strings = {found[2].replace("\\\\", "/").replace("\\", "/") for found in _STRING.finditer(code)}
-    starts = {re.split(r"/[^/]*[*{%]", text)[0] for text in strings} if folders else set()
+    paths = {found[2] for found in _AS_FOLDER.finditer(code)} if folders else set()
+    starts = {re.split(r"/[^/]*[*{%]", text)[0].rstrip("/") for text in paths}
     return [
         name
         for name in files

@@ -21,6 +21,7 @@ _ONLY_FOR_DISPLAY = {
     "ipywidgets",
     "plotly",
 }  # which grading does without, unless a helper imports one
+_WRITES = re.compile(r"""\b(to_\w+|save\w*|dump|imwrite)\(|\bopen\(.*["'][wx]b?["']""")
 _PACKAGES = {
     "PIL": "pillow",
     "bs4": "beautifulsoup4",
@@ -73,7 +74,14 @@ def find_needs(source: Source, notebook: Path, listed: list[str]) -> Needs:
     named = _reached(cells + public, beside, folder, folders=False)
     private = (_reached(hidden, beside, folder, folders=True) | secret) - (named - secret)
     in_folders = _reached(cells + public, beside, folder, folders=True) - private
-    files = matching(source.files + listed) | ((named | in_folders | shown) - secret)
+    lines = [line for _, text in cells for line in text.split("\n")]
+    outputs = {  # left by a run of the solution
+        name
+        for name in named | private
+        if (first := next((line for line in lines if named_in(line, [name])), "")) and _WRITES.search(first)
+    }
+    private -= outputs
+    files = matching(source.files + listed) | ((named | in_folders) - secret - outputs) | (shown - secret)
     for number, text in cells + public:
         for name in secret.intersection(named_in(text, beside)) - files:
             notes.append(

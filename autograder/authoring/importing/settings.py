@@ -44,12 +44,17 @@ def assignment_block(
         "questions": questions,
         "written": written,
     }
-    if (
-        course.get("parts") and "parts" not in old and block["points"]
-    ):  # or the course's would change the points
-        share = 100 * sum(question["points"] for question in written.values()) / block["points"]
-        block["parts"] = {"code": 100 - share, "written": share}
+    is_ours = old.get("parts") in (None, _own_shares(old))
+    if course.get("parts") and is_ours and block["points"]:  # the course's parts would change the points
+        block["parts"] = _own_shares(block)
     return block
+
+
+def _own_shares(block: dict[str, Any]) -> dict[str, float]:
+    """Gives the parts that leave every question's points as they are."""
+    written = sum(question.get("points", 0) for question in block.get("written", {}).values())
+    share = 100 * written / (block.get("points") or 1)
+    return {"code": 100 - share, "written": share}
 
 
 def with_room(

@@ -21,6 +21,18 @@ _TIME_DTYPE = re.compile(r"<[Mm]8\[(s|ms|us|ns)\]")
 _SCALARS = {type(None), bool, int, float, str}
 
 
+class Label(str):
+    """An interval or the like as text. `values` sends the original in its place."""
+
+    original: Any
+
+    def __new__(cls, original: Any) -> "Label":
+        """Makes the text, and keeps the original with it."""
+        label = super().__new__(cls, original)
+        label.original = original
+        return label
+
+
 def is_frame(value: Any) -> bool:
     """Tells whether `value` is a pandas DataFrame."""
     return isinstance(value, getattr(sys.modules.get("pandas"), "DataFrame", ()))
@@ -79,7 +91,7 @@ def _spell_column(column: Any) -> list[Any]:
     if _LISTED_DTYPE.fullmatch(dtype.name):
         items = column.to_numpy(dtype=object, na_value=None).tolist()
         return ["listed", [i.item() if isinstance(i, np.generic) else i for i in items], dtype.name]
-    return ["listed", list(map(str, column)), "object"]  # intervals, periods and the like
+    return ["listed", list(map(Label, column)), "object"]  # intervals, periods and the like
 
 
 def build_series(body: list[Any], spend: Spend) -> Any:
@@ -142,7 +154,12 @@ def _build_column(body: Any, spend: Spend) -> Any:
             times = pandas.Series(ticks.astype(np.int64).view(dtype))
             return times.dt.tz_localize("UTC").dt.tz_convert(ZoneInfo(zone)) if zone else times
         case ["listed", list(items), "object"]:
-            return pandas.Series(np.fromiter(items, object, len(items)), dtype=object)
+            column = pandas.Series(np.fromiter(items, object, len(items)), dtype=object)
+            return (
+                column.infer_objects()
+                if items and type(items[0]) in (pandas.Interval, pandas.Period)
+                else column
+            )
         case ["listed", list(items), str(dtype)] if _LISTED_DTYPE.fullmatch(dtype):
             if _SCALARS.issuperset(map(type, items)):
                 return pandas.Series(items, dtype=dtype)

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from . import wire
-from .frames import build_frame, build_series, build_sparse, is_sparse, spell_table
+from .frames import Label, build_frame, build_series, build_sparse, is_sparse, spell_table
 
 _AS_IS = {type(None), bool, int, float, str}
 _FACTORIES = {kind.__name__: kind for kind in (int, float, list, set, dict, str)}
@@ -74,6 +74,8 @@ def spell(value: Any, lend: Lend) -> Any:
     kind = type(value)
     if kind in _AS_IS:
         return value
+    if kind is Label:
+        return spell(value.original, lend)
     if kind in (list, tuple):
         return kind([item if type(item) in _AS_IS else spell(item, lend) for item in value])
     if kind is dict:
@@ -114,6 +116,8 @@ def _of_pandas(value: Any) -> tuple[str, list[Any]] | None:
         return "column type", [pandas.Series([], dtype=value)]
     if isinstance(value, pandas.Interval):
         return "interval", [value.left, value.right, value.closed]
+    if isinstance(value, pandas.Period):
+        return "period", [str(value), value.freqstr]
     return spell_table(value)
 
 
@@ -143,6 +147,8 @@ def decode(data: bytes, borrow: wire.Borrow) -> Any:
                 return _dtype(code, "biufcUSMmO")
             case ["missing", bool(is_na)]:
                 return __import__("pandas").NA if is_na else __import__("pandas").NaT
+            case ["period", str(text), str(frequency)]:
+                return __import__("pandas").Period(text, frequency)
             case ["interval", *bounds]:
                 return __import__("pandas").Interval(*bounds)
             case ["index" | "item" | "column" | "column type" as tag, series]:

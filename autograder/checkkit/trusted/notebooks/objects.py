@@ -69,7 +69,7 @@ class StudentObject:
         return iter(link.apply(iter, self).__next__, NotImplemented)
 
     def __contains__(self, item: Any) -> bool:
-        if reference_of(self).link.permits("contains"):
+        if not _is_like_data(self) and reference_of(self).link.permits("contains"):
             return bool(reference_of(self).link.apply(operator.contains, self, item))
         return item in (iter(self) if is_held(data := _as_data(self)) else data)
 
@@ -153,6 +153,11 @@ def _describe(value: Any) -> str:
     return f"a {value.__class__.__name__} object"
 
 
+def _is_like_data(value: Any) -> bool:
+    """Tells whether it is a library's kind of tuple or dict, such as a shape, which compares as one."""
+    return isinstance(value, tuple | dict) and value.__class__.__module__ not in ("__main__", "collections")
+
+
 def _as_data(value: Any) -> Any:
     return reference_of(value).link.as_data(value) if is_held(value) else value
 
@@ -170,7 +175,7 @@ def _operator(name: str, reflected: bool = False) -> Callable[[Any, Any], Any]:
 
     def method(self: Any, other: Any) -> Any:
         link, operands = reference_of(self).link, (other, self) if reflected else (self, other)
-        if link.permits(name):
+        if not _is_like_data(self) and link.permits(name):
             return link.apply(function, *operands)
         data = list(map(_as_data, operands))
         if not any(map(is_held, data)):
