@@ -304,6 +304,7 @@ class Identity(models.Model):
     issuer = models.TextField()
     subject = models.TextField()
     user = models.ForeignKey(User, PROTECT, null=True)  # none while they wait for staff
+    needs_staff = models.BooleanField(default=False)  # staff undid a join, so no id makes another
     role = models.TextField(default="")  # the last that the LMS gave; nothing once they have left
     name = models.TextField(default="")
     email = models.TextField(default="")

@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -33,14 +34,30 @@ log = logging.getLogger(__name__)
 class Column:
     """An assignment's grades or, with no `book`, the term's totals, as they stand for one LMS."""
 
-    def __init__(self, term: Term, book: Gradebook | None, lms: str) -> None:
-        if term.database.path:
-            require_whole(term.database.path)
-        term.follow_course()
+    def __init__(self, term: Term, book: Gradebook | None, lms: str, verify: bool = True) -> None:
         self._term, self._book, self._lms = term, book, lms
+        if verify:
+            self.verify()
+        term.follow_course()
         self._keys: dict[str, int] = {}  # of each student's submitter, or for a total their enrolment
-        with term.reading():
-            self.outgoing = self._of_assignment(book) if book else self._of_term()
+        self.refresh()
+
+    def verify(self) -> None:
+        """Raises if the database is damaged. Nothing may leave before this, which reads all of it."""
+        if self._term.database.path:
+            require_whole(self._term.database.path)
+
+    def refresh(self) -> None:
+        """Computes `outgoing` as things now stand."""
+        with self._term.reading():
+            self.outgoing = self._of_assignment(self._book) if self._book else self._of_term()
+
+    def alone(self) -> AbstractContextManager[object]:
+        """Keeps out every other push of these grades."""
+        try:
+            return FileLock(self._term.staff / f".push-{self.outgoing.id}.lock", timeout=2).acquire()
+        except Timeout:
+            raise CourseError("Another push of these grades is running. Wait for it to end.") from None
 
     def _sent(self, owner: str, **where: object) -> dict[int, list[tuple[str, bool]]]:
         posts = models.LmsPost.objects.filter(lms=self._lms, **where).order_by("id")
@@ -252,9 +269,5 @@ class CanvasPush:
             raise CourseError(
                 f"{self._term.folder} cannot be written to, so what is posted could not be recorded."
             )
-        try:
-            lock = FileLock(self._term.staff / f".push-{self._grades.outgoing.id}.lock", timeout=2).acquire()
-        except Timeout:
-            raise CourseError("Another push of these grades is running. Wait for it to end.") from None
-        with lock:
+        with self._grades.alone():
             return push(self._canvas, self.plan, self._grades.remember, progress)

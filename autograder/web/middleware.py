@@ -52,7 +52,8 @@ class OpenSite(Middleware):
         except DisallowedHost:
             return refusal(request, 400, "This host name is not the site's. Behind a proxy, give --url.")
         from_elsewhere = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
-        if from_elsewhere and request.headers.get("Sec-Fetch-Dest") != "document":
+        allowed = ("document", "iframe", "frame") if request.path.startswith("/lti/") else ("document",)
+        if from_elsewhere and request.headers.get("Sec-Fetch-Dest") not in allowed:
             return forged(request)
         request.site = Site.current
         request.term = request.site.term

@@ -16,6 +16,7 @@ from ..services.accounts import User
 from ..services.sheets.sheet_import import take_in_sheets
 from ..services.term import Term
 from ..services.warm_grader import WarmGrader
+from .auth.provider import provider_from_environment
 
 if TYPE_CHECKING:
     from .auth.roles import Role
@@ -38,6 +39,8 @@ class Site:
             self.url = site_address(url or term.course.config.site)
         except ValueError as fault:
             raise CourseError(f"--url: {fault}.") from None
+        self.provider = provider_from_environment()
+        self.has_passwords = not (self.provider and self.provider.is_only_way)
         self.grader = WarmGrader()
         self._sheets: object = None
         self._followed = -math.inf
@@ -74,6 +77,11 @@ class Request(HttpRequest):
     user: User
     role: "Role"
     person: int  # their enrolment, or 0
+
+
+def base_url(request: Request) -> str:
+    """Returns the site's address, as other systems are to be given it."""
+    return request.site.url or request.build_absolute_uri("/").rstrip("/")
 
 
 def _stamps(folder: Path, prefix: str = "") -> list[tuple[str, int, int]]:

@@ -667,6 +667,7 @@ class Migration(migrations.Migration):
                 ),
                 ("issuer", models.TextField()),
                 ("subject", models.TextField()),
+                ("needs_staff", models.BooleanField(default=False)),
                 ("role", models.TextField(default="")),
                 ("name", models.TextField(default="")),
                 ("email", models.TextField(default="")),

@@ -88,7 +88,7 @@ class _Known:
     def enrol(self, person: Person, role: str) -> models.Enrolment:
         ids = list(dict.fromkeys(filter(None, person.ids)))
         if (row := self._find(ids, person.name)) is None:
-            id = _unused(ids[0], self._taken)
+            id = unused(ids[0], self._taken)
             row = models.Enrolment.objects.create(student_id=id, name=person.name, role=role)
             self._rows[row.pk] = row
         elif row.role != role:
@@ -102,7 +102,7 @@ class _Known:
             self._owners[id_key(value)].add(row.pk)
         email = next((id for id in ids if "@" in id), "")
         if row.user is None:
-            username, row.name = _unused(row.student_id, self._usernames), row.name or person.name
+            username, row.name = unused(row.student_id, self._usernames), row.name or person.name
             row.user = models.User.objects.create(username=username, name=row.name, email=email, password="!")
             row.save()
         elif email and email != row.user.email:
@@ -125,7 +125,8 @@ class _Known:
         return self._rows[owners.pop()] if owners else None
 
 
-def _unused(wanted: str, taken: set[str]) -> str:
+def unused(wanted: str, taken: set[str]) -> str:
+    """Returns an id or a username that is not yet taken, and takes it."""
     names = (f"{wanted}~{number}" if number > 1 else wanted for number in count(1))
     taken.add(name := next(name for name in names if name not in taken))
     return name

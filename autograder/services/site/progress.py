@@ -72,15 +72,12 @@ def _progress(book: Gradebook, person: int, slip_days: int | None, now: datetime
     inputs = _public_inputs(book.inputs(key)) if key else _without_row(book, person)
     coming = inputs.lateness_of(Attempt(len(inputs.attempts) + 1, now, SITE, submitted_at=now))
     due = inputs.lateness.due
-    is_over = bool(due and has_passed(assignment, due, now))
-    # Someone who is still working under an extension must not see the hidden checks.
-    is_extended = bool(due and not is_over and (not assignment.due or due > assignment.due))
-    is_released = book.released and not is_extended
+    is_released, is_shut = _release(book, due, now)
     grade = book.grade(key) if key and is_released else None
     closed = ""
     if book.term.is_past:
         closed = "This term is over."
-    elif is_released and (is_over or not assignment.config.released):
+    elif is_shut:
         closed = "Results are out, so hand-ins have closed."
     elif coming.cut_off:
         closed = "The last day for late work has passed."
@@ -103,6 +100,23 @@ def _progress(book: Gradebook, person: int, slip_days: int | None, now: datetime
         is_excused=bool(inputs.excusal),
         grade=grade,
     )
+
+
+def _release(book: Gradebook, due: datetime | None, now: datetime) -> tuple[bool, bool]:
+    """Says whether results are out for a student with this due date, and whether that ends their hand-ins."""
+    assignment = book.assignment
+    is_over = bool(due and has_passed(assignment, due, now))
+    # Someone who is still working under an extension must not see the hidden checks.
+    is_extended = bool(due and not is_over and (not assignment.due or due > assignment.due))
+    is_released = book.released and not is_extended
+    return is_released, is_released and (is_over or not assignment.config.released)
+
+
+def may_be_posted(book: Gradebook, student: str) -> bool:
+    """Says whether a grade is released to its student, and is no zero for work that they may yet hand in."""
+    inputs = book.inputs(student)
+    is_released, is_shut = _release(book, inputs.lateness.due, timezone.now())
+    return is_released and (is_shut or inputs.has_work or inputs.is_settled)
 
 
 def _public_inputs(inputs: GradeInputs) -> GradeInputs:

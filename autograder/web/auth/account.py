@@ -14,7 +14,7 @@ from ..middleware import refusal
 from ..site import Request
 from ..student.frame import page
 from .roles import student
-from .views import FRESH, checked_user
+from .views import FRESH, NO_PASSWORDS, checked_user
 
 _FRESH_SECONDS = 3600
 _BY_LINK = "The printed link has no account. Invite yourself on the People page."
@@ -38,6 +38,8 @@ def token(request: Request) -> HttpResponse:
 @student
 def password(request: Request) -> HttpResponse:
     """Sets a password. Someone who has one gives it first, unless they have just come by a link."""
+    if not request.site.has_passwords:
+        return refusal(request, 403, NO_PASSWORDS)
     if not request.person:
         return refusal(request, 403, _BY_LINK)
     is_fresh = time.time() - request.session.get(FRESH, 0) < _FRESH_SECONDS

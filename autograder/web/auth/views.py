@@ -24,28 +24,35 @@ from .roles import Role, instructor, public
 
 log = logging.getLogger(__name__)
 FRESH = "by link at"  # in the session: when an invitation was used, after which no old password is asked for
-_LEFT = "You are no longer in this course. If that is a mistake, tell its staff."
+LEFT = "You are no longer in this course. If that is a mistake, tell its staff."
+NO_PASSWORDS = "This site has no passwords. Sign in with your institution's account."
 
 
 @public
 def sign_in(request: Request) -> HttpResponse:
     """Takes an id and a password. Wrong tries are limited for each account and for each address."""
     typed, error, status = request.POST.get("id", ""), "", 200
+    if request.method == "POST" and not request.site.has_passwords:
+        return refusal(request, 403, NO_PASSWORDS)
     if request.method == "POST":
         try:
             user = checked_user(
                 request, credentials.find_user(typed), typed, request.POST.get("password", "")
             )
-            error, status = _LEFT if user else "That id and password do not match.", 403
+            error, status = LEFT if user else "That id and password do not match.", 403
         except TooManyTries as refused:
             user, error, status = None, str(refused), 429
         if user and is_member(request, user):
             start_session(request, user)
-            wanted = request.GET.get("next", "")
-            is_own = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
-            return redirect(wanted if is_own else "/")
+            return redirect(next_page(request))
     context = {"typed": typed, "error": error, "can_mail": mail.is_configured()}
     return render(request, "site/sign_in.html", context, status=status)
+
+
+def next_page(request: Request) -> str:
+    """Returns where to go after signing in, which is never another site."""
+    wanted = request.GET.get("next", "")
+    return wanted if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None) else "/"
 
 
 def checked_user(request: Request, user: User | None, typed: str, password: str) -> User | None:
@@ -91,17 +98,19 @@ def welcome(request: Request, secret: str) -> HttpResponse:
             request, 403, "This link has been used, or has expired. Sign in, or ask for a new one."
         )
     if not is_member(request, user):
-        return refusal(request, 403, _LEFT)
+        return refusal(request, 403, LEFT)
     if not is_post:
         return render(request, "site/welcome.html", {"invited": user})
     start_session(request, user)
     request.session[FRESH] = time.time()
-    return redirect("account.password")
+    return redirect("account.password" if request.site.has_passwords else "/")
 
 
 @public
 def forgot(request: Request) -> HttpResponse:
     """Mails a new link. The answer is the same, and as quick, whether or not there is such an account."""
+    if not request.site.has_passwords:
+        return refusal(request, 403, NO_PASSWORDS)
     is_sent = request.method == "POST" and mail.is_configured()
     if is_sent:
         typed, term = request.POST.get("id", ""), request.term
