@@ -1,57 +1,53 @@
-"""`python -m benchmarks.marking`: how long the app takes to save a mark and show the next answer."""
+"""`python -m benchmarks.marking`: how long the app takes to mark and go on, and to regrade."""
 
 import re
 import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import replace
-from datetime import UTC, datetime
+from collections.abc import Callable
 from html import unescape
 from http.cookiejar import CookieJar
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 from urllib.parse import urlencode, urljoin
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import click
 import psutil
 
-from autograder.services.outputs import write_outputs
-from autograder.services.grade import Options, grade_class
 from autograder.course import Assignment, Course
+from autograder.course.stubs import solution_source
 from autograder.demo.answers import sample_answers
-from autograder.demo.submissions import zipped
-from autograder.gradebook import Gradebook, Proposal, open_gradebook
-from autograder.lms.downloads.records import Student
+from autograder.files import write_atomic
+from autograder.lms.downloads.records import Download, Entry, Student
 from autograder.policy.decisions import Mark
-from autograder.policy.attempts import Attempt
-from autograder.store.folder import Store
+from autograder.services.decide import Proposal, decide_all
+from autograder.services.hand_in import store_download, take_in
+from autograder.services.opening import add_assignment, start_term
+from autograder.services.results import pending, save_results
 
-from .classes import write_class
+from .term import graded_work
 
-_GRADED = 3  # submissions that are really graded; the class's results are copies of theirs
-_MARKS = 60
+_MARKS, _REGRADES = 60, 8
 
 
-def write_folder(assignment: Assignment, folder: Path, size: int) -> None:
-    """Leaves `folder/out` with a class whose answers all differ, and all but the first question marked."""
-    write_class(assignment, _GRADED, folder / "class")
-    grade_class(assignment, folder / "class", folder / "graded", Options(search=False))
-    records = [record for record in Store(folder / "graded").records() if record.work.code]
-    book, attempts = Gradebook(assignment, folder / "out"), []
+def write_term(assignment: Assignment, folder: Path, size: int) -> None:
+    """Leaves `folder/term` with a class whose answers all differ, and all but the first question marked."""
+    graded, entries, results = graded_work(assignment, folder, 1), [], {}
+    book = add_assignment(start_term(folder / "term", assignment.course), assignment.id, assignment.id)
     for number in range(size):
-        student, record = Student(f"s{number:05}", f"Sample {number}"), records[number % len(records)]
+        student = Student(f"s{number:05}", f"Sample {number}")
+        code, results[student.id] = graded[number % len(graded)]
         text = re.sub(r"(?m)^## .*", rf"\g<0>\n\nAnswer {number}.", sample_answers(assignment, student.id))
-        assert record.work.code
-        archive = zipped({record.work.code.filename: record.work.code.source, "answers.md": text})
-        attempts.append(Attempt(student, 1, {"work.zip": book.store.vault.put(archive)}, datetime.now(UTC)))
-        work = replace(record.work, written=text, written_from="work.zip/answers.md")
-        book.store.save(replace(record, student=student, work=work))
-    book.ledger.keep(attempts)
+        write_atomic(answers := folder / "answers" / f"{student.id}.md", text)
+        entries.append(Entry(student, {code.name: code, "answers.md": answers}))
+    download = Download("folder", entries, {})
+    take_in(book, download, store_download(book, download), None)
+    waiting = [pending(book, inputs) for inputs in book.all_inputs().values()]
+    save_results(book, [(one, results[one.student], "") for one in waiting if one])
     others = list(assignment.written)[1:]
-    book.decide_all(Proposal(a.student.id, Mark(name, points=0)) for a in attempts for name in others)
-    write_outputs(open_gradebook(assignment, folder / "out"))
+    decide_all(book, [Proposal(id, Mark(name, points=0)) for id in results for name in others])
 
 
 class Browser:
@@ -75,7 +71,10 @@ class Browser:
 
     def post(self, address: str, **fields: str) -> None:
         """Sends a form, and waits for the server to confirm it."""
-        fields |= {"form_token": self.find(r'data-token="(.*?)"'), "seen": self.find(r'data-seen="(.*?)"')}
+        fields |= {
+            "csrfmiddlewaretoken": self.find(r'data-token="(.*?)"'),
+            "seen": self.find(r'data-seen="(.*?)"'),
+        }
         self._opener.open(urljoin(self.address, address), urlencode(fields).encode()).close()
 
     def mark_and_go_on(self) -> None:
@@ -85,23 +84,41 @@ class Browser:
         self.show(self.find(r'data-key="n" href="(.*?)"'))
 
 
-def measure(assignment: Assignment, out: Path) -> list[str]:
-    """Starts the app, marks answers, and returns the table's figures in milliseconds."""
-    command = [sys.executable, "-m", "autograder", "serve", str(out), "--port", "0"]
+def timed(server: psutil.Process, action: Callable[[int], None], count: int) -> str:
+    """Returns an action's median and longest time, and the CPU time of the server and its graders."""
+
+    def used() -> float:
+        return float(sum(sum(p.cpu_times()[:4]) for p in (server, *server.children(recursive=True))))
+
+    times, before = [], used()
+    for number in range(count):
+        start = time.perf_counter()
+        action(number)
+        times.append(time.perf_counter() - start)
+    return " | ".join(f"{1000 * t:.0f} ms" for t in (median(times), max(times), (used() - before) / count))
+
+
+def measure(assignment: Assignment, term: Path) -> None:
+    """Starts the app, and prints a row for marking answers and one for grading corrected copies."""
+    command = [sys.executable, "-m", "autograder", "serve", str(term), "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
             browser = Browser(server.stdout.readline().split()[-1])
+            process = psutil.Process(server.pid)
             browser.show(f"/a/{assignment.id}/written/{next(iter(assignment.written))}/next")
-            times, used = [], sum(psutil.Process(server.pid).cpu_times()[:2])
-            for _ in range(_MARKS):
-                start = time.perf_counter()
-                browser.mark_and_go_on()
-                times.append(time.perf_counter() - start)
-            used = sum(psutil.Process(server.pid).cpu_times()[:2]) - used
+            click.echo(f"| Mark and next | {timed(process, lambda _: browser.mark_and_go_on(), _MARKS)} |")
+            editor = f"/a/{assignment.id}/students/{browser.address.rpartition('/')[2]}/correct"
+
+            def correct(number: int) -> None:
+                browser.show(editor)
+                source = f"{solution_source(assignment)}\n_copy = {number}\n"
+                browser.post(editor, attempt="1", **{"source-0": source})
+
+            correct(-1)  # waits until the grader is warm
+            click.echo(f"| Grade a corrected copy | {timed(process, correct, _REGRADES)} |")
         finally:
-            server.kill()
-    return [f"{1000 * value:.0f} ms" for value in (median(times), quantiles(times, n=20)[-1], used / _MARKS)]
+            server.terminate()
 
 
 @click.command()
@@ -109,15 +126,14 @@ def measure(assignment: Assignment, out: Path) -> list[str]:
 @click.option("--size", type=click.IntRange(_MARKS + 1), default=1000, help="Students in the class.")
 @click.option("--keep", type=click.Path(path_type=Path), help="Build the class here, or use the one there.")
 def main(id: str, size: int, keep: Path | None) -> None:
-    """Prints a Markdown table for saving a mark and showing the next answer."""
+    """Prints a Markdown table for marking and for regrading."""
     assignment = Course.find().assignment(id)
     with tempfile.TemporaryDirectory() as temporary:
         folder = keep or Path(temporary)
-        if not (folder / "out" / "grades.csv").exists():
-            write_folder(assignment, folder, size)
-        figures = measure(assignment, folder / "out")
-    click.echo("| Students | Median | 95th percentile | Server's CPU time |\n|--:|--:|--:|--:|")
-    click.echo(f"| {size:,} | {' | '.join(figures)} |")
+        if not (folder / "term").exists():
+            write_term(assignment, folder, size)
+        click.echo(f"| At {size:,} students | Median | Longest | CPU time |\n|---|--:|--:|--:|")
+        measure(assignment, folder / "term")
 
 
 if __name__ == "__main__":

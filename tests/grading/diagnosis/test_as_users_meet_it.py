@@ -19,12 +19,12 @@ def test_a_class_is_searched_and_its_shared_failures_are_reported(own_hw, hw_sou
     out = tmp_path / "out"
 
     def anns_lines():
-        tests = json.loads((out / "students/ann/results.json").read_text())["tests"]
+        tests = json.loads((out / "staff/results/ann.json").read_text())["tests"]
         return next(test["extra_data"]["suspect_lines"] for test in tests if test["name"] == "scatter")
 
     grade_class("hw", folder, out, Options(search=False, course=own_hw.course.root))
     assert anns_lines() == []
-    assert grade_class("hw", None, out, Options(release=True)).graded == 3
+    assert grade_class("hw", None, out, Options(release=True)).graded == 0
     assert anns_lines() == hw_source(BUGS["ann"])[1]
     page = (out / "students/ann/feedback.html").read_text()
     assert "passes once line" in page and "ddof" not in page

@@ -124,7 +124,7 @@ def test_a_groups_comment_is_saved_with_its_credit_and_on_the_way_to_the_next_gr
     wrong = (
         f"{right}\ndef walk(env, steps, rng):\n    return -5\ndef variance(X):\n    return X.max(axis=0)\n"
     )
-    hand_in({"bob/toy.py": wrong})
+    hand_in(dict.fromkeys(["ann/toy.py", "bob/toy.py", "cat/toy.py"], wrong))
     page.goto("/a/toy/failures")
     page.keyboard.press("Enter")
     page.fill("[name=text]", "First.")
