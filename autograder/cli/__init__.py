@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from ..errors import CourseError
-from . import authoring, canvas, grading, scaffold, serving, similarity, term, verifying
+from . import authoring, canvas, grading, quizzes, scaffold, serving, similarity, term, verifying
 from .options import Warnings
 
 _BY_ROLE = {
@@ -36,6 +36,7 @@ _BY_ROLE = {
     },
     "For instructors, afterwards": {
         "similar": "List the matches between similar work.",
+        "quiz": "Print problems to work by hand, with a key.",
         "viva": "Write questions on each student's own code.",
         "term": "Total the term.",
     },
@@ -80,6 +81,7 @@ for _command in (
     *similarity.COMMANDS,
     *authoring.COMMANDS,
     *scaffold.COMMANDS,
+    quizzes.quiz,
     serving.serve,
     verifying.verify,
     canvas.canvas,

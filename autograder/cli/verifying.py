@@ -21,6 +21,7 @@ _COLUMNS = {
     "cost once": "Cost once",
     "fakes": "Fakes zero",
     "guards": "Guards full",
+    "problems": "Problems sound",
     "mutants": "Mutants caught",
 }
 

@@ -247,6 +247,11 @@ class Assignment:
         return self.course.root / "solutions" / "mistakes" / f"{self.id}.py"
 
     @property
+    def problems_path(self) -> Path:
+        """The problems to work by hand."""
+        return self.course.root / "solutions" / "problems" / f"{self.id}.py"
+
+    @property
     def written_path(self) -> Path:
         """The model answers and rubrics."""
         own = self.course.root / "solutions" / "written" / f"{self.id}.md"

@@ -104,10 +104,11 @@ def as_offered(course: Course, offering: str) -> Course:
 
 
 def course_files(assignment: Assignment) -> list[Path]:
-    """Lists the files that grading and marking an assignment read."""
+    """Lists the files that grading, marking and quizzes read."""
     own = [path for path in sorted(assignment.folder.rglob("*")) if "__pycache__" not in path.parts]
     solutions = sorted(assignment.solution_path.parent.glob(f"{assignment.id}.*"))
     others = [assignment.solution_path, assignment.mistakes_path, assignment.written_path]
+    others.append(assignment.problems_path)
     others += [*assignment.alternative_paths, *assignment.data_paths, *assignment.private_data_paths]
     return [path for path in dict.fromkeys([*own, *solutions, *others]) if path.is_file()]
 

@@ -26,7 +26,7 @@ def source_paths(assignment: Assignment) -> list[Path]:
     """Lists every file of an assignment, the generated ones included."""
     own = [path for path in sorted(assignment.folder.rglob("*")) if "__pycache__" not in path.parts]
     staff = [assignment.solution_path, assignment.mistakes_path, assignment.written_path]
-    paths = [*own, *staff, *assignment.alternative_paths, *assignment.data_paths]
+    paths = [*own, *staff, assignment.problems_path, *assignment.alternative_paths, *assignment.data_paths]
     return [path for path in paths + assignment.private_data_paths if path.is_file()]
 
 

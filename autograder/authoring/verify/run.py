@@ -10,6 +10,7 @@ from .findings import Findings
 from .gaps import gaps
 from .guard_trials import guards_singly, guards_together
 from .imported import advise
+from .problems import prove_problems
 from .trial_grader import TrialGrader
 from .trials import Trials
 
@@ -22,7 +23,7 @@ class Job:
     """A share of the trials, for one process."""
 
     assignment: Assignment
-    part: str  # "answers", "mutants", "seeds", "right answers" or "notebook"
+    part: str  # "answers", "problems", "mutants", "seeds", "right answers" or "notebook"
     seeds: range = range(0)
 
 
@@ -47,7 +48,7 @@ def verify(
         if leftovers(assignment).keys() - _NOT_IN_TRIALS:
             plan.append([])  # every trial would fail, and none would say why
             continue
-        own = [Job(assignment, "answers")] if answers else []
+        own = [Job(assignment, "answers"), Job(assignment, "problems")] if answers else []
         if mutants:
             own.append(Job(assignment, "mutants"))
         part = "seeds" if wrong_on_all_seeds else "right answers"
@@ -73,6 +74,8 @@ def _before_trials(assignment: Assignment) -> Findings:
 
 
 def _run(job: Job) -> Findings:
+    if job.part == "problems":
+        return prove_problems(job.assignment)
     if job.part == "notebook":
         return advise(job.assignment)
     seed = job.assignment.course.seed
