@@ -39,6 +39,7 @@ def main(ids: tuple[str, ...], tuning: bool) -> None:
     counts = Counter[str]()
     for assignment in Course.find().assignments(ids):
         with Grader(assignment, assignment.course.seed) as grader:
+            grader.mistakes.known = {name: [] for name in assignment.questions}  # names play no part
             for bug in bugs(assignment):
                 if bug.held_out != tuning:
                     result = grader.grade(Work(grader.code(bug.source)), search=True)

@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import click
@@ -11,70 +11,52 @@ import psutil
 from autograder.course import Assignment, Course
 from autograder.course.work import Work
 from autograder.grading.workers.worker import Worker
-from autograder.policy.results import Result
 
 from .classes import write_class
 
 
 @dataclass
 class SearchCost:
-    """Seconds of CPU for a whole class, and what the search found when it had no names to go on."""
+    """Seconds of CPU for a whole class, its named mistakes, and how many of those get a line."""
 
     grading: float = 0
     search: float = 0
-    search_without_names: float = 0
-    unnamed: int = 0
+    named: int = 0
     lines: int = 0
 
 
 def _cpu_seconds() -> float:
     """The CPU time of this process and of all below it, whether alive or ended."""
-    below = psutil.Process().children(recursive=True)
-    return time.process_time() + sum(sum(child.cpu_times()[:4]) for child in below)
-
-
-def _without_names(result: Result) -> Result:
-    questions = {n: replace(q, outcome=replace(q.outcome, hints=[])) for n, q in result.questions.items()}
-    return replace(result, questions=questions)
+    own = psutil.Process()
+    below = sum(sum(child.cpu_times()[:4]) for child in own.children(recursive=True))
+    return time.process_time() + sum(own.cpu_times()[2:4]) + below
 
 
 def measure(assignment: Assignment, paths: list[Path]) -> SearchCost:
-    """Grades each file, and searches it twice: as graded, and as if there were no mistakes file."""
+    """Grades each file, and then searches it."""
     cost, worker = SearchCost(), Worker(assignment, assignment.course.seed)
     worker.warm_up()
     grader = worker.start()
     grader.mistakes.known = {name: grader.mistakes.work_out(name) for name in assignment.questions}
     for path in paths:
-        code = grader.code(path.read_text("utf-8"))
+        work = Work(grader.code(path.read_text("utf-8")))
         start = _cpu_seconds()
-        result = grader.grade(Work(code))
+        result = grader.grade(work)
         graded = _cpu_seconds()
-        grader.examiner.examine(code, result)
-        searched = _cpu_seconds()
-        blind = grader.examiner.examine(code, _without_names(result))
+        result = grader.search(work, result)
         cost.grading += graded - start
-        cost.search += searched - graded
-        cost.search_without_names += _cpu_seconds() - searched
-        for name, question in result.questions.items():
-            if question.outcome.hints:
-                cost.unnamed += 1
-                cost.lines += bool(blind.questions[name].outcome.diagnosis.lines)
+        cost.search += _cpu_seconds() - graded
+        named = [question.outcome for question in result.questions.values() if question.outcome.hints]
+        cost.named += len(named)
+        cost.lines += sum(bool(outcome.diagnosis.lines) for outcome in named)
     worker.close()
     return cost
 
 
 def _row(title: str, costs: list[SearchCost]) -> str:
     grading, search = sum(c.grading for c in costs), sum(c.search for c in costs)
-    blind = sum(c.search_without_names for c in costs)
-    found = f"{sum(c.lines for c in costs)} of {sum(c.unnamed for c in costs)}"
-    cells = [
-        f"{grading:.1f} s",
-        f"{search:.1f} s",
-        f"{search / grading:.2f}",
-        f"{blind / grading:.2f}",
-        found,
-    ]
-    return f"| {title} | {' | '.join(cells)} |"
+    found = f"{sum(c.lines for c in costs)} of {sum(c.named for c in costs)}"
+    return f"| {title} | {grading:.1f} s | {search:.1f} s | {search / grading:.2f} | {found} |"
 
 
 @click.command()
@@ -82,10 +64,8 @@ def _row(title: str, costs: list[SearchCost]) -> str:
 @click.option("--size", default=20, show_default=True, help="Students in each class.")
 def main(ids: tuple[str, ...], size: int) -> None:
     """Time the search on the benchmark's class, for the assignments IDS or for all."""
-    click.echo(
-        "| Assignment | Grading | Search | Search / grading | The same with no names | Lines then found |"
-    )
-    click.echo("|---|--:|--:|--:|--:|--:|")
+    click.echo("| Assignment | Grading | Search | Search / grading | Named mistakes with a line |")
+    click.echo("|---|--:|--:|--:|--:|")
     costs = []
     for assignment in Course.find().assignments(ids):
         with tempfile.TemporaryDirectory() as folder:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from ..course import Assignment, Course
 from ..files import write_atomic
 from ..grading.grader import Grader
 from ..policy.late import late_penalty
-from ..reports.gradescope import results_json
+from ..reports.gradescope import results_json, with_practice
 from ..reports.leaderboard import gradescope_leaderboard
 from ..sandbox.launcher import WouldRunAsRoot
 from ..submissions import read_work
@@ -44,10 +44,11 @@ def grade_submission(root: Path, submission: Path) -> Graded:
         # A notebook's solution may take minutes, and is needed only to see that a failure is the student's.
         if assignment.is_notebook and result.score < result.max_score and grader.warm_up():
             result, scores = grader.grade_with_otter_results(work)
-        result = grader.search(work, result)
+        result = grader.search(work, replace(result, wants_practice=True))  # nothing runs again at release
     percent = _lateness(assignment, root / "submission_metadata.json")
     score = round(result.score * (1 - percent / 100), 4)
     results = results_json(work, result, score, assignment.config.released, held=True)
+    results = with_practice(results, assignment, result, assignment.config.released)
     if assignment.config.released:  # Gradescope would show a hidden check's measure at once
         results |= gradescope_leaderboard(assignment, result)
     if work.flags:  # Gradescope cannot hold a grade, so staff get an entry that students never see

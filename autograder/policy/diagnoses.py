@@ -13,6 +13,7 @@ class SuspectLine:
     | `passes`      | With the question's suspect lines changed, all of its checks pass           |
     | `passes more` | With them changed, more checks pass and none breaks                         |
     | `differs`     | In `check`, no right answer was seen to compute its value. It has no repair |
+    | `raises`      | In `check`, it raises an error. It has no repair                            |
     """
 
     file: str
@@ -22,7 +23,7 @@ class SuspectLine:
     function: str
     change: Literal["changed", "added before", "added after"]
     repair: str  # for staff alone, even after release: it may hold a piece of the reference
-    proof: Literal["passes", "passes more", "differs"] = "passes"
+    proof: Literal["passes", "passes more", "differs", "raises"] = "passes"
     check: str = ""  # its title
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from ..checkkit.trusted.outcome import Hint, Outcome
+from ..course import Assignment
 from ..course.work import Work
 from .diagnoses import Explanation, SuspectLine
 from .results import QuestionResult, Result
@@ -26,6 +27,17 @@ class Shown:
     small_case: str = ""
 
 
+@dataclass(frozen=True)
+class PracticeShown:
+    """One practice question as the student sees it."""
+
+    id: str
+    title: str
+    verdict: str
+    checks: list[Outcome]
+    hints: list[Hint]
+
+
 def disclose(result: Result, released: bool) -> list[Shown]:
     """Gives each question in full after release, and before it only what the public checks showed."""
     shown = [
@@ -33,6 +45,33 @@ def disclose(result: Result, released: bool) -> list[Shown]:
         for name, question in result.questions.items()
     ]
     return shown if result.status in ("graded", "grader error") else [replace(q, carried="") for q in shown]
+
+
+def practice_questions(assignment: Assignment) -> list[str]:
+    """Lists the checked questions that carry no points."""
+    return [name for name, q in assignment.rules.questions.items() if q.practice and not q.dropped]
+
+
+def disclose_practice(assignment: Assignment, result: Result, released: bool) -> list[PracticeShown]:
+    """Lists the practice questions, each with its verdict once that is released."""
+    shown = []
+    for name in practice_questions(assignment):
+        outcome = result.practice.get(name) if released else None
+        checks, hints = (outcome.checks, outcome.hints) if outcome else ([], [])
+        if not released:
+            verdict = "judged at release"
+        elif not checks:
+            verdict = "not judged yet" if result.status == "graded" else "not answered"
+        elif all(check.status == "not started" for check in checks):
+            verdict, checks = "not answered", []
+        elif any(check.status == "error" for check in checks):
+            verdict = "could not be judged"
+        elif measured := [check for check in checks if check.measured is not None]:
+            verdict = "reaches the target" if measured[0].passed else "short of the target"
+        else:
+            verdict = "right" if all(check.passed for check in checks) else "not right"
+        shown.append(PracticeShown(name, assignment.rules.questions[name].title, verdict, checks, hints))
+    return shown
 
 
 def _everything(name: str, question: QuestionResult) -> Shown:
@@ -77,6 +116,8 @@ def line_to_change(lines: list[SuspectLine]) -> str:
         "differs": f'No small change was found that passes. In the check "{lines[0].check}", '
         f"{lines[0].place} computes a value that was not seen in any right answer. Start there, though your "
         "route may only be a different one.",
+        "raises": f'No small change was found that passes. In the check "{lines[0].check}", '
+        f"{lines[0].place} raises an error.",
     }
     return "\n".join([claim[lines[0].proof], *dict.fromkeys(quoted)])
 

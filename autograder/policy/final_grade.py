@@ -18,6 +18,7 @@ from .flags import UNKNOWN_LATENESS, find_flags
 from .grade import NOT_GRADED, REVIEWED, Flag, Grade, QuestionGrade
 from .inputs import GradeInputs
 from .late import Lateness, SlipDays, charged, lateness_notes
+from .origin import origin
 
 _EXCUSALS = {"added": "Joined the course after this was due.", "dropped": "Has dropped the course."}
 
@@ -62,6 +63,7 @@ def final_grade(inputs: GradeInputs, slip_days: SlipDays | None) -> Grade:
         submission=inputs.submitter.id if counted else "",
         attempt=counted.number if counted else 0,
         attempts=len(inputs.attempts),
+        origin=origin(inputs),
         result=inputs.result.id if inputs.result and raw_score is not None else 0,
         corrected=_is_corrected(inputs),
         overridden=override is not None,

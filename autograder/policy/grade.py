@@ -78,6 +78,9 @@ class Grade:
     submission: str = ""  # the id that the attempts are kept under; empty if there are none
     attempt: int = 0  # the number of the attempt that counts
     attempts: int = 0  # how many there are
+    origin: list[str] = field(
+        default_factory=list
+    )  # for the student: whose work counts, which attempt and why
     result: int = 0  # the id of the result that counts
     corrected: bool = False  # whether staff's corrected copy was graded
     overridden: bool = False  # whether staff set the final score

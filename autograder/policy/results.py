@@ -44,6 +44,13 @@ class Result:
     notes: list[str]  # skipped statements and the like, for the student
     confinement: str  # "confined", "unprivileged" or "unconfined"
     searched: bool = False  # whether its failed questions were diagnosed
+    practice: dict[str, QuestionOutcome] = field(default_factory=dict)  # for after release; worth no points
+    wants_practice: bool = False  # whether the next search is to fill that in
+
+    @property
+    def needs_search(self) -> bool:
+        """Whether `Grader.search` has anything to add."""
+        return self.wants_practice or (not self.searched and self.score < self.max_score)
 
     @property
     def score(self) -> float:

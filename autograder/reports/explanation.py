@@ -16,7 +16,7 @@ def standing(assignment: Assignment, grade: Grade, released: bool) -> list[str]:
             "You are excused from this assignment, so it does not count towards your term.",
             *_slip_days(grade),
         ]
-    lines = []
+    lines = list(grade.origin)
     if grade.in_review and (
         released or grade.status in ("needs review", "not graded")
     ):  # else it tells of a hidden check
@@ -32,15 +32,16 @@ def standing(assignment: Assignment, grade: Grade, released: bool) -> list[str]:
         lines.append(
             f"Written answers worth {points(waiting)} points are not marked yet, so your score may rise."
         )
-    if grade.attempts > 1:
-        lines.append(f"Of your {grade.attempts} attempts, this is attempt {grade.attempt}.")
+    decided = any(part.source != "none" for part in grade.breakdown.values())
+    if released and decided and not grade.submission and not grade.overridden:
+        lines.append("Nothing was handed in, so your score is what staff gave for each question.")
     return lines + _slip_days(grade)
 
 
 def _lateness(assignment: Assignment, grade: Grade) -> list[str]:
     lines = lateness_notes(grade.lateness, assignment)
     if grade.lateness.days:
-        lines[-1] = f"Your work was {lines[-1]}"
+        lines[-1] = f"{'That submission' if grade.shares else 'Your work'} was {lines[-1]}"
     if any(flag.kind == "lateness" for flag in grade.flags):
         lines.append("Your work may have been late. Staff will check.")
     return lines
@@ -58,6 +59,15 @@ def staff_decision(part: QuestionGrade | None) -> str:
     verb = "set" if part.source == "override" else "raised"
     checks = "" if part.automatic is None else f" The checks gave {points(part.automatic)}."
     return f"Staff {verb} this score to {points(part.points or 0)}.{checks} {part.student_message}".strip()
+
+
+def rubric_lines(part: QuestionGrade) -> list[tuple[str, str, bool]]:
+    """Lists the rubric's items, their marks and whether each was given. Deductions show only if given."""
+    return [
+        (item.text, f"{item.marks:+g}" if item in part.items else f"0 of {item.marks:g}", item in part.items)
+        for item in part.rubric or part.items
+        if item in part.items or item.marks > 0
+    ]
 
 
 def marks_in_words(part: QuestionGrade) -> str:
@@ -91,7 +101,10 @@ def with_decisions(
     tests = [_decided(test, grade, released) if "score" in test else test for test in results["tests"]]
     for name in written_shown(assignment, grade):
         part = grade.breakdown[name]
-        lines = [*(f"{item.marks:+g} {item.text}" for item in part.items), marks_in_words(part)]
+        lines = [
+            *(f"{marks}{'' if given else ', missed:'} {text}" for text, marks, given in rubric_lines(part)),
+            marks_in_words(part),
+        ]
         test = {
             "name": name,
             "number": str(assignment.rules.number(name)),

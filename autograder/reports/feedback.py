@@ -3,10 +3,10 @@
 from ..checkkit.trusted.wording import points
 from ..course import Assignment
 from ..policy.decisions import Comment
-from ..policy.disclosure import disclose, remarks
+from ..policy.disclosure import disclose, disclose_practice, remarks
 from ..policy.grade import REVIEWED, Grade
 from ..policy.results import Record
-from .explanation import standing, written_shown
+from .explanation import rubric_lines, standing
 from .leaderboard import alias_remarks
 from .source_files import files_of, placed
 from .templating import template
@@ -30,6 +30,7 @@ def feedback_page(assignment: Assignment, record: Record | None, grade: Grade, r
     notes = remarks(record.work, record.result, released, grade.status == REVIEWED) if record else []
     if record and released:
         notes += alias_remarks(assignment, grade.submission, record.result)
+    by_staff = released and not grade.submission and bool(earned)
     return template("feedback.html").render(
         assignment=assignment,
         grade=grade,
@@ -41,7 +42,10 @@ def feedback_page(assignment: Assignment, record: Record | None, grade: Grade, r
         earned=earned,
         for_written=sum(earned.get(name, 0) for name in assignment.written),
         breakdown=grade.breakdown if released else {},
-        written=written_shown(assignment, grade) if released and record else [],
+        unchecked=[name for name in assignment.questions if not record] if by_staff else [],
+        written=list(assignment.written) if record or by_staff else [],
+        rubrics={name: rubric_lines(grade.breakdown[name]) for name in assignment.written if released},
+        practice=disclose_practice(assignment, record.result, released) if record else [],
         comments=comments,
         line_comments=[(c, _quoted(record, c)) for c in sorted(comments, key=_place) if c.line],
         is_rounded=points(sum(round(value, 2) for value in earned.values())) != points(grade.raw_score or 0),

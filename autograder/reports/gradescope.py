@@ -7,7 +7,7 @@ from typing import Any
 from ..checkkit.trusted.wording import detail, points
 from ..course import Assignment
 from ..course.work import Work
-from ..policy.disclosure import Shown, disclose, remarks
+from ..policy.disclosure import Shown, disclose, disclose_practice, remarks
 from ..policy.grade import REVIEWED, Grade
 from ..policy.results import Record, Result
 from .explanation import with_decisions
@@ -79,8 +79,32 @@ def student_results(assignment: Assignment, record: Record, grade: Grade, releas
         record.work, record.result, grade.final_score, released, False, grade.status == REVIEWED
     )
     grade = replace(grade, comments=placed(grade.comments, record))
-    results = with_decisions(results, assignment, grade, released)
+    results = with_practice(
+        with_decisions(results, assignment, grade, released), assignment, record.result, released
+    )
     return results | gradescope_leaderboard(assignment, record.result) if released else results
+
+
+def with_practice(
+    results: dict[str, Any], assignment: Assignment, result: Result, released: bool
+) -> dict[str, Any]:
+    """Adds an entry with no score for each practice question that was answered."""
+    entries = [
+        {
+            "name": f"{shown.id} (practice): {shown.verdict}",
+            "output": "\n".join(
+                [
+                    *(f"Hint: {hint.text}" for hint in shown.hints),
+                    *(detail(o) for o in shown.checks if o.measured is not None or not o.passed),
+                ]
+            ),
+            "output_format": "text",
+            "visibility": "visible" if released else "after_published",
+        }
+        for shown in disclose_practice(assignment, result, released=True)
+        if shown.checks
+    ]
+    return results | {"tests": [*results["tests"], *entries]}
 
 
 def public_part(results: dict[str, Any]) -> dict[str, Any]:

@@ -3,10 +3,13 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
 from itertools import islice
 from pathlib import Path
 
+from ..checkkit.authoring.display import tidy
 from ..checkkit.protocol.rules import Code
+from ..checkkit.trusted.listing import Listing
 from ..course.work import Work
 from ..db import models
 from ..db.file_store import FileStore
@@ -17,6 +20,8 @@ from ..submissions.files import limits, names
 from ..submissions.written import Answer, split_answers
 from ..text import digest
 from .gradebook import Gradebook
+
+_CHANGES_TOLD = 10
 
 
 @dataclass(frozen=True)
@@ -153,8 +158,26 @@ def work_of(book: Gradebook, attempt: Attempt, amendments: list[DecisionValue]) 
 
 
 def _corrected(work: Work, correction: Correction, filename: str) -> Work:
-    code = work.code or Code(filename, "")
+    before = code = work.code or Code(filename, "")
     code = replace(code, source=correction.source, helpers=code.helpers | correction.helpers)
     notes = [note for note in work.notes if note not in work.flags]
     notes.append("Staff corrected a copy of your code, and that copy was graded.")
+    notes += _changes(before, code) if work.code else []
     return replace(work, code=code, problem="", notes=notes, flags=[])
+
+
+def _changes(before: Code, after: Code) -> list[str]:
+    """Says what a correction changed, by the line numbers of the student's own files."""
+    old, new, said = Listing(before), Listing(after), []
+    for file, lines in new.lines.items():
+        own = old.lines.get(file, [])
+        for kind, start, end, first, last in SequenceMatcher(None, own, lines, autojunk=False).get_opcodes():
+            was, now = (tidy(" / ".join(part), 200) for part in (own[start:end], lines[first:last]))
+            place = old.place(file, max(1, start + (kind != "insert")))
+            if kind == "replace":
+                said.append(f"Staff changed {place} from `{was}` to `{now}`.")
+            elif kind == "delete":
+                said.append(f"Staff removed `{was}` at {place}.")
+            elif kind == "insert":
+                said.append(f"Staff added `{now}` {'after' if start else 'before'} {place}.")
+    return said if len(said) <= _CHANGES_TOLD else [*said[:_CHANGES_TOLD], "Staff made further changes."]

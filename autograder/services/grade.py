@@ -30,7 +30,7 @@ from .gradebook import Gradebook
 from .hand_in import store_download, take_in
 from .opening import gradebook_for
 from .outputs import write_outputs
-from .results import Pending, pending, save_results, save_searches, unsearched
+from .results import Pending, ask_for_practice, pending, save_results, save_searches, unsearched
 from .sheets.sheet_import import require_sound_sheets, take_adjustments, take_in_sheets
 from .similarity import search_class
 from .term_course import keep_files
@@ -134,6 +134,7 @@ class _Run:
         while self._grade(chosen):  # an attempt that proves empty gives way to the one before
             pass
         summary.graded, summary.unchanged = len(self._ran), len(self._kept - self._ran)
+        ask_for_practice(book)
         waiting = unsearched(book) & {grade.result for grade in book.grades(chosen)}
         if self._options.search and waiting:
             write_outputs(book)

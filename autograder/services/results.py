@@ -1,13 +1,14 @@
 """Finds the work that needs grading, and stores what the checks give."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from ..course.work import Work
 from ..db import models, rows
 from ..grading.versions import WRITTEN, code_digest, differences, version_of
 from ..policy.attempts import Attempt
+from ..policy.disclosure import practice_questions
 from ..policy.inputs import GradeInputs
 from ..policy.results import Record, Result, ResultSummary
 from .attempt_files import split_again, work_of
@@ -90,7 +91,7 @@ def summarise(record: Record) -> dict[str, object]:
 
 def detail_row(result: int, record: Record) -> models.ResultDetail:
     """Returns the row that holds a result in full."""
-    needs_search = not record.result.searched and record.result.score < record.result.max_score
+    needs_search = record.result.needs_search
     return models.ResultDetail(result_id=result, record=rows.pack_record(record), needs_search=needs_search)
 
 
@@ -119,10 +120,23 @@ def save_results(book: Gradebook, done: Iterable[tuple[Pending, Result, str]]) -
 
 
 def unsearched(book: Gradebook) -> set[int]:
-    """Returns the results that have lost points, and whose causes have not been searched for."""
+    """Returns the results that the search has yet to add to."""
     book.term.database.activate()
     details = models.ResultDetail.objects.filter(needs_search=True, result__submitter__assignment=book.row)
     return set(details.values_list("pk", flat=True))
+
+
+def ask_for_practice(book: Gradebook) -> None:
+    """Once grades are released, leaves the practice questions of the work that counts to the next search."""
+    if book.released and practice_questions(book.assignment) and not book.assignment.is_notebook:
+        asking = [
+            (id, Record(record.work, replace(record.result, wants_practice=True)))
+            for id, record in book.records(grade.result for grade in book.grades())
+            if record.result.status == "graded"
+            and not (record.result.practice or record.result.wants_practice)
+        ]
+        if asking:
+            save_searches(book, asking)
 
 
 def save_searches(book: Gradebook, done: Iterable[tuple[int, Record]]) -> None:

@@ -130,9 +130,10 @@ class CallLog:
                     return [logged], None
         group = group if last.objects else group[-_MOST_TOGETHER:]
         entry = failure.entry
-        is_one_each = isinstance(got, list | tuple) and len(got) == len(group) > 1
-        if entry is not None and is_one_each and _gave(group[entry], got[entry]):
-            return [group[entry]], entry
+        if entry is not None and isinstance(got, list | tuple) and 1 < len(got) <= len(group):
+            one_each = group[-len(got) :]
+            if all(map(_gave, one_each[: entry + 1], got)):
+                return [one_each[entry]], entry
         giving = [logged for logged in group[-_MOST_TOGETHER:] if len(group) > 1 and _gave(logged, got)]
         return giving or group, None
 

@@ -59,7 +59,7 @@ class Fault:
 
 @dataclass(frozen=True)
 class Observation:
-    """What the instruments saw. Faults are the first "raised", "changed" and floating-point errors."""
+    """What the instruments saw. Faults: the last "raised", the first "changed", and numpy's float errors."""
 
     steps: int = 0
     complete: bool = False  # whether every line that ran was seen

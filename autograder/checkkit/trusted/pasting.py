@@ -25,6 +25,7 @@ _IMPORTS = {
     "scipy.sparse.": "import scipy.sparse",
     "torch.": "import torch",
     "datetime.": "import datetime",
+    "SimpleNamespace(": "from types import SimpleNamespace",
     "Mock(": "from unittest.mock import Mock",
 }
 _SHORT = 1500  # characters that are shown as they are
@@ -101,7 +102,7 @@ class _Writer:
                 raise _Unwritable
             if contents(value, Held) or (inline and len(text) <= 60):
                 return text
-            if isinstance(value, Lent) and text.startswith("Mock("):
+            if isinstance(value, Lent) and "Mock(" in text:
                 text += "  # answers as it did in the check"
         except _Unwritable:
             self.is_complete = False
@@ -220,7 +221,8 @@ class _Writer:
             f"side_effect={text}" if name == "__call__" else f"{name}=Mock(side_effect={text})"
             for name, text in replies.items()
         ]
-        return f"Mock({', '.join(filter(None, [*members, self._keywords(lent.remote.values)]))})"
+        kind = "Mock" if "__call__" in replies else "SimpleNamespace"
+        return f"{kind}({', '.join(filter(None, [*members, self._keywords(lent.remote.values)]))})"
 
     def _keywords(self, values: dict[str, Any]) -> str:
         return ", ".join(f"{name}={self._literal(value)}" for name, value in values.items())

@@ -23,6 +23,7 @@ from ..protocol.calls import Call
 from ..protocol.figures import MAX_PICTURE_BYTES
 from ..protocol.rules import Measure
 from ..source.plan import NotebookTest
+from .call_log import Blame
 from .cases import cases
 from .evidence import summarise
 from .explanations import explain
@@ -176,12 +177,16 @@ def run_begun_check(
     except BaseException as error:
         if trace.last is None or (failure := _as_failure(error, trace)) is None:
             return outcome("error", message=fault_report(error, check.body.__code__.co_filename))
+        asserted_on = (
+            0 if failure is error else [line for _, line in traceback.walk_tb(error.__traceback__)][-1]
+        )
+        blame = student._session.log.explain(failure, asserted_on)
         got = trace.answer if failure.got is LAST_ANSWER else failure.got
         return outcome(
             "not started" if isinstance(failure, NotStarted) else "failed",
-            **_failed_steps(student._session, failure, error, parameters),
+            **({} if process.listener else _as_python(blame, student._session, failure, parameters)),
             message=tidy(failure.message),
-            near_miss=failure.near_miss or explain(failure, trace.last, parameters),
+            near_miss=failure.near_miss or explain(failure, blame.calls[-1].call, parameters),
             printed=tidy(process.printed),
             timed_out=isinstance(failure, TimedOut),
             evidence=summarise(f"call {trace.count} {failure.what}", got),
@@ -195,12 +200,13 @@ def run_begun_check(
     return outcome("passed")
 
 
-def _failed_steps(
-    session: Session, failure: Failure, error: BaseException, parameters: dict[str, list[str]]
+def _as_python(
+    blame: Blame, session: Session, failure: Failure, parameters: dict[str, list[str]]
 ) -> dict[str, str]:
-    """Writes the calls behind a failure as Python, for the fields `call` and `script` of its outcome."""
-    asserted_on = 0 if failure is error else [line for _, line in traceback.walk_tb(error.__traceback__)][-1]
-    blame = session.log.explain(failure, asserted_on)
+    """Writes the calls behind a failure as Python, for the fields `call` and `script` of its outcome.
+
+    A run that somebody listens to is a rerun, whose outcome is never shown.
+    """
     if isinstance(failure, NotStarted):
         return {"call": f"{blame.calls[-1].call.function}(...)"}
     shown, complete = as_python(detach(blame.calls, session), parameters)

@@ -174,6 +174,8 @@ class StudentProcess:
                 received = None
                 watchdog.waiting, watchdog.messages = False, watchdog.messages + 1
                 if kind in ("value", "error"):
+                    if watchdog.wrote_too_much():
+                        raise Closed
                     return kind, payload
                 reply = self._serve(kind, target, payload, call, call_back, caller)
                 if self._child is not child:  # it ended during a nested call
@@ -282,6 +284,8 @@ class StudentProcess:
             watchdog.waiting = True
             channel.send("load", wire.encode([self.code, self._stand_ins]))
             while (message := self._receive(channel))[0] == "statement":
+                if watchdog.wrote_too_much():
+                    raise Closed
                 budget.charge(weight, watchdog.allowance)
                 key = message[2][:500].decode(errors="replace")
                 weight = message[1] if key not in self.skipped else "known"
@@ -291,6 +295,8 @@ class StudentProcess:
                 seconds, reason = budget.terms(weight)
                 watchdog.allowance = Allowance(seconds)
                 channel.send("reason", self.skipped.setdefault(key, reason).encode())
+            if watchdog.wrote_too_much():
+                raise Closed
             notes = wire.decode(message[2])
             if self.notes is None and isinstance(notes, list):
                 self.notes = [tidy(note, 700) for note in notes[:30] if isinstance(note, str)]

@@ -48,7 +48,7 @@ class Watchdog(threading.Thread):
         if self._done.wait(TICK):
             return
         with contextlib.suppress(psutil.Error):
-            self.breach = self._watch(Meter(self._child.pid, self._grader))
+            self.breach = self._watch(Meter(self._child.pid, self._grader)) or self.breach
         if not self._done.is_set():
             self._child.kill()
 
@@ -73,10 +73,16 @@ class Watchdog(threading.Thread):
                 return "time"
             if meter.memory > (self._rules.memory_mb + _INTERPRETER_MB) << 20:
                 return "memory"
-            if holds_more_than(self._child.scratch, 4 * self._rules.file_mb << 20):
+            if self.wrote_too_much():
                 return "files"
             self._done.wait(TICK)
         return ""
+
+    def wrote_too_much(self) -> bool:
+        """Measures the scratch folder now, and notes a breach. A quick writer is done between two ticks."""
+        if too_much := holds_more_than(self._child.scratch, 4 * self._rules.file_mb << 20):
+            self.breach = "files"
+        return too_much
 
     def stop(self) -> None:
         """Stops watching, and leaves the process as it is."""

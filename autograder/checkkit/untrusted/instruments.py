@@ -6,6 +6,7 @@ submission is graded.
 
 import __future__
 
+import ast
 import gc
 import hashlib
 import math
@@ -103,16 +104,26 @@ class Instruments:
     def screen(
         self, patches: list[Patch | None], limit: int, function: str, mode: str, arguments: Any
     ) -> tuple[list[str], list[Any], int]:
-        """Makes one call under each patch.
+        """Makes one call under each patch. In the mode "source", `function` is Python that uses the named
+        functions and ends in the answer.
 
         Returns a digest of each answer or "", the answers that are new and short, and the steps taken.
         """
         fresh = pickle.dumps(arguments)  # only a quick way to copy: it stays in this process
+        *setup, last = ast.parse(function if mode == "source" else "pass").body
+
+        def make() -> Any:
+            if not isinstance(last, ast.Expr):
+                return invoke(self._find(function), mode, *pickle.loads(fresh))
+            names = {name: self._find(name) for name in arguments[0]}
+            exec(compile(ast.Module(setup, []), "<steps>", "exec"), names)
+            return eval(compile(ast.Expression(last.value), "<steps>", "eval"), names)
+
         digests, answers, taken = [], [], 0
         for patch in patches:
             try:
                 taken += self.watch(limit, patch)
-                data = wire.encode(invoke(self._find(function), mode, *pickle.loads(fresh)))
+                data = wire.encode(make())
                 sys.settrace(None)
                 digest = hashlib.sha256(data).hexdigest()[:16]
                 if digest not in self._screened and len(data) < _LONGEST_ANSWER:

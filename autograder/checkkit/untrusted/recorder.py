@@ -35,6 +35,7 @@ class Recorder:
         self._files, self._wanted = files, wanted
         self._calls = self._steps = 0
         self._complete = True
+        self._error: object = None
         self._lines: set[tuple[str, int]] = set()
         self._events: list[dict[str, Any]] = []
         self._stack: list[_Running] = []
@@ -89,8 +90,8 @@ class Recorder:
             running.last_run[line], running.raising = self._steps, False
         elif event == "exception":
             running.raising = True
-            if self._is_wanted:
-                self._faults.setdefault("raised", (running.file, line, ""))
+            if self._is_wanted and value[1] is not self._error:  # and not the same one, on its way out
+                self._error, self._faults["raised"] = value[1], (running.file, line, "")
             return
         if self._is_wanted and len(self._events) < _MAX_EVENTS:
             self._note_variables(frame, event)

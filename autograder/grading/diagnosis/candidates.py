@@ -8,14 +8,16 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
 
 from ...checkkit.failure import Failure
 from ...checkkit.protocol.calls import Call
+from ...checkkit.trusted.call_log import NO_ANSWER
 from ...checkkit.trusted.evidence import summarise
 from ...checkkit.trusted.observer import ObservedCheck, Observer, ran_away
 from ...checkkit.trusted.outcome import Evidence, Outcome
+from ...checkkit.trusted.pasting import as_python
 from .draft import Draft, Edit
+from .watch import Probe
 
 _FIRST_BATCH = 12
 _STEPS_FOR_THE_PUT_OFF = 60_000
@@ -59,65 +61,59 @@ class Budget:
 
 
 class CandidateTester:
-    """`probe` is the failed check to try first, and one call of it may take `limit` steps.
+    """Rules a candidate out by the probe's failing steps if it can, then by its check, then by the others."""
 
-    `expected` holds what the right answers give for its failing call, if that is known.
-    """
-
-    def __init__(
-        self,
-        observer: Observer,
-        checks: list[ObservedCheck],
-        probe: ObservedCheck,
-        limit: int,
-        budget: Budget,
-        expected: list[Any],
-    ) -> None:
-        self._observer, self._probe, self._limit, self._budget = observer, probe, limit, budget
-        others = [observed for observed in checks if observed.check is not probe.check]
+    def __init__(self, observer: Observer, checks: list[ObservedCheck], probe: Probe, budget: Budget) -> None:
+        self._observer, self._probe, self._budget = observer, probe.observed, budget
+        others = [observed for observed in checks if observed.check is not self._probe.check]
         self._others = sorted(others, key=lambda observed: (observed.effort // 5000, observed.outcome.passed))
-        self._wrong = {""}  # digests of the answers to the probe's failing call that are known to fail it
-        right = [summarise("", answer) for answer in expected]
-        self._expected = right[0] if right and all(_is_near(one, right[0]) for one in right) else None
-        self._unlike: set[str] = set()  # digests of the answers that differ from that
+        self._expected = _agreed_answer(probe)
+        self._call = _call_to_screen(probe, has_answer=self._expected is not None)
+        repeats = self._call.args[0] if self._call and self._call.mode == "repeat" else 1
+        own = 0 if ran_away(self._probe.outcome) else probe.close.steps
+        self._steps = repeats * own  # that one screening takes
+        usual = 8 * own + 4 * max(run.seen.steps for run in probe.right)
+        self._limit = 300 + repeats * usual + 20 * self._probe.size  # past which a candidate is looping
+        self._repeats = max(
+            [1, *(s.call.args[0] // repeats for s in self._probe.steps if s.call.mode == "repeat")]
+        )
+        self._wrong = {""}  # digests of the screened answers that are known to fail the probe
+        self._unlike: set[str] = set()  # and of those that differ from the right answers'
         self._patience = 2  # how many runs may yet be given far more steps
         self.partial: list[Candidate] = []  # those that passed the probe and failed another check
 
     def passing(self, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
         """Yields the candidates that pass every check, until the budget is spent.
 
-        Where the right answers agree on the probe's call, those that give another answer are tried last.
+        Where the right answers agree on the probe's steps, those that give another answer are tried last.
         """
         waiting = iter(candidates)
-        self._wrong.update(filter(None, self._screen([None])))
-        if not self._unlike & self._wrong:  # the answer is right, and something else is wrong
+        (own,) = self._screen([None])
+        if own and own not in self._unlike:  # the answer is right, and something else is wrong
             self._expected = None
+            self._call = self._call if self._probe.call else None
+        self._wrong.add(own or "")
         put_off: list[tuple[Candidate, str | None]] = []
-        largest = max(1, min(_BATCH, _BATCH_STEPS // self._probe.effort)) if self._probe.call else 1
+        largest = max(1, min(_BATCH, _BATCH_STEPS // (400 + self._steps))) if self._call else 1
         size = min(largest, _FIRST_BATCH)
         while self._budget.lasts() and (batch := list(islice(waiting, size))):
             size = min(largest, 2 * size)
             for candidate, digest in zip(batch, self._screen(batch)):
                 if self._expected and digest in self._unlike:
                     put_off.append((candidate, digest))
-                elif self._passes(candidate, digest):
+                elif self.passes(candidate, digest):
                     yield candidate
         self._budget.steps = _STEPS_FOR_THE_PUT_OFF
-        yield from (one for one, digest in put_off if self._budget.lasts() and self._passes(one, digest))
+        yield from (one for one, digest in put_off if self._budget.lasts() and self.passes(one, digest))
 
-    def _passes(self, candidate: Candidate, digest: str | None) -> bool:
+    def passes(self, candidate: Candidate, digest: str | None = None) -> bool:
+        """Runs the checks on a candidate, unless `digest` is that of an answer known to be wrong."""
         if digest in self._wrong or self._budget.seconds_left() <= 0:
             return False
         outcome, calls = self._run(candidate, self._probe)
-        if not outcome.passed and digest and (calls == self._probe.count == 1 or self._fails_alike(outcome)):
+        if not outcome.passed and digest and calls == self._probe.count == 1:
             self._wrong.add(digest)
         return outcome.passed and self._passes_the_rest(candidate)
-
-    def _fails_alike(self, outcome: Outcome) -> bool:
-        """Tells whether a failure is about the very call that the student's own was about."""
-        return (
-            bool(outcome.call) and outcome.call == self._probe.outcome.call and "# gave" not in outcome.call
-        )
 
     def verdicts(self, candidate: Candidate) -> dict[str, Outcome]:
         """Runs every check on a candidate, or none if the budget is far overdrawn."""
@@ -138,12 +134,10 @@ class CandidateTester:
         return True
 
     def _screen(self, batch: list[Candidate] | list[None]) -> list[str | None]:
-        """Makes the probe's failing call under each candidate. None stands for an unknown answer."""
+        """Makes the probe's failing steps under each candidate. None stands for an unknown answer."""
         unknown: list[str | None] = [None] * len(batch)
-        if (call := self._probe.call) is None:
+        if (call := self._call) is None:
             return unknown
-        if call.mode == "repeat":
-            call = replace(call, args=(min(call.args[0], _REPEATS), *call.args[1:]))
         patches = [candidate and candidate.draft.patch(candidate.edit) for candidate in batch]
         self._budget.steps -= sum(candidate.effort for candidate in batch if candidate)
         self._budget.steps -= len(batch) * self._probe.size // (50 * self._probe.count)
@@ -170,7 +164,7 @@ class CandidateTester:
     ) -> tuple[Outcome, int]:
         """Runs one check on a candidate, and also returns how many calls it made."""
         own = 0 if ran_away(observed.outcome) else observed.seen.steps
-        limit = self._limit * (3 + observed.count) + 10 * own + 30 * observed.size
+        limit = self._limit * (3 + observed.count) * self._repeats + 10 * own + 30 * observed.size
         self._budget.steps -= candidate.effort + observed.effort - observed.seen.steps
         calls: list[Call] = []
         try:
@@ -184,6 +178,29 @@ class CandidateTester:
         if ran_away(outcome) and "RecursionError" not in outcome.message:
             self._budget.steps -= _RESTART
         return outcome, len(calls)
+
+
+def _agreed_answer(probe: Probe) -> Evidence | None:
+    """Returns what all the right answers give in the probe's last step, if they agree."""
+    steps = probe.observed.steps
+    if not steps or probe.is_random or steps[-1].call.mode == "repeat":
+        return None
+    right = [summarise("", run.answers[-1]) for run in probe.right if len(run.answers) == len(steps)]
+    return right[0] if right and all(_is_near(one, right[0]) for one in right) else None
+
+
+def _call_to_screen(probe: Probe, has_answer: bool) -> Call | None:
+    """Returns the probe's one call, or else its steps as Python, with the names that they use."""
+    steps, call = probe.observed.steps, probe.observed.call
+    if call and call.mode == "repeat":
+        repeats = 1 if steps[0].answer is NO_ANSWER else min(call.args[0], _REPEATS)
+        return replace(call, args=(repeats, *call.args[1:]))
+    if call or not has_answer or steps[-1].call.mode not in ("call", "get"):
+        return call
+    names = {step.call.function.partition(".")[0] for step in steps if not step.call.member}
+    source = as_python(steps, {name: [] for name in names})[1]
+    is_whole = source and "Mock(" not in source and not steps[-1].gives
+    return Call(source, tuple(sorted(names)), mode="source") if is_whole else None
 
 
 def _is_near(one: Evidence | None, other: Evidence | None) -> bool:

@@ -58,10 +58,6 @@ class Donor:
         self._definitions = dict(self._single_definitions())
         self._options: dict[str, list[Option]] = {}
 
-    def agrees_on(self, name: str) -> bool:
-        """Tells whether one of its variables took just the values that the student's `name` took."""
-        return self._draft.values.get(name) in self._values.values()
-
     def pieces(self) -> Iterator[Piece]:
         """Yields its expressions and short statements, each in its likeliest spellings."""
         for place in statements(self._node):

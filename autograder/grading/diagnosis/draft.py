@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate
 from typing import Any, Literal
 
@@ -38,6 +39,7 @@ class Draft:
         self._lines = listing.lines[function.file][function.span.start - 1 : function.span.stop - 1]
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
         self.text = "\n".join(self._lines) + "\n"
+        self._spans: dict[ast.AST, tuple[int, int]] = {}
         self.size = sum(1 for _ in ast.walk(self.node))
         self.kinds, self.values = variables(seen, function.name)
         self.parameters = parameters(self.node)
@@ -48,6 +50,24 @@ class Draft:
         self.has_arrays = any(kind.startswith("array") for kind in self.kinds.values())
         self.has_arrays |= f"{self.numpy}." in self.text
 
+    @cached_property
+    def reads(self) -> Counter[str]:
+        """How often each plain variable is read or changed in place."""
+        nodes = list(ast.walk(self.node))
+        changed = [node.target for node in nodes if isinstance(node, ast.AugAssign)]
+        names = [node for node in nodes if isinstance(node, ast.Name)]
+        return Counter(node.id for node in names if isinstance(node.ctx, ast.Load) or node in changed)
+
+    @cached_property
+    def definitions(self) -> dict[str, ast.Assign]:
+        """The plain variables that are assigned just once, each with its statement."""
+        counts, found = assigned(self.node), {}
+        for place in statements(self.node):
+            match place.node:
+                case ast.Assign([ast.Name(name)]) if counts[name] == 1:
+                    found[name] = place.node
+        return found
+
     def offset(self, line: int, column: int = 0) -> int:
         """Returns the position in `text` of a line and a column, which `ast` counts in bytes."""
         index = line - self.node.lineno
@@ -55,7 +75,10 @@ class Draft:
 
     def span(self, node: Any) -> tuple[int, int]:
         """Returns where a node starts and ends in `text`."""
-        return self.offset(node.lineno, node.col_offset), self.offset(node.end_lineno, node.end_col_offset)
+        if node not in self._spans:
+            start = self.offset(node.lineno, node.col_offset)
+            self._spans[node] = start, self.offset(node.end_lineno, node.end_col_offset)
+        return self._spans[node]
 
     def source(self, node: ast.AST) -> str:
         """Returns a node's text, in brackets unless it binds tightly without."""
@@ -135,6 +158,12 @@ def roots(statement: ast.stmt) -> list[ast.expr]:
         case ast.Delete(targets):
             return list(targets)
     return []
+
+
+def written(statement: ast.stmt) -> set[str]:
+    """Names the variables that an assignment sets or changes."""
+    targets = [target for root in roots(statement)[1:] for target in getattr(root, "elts", [root])]
+    return {name for target in targets for name in NAME.findall(ast.unparse(target))[:1]}
 
 
 def parameters(function: ast.FunctionDef) -> list[str]:

@@ -13,6 +13,7 @@ from ...checkkit.trusted.small_case import CaseFinder
 from ...policy.diagnoses import Diagnosis, Explanation
 from ...policy.results import QuestionOutcome, Result
 from ..check_runner import CheckRunner
+from .practice import Practice
 from .right_answers import RightAnswers
 from .search import LineSearch
 from .watch import FailedQuestion, Watch, culprit, failures
@@ -28,13 +29,19 @@ class Examiner:
     def __init__(self, runner: CheckRunner) -> None:
         self._runner = runner
         self._right = RightAnswers(runner)
+        self._practice = Practice(runner)
 
     def close(self) -> None:
         """Stops the processes that it keeps between submissions."""
         self._right.close()
+        self._practice.close()
 
     def examine(self, code: Code, result: Result) -> Result:
-        """Returns `result` with its failed questions diagnosed."""
+        """Returns `result` with its failed questions diagnosed, and practice judged if it wants that."""
+        if result.wants_practice:
+            result = replace(result, practice=self._practice.verdicts(code), wants_practice=False)
+            if result.searched:
+                return result
         attempts = {name: question.outcome for name, question in result.questions.items()}
         examination = _Examination(self._runner, self._right, code, attempts)
         questions = dict(result.questions)

@@ -1,8 +1,9 @@
 """Tells a repair from a rewrite: a rewrite leaves the student's other lines with nothing to do."""
 
 import ast
+from collections import Counter
 
-from .draft import NAME, Draft, Edit, roots, statements
+from .draft import NAME, Draft, Edit, roots, statements, written
 
 _SHARE_ABANDONED = 0.15
 
@@ -14,6 +15,27 @@ def is_rewrite(draft: Draft, edit: Edit) -> bool:
     """
     before, after = _live_statements(draft.node), _live_statements(draft.parsed(edit))
     return before - after > max(1, _SHARE_ABANDONED * before)
+
+
+def abandoned(draft: Draft, edit: Edit) -> list[ast.Assign]:
+    """Lists the other lines whose variable nothing reads once the edit is made."""
+    old = Counter(NAME.findall(draft.text[edit.start : edit.end]))
+    old.subtract(NAME.findall(edit.text))
+    return [
+        statement
+        for name, statement in draft.definitions.items()
+        if 0 < draft.reads[name] <= old[name] and not edit.start <= draft.span(statement)[0] < edit.end
+    ]
+
+
+def is_idle(draft: Draft, statement: ast.stmt) -> bool:
+    """Tells whether a statement works something out that nothing uses."""
+    match statement:
+        case ast.Assign([ast.Name(name)]):
+            return not draft.reads[name] and not name.startswith("_")
+        case ast.Expr(value):
+            return not isinstance(value, ast.Call | ast.Yield | ast.YieldFrom)
+    return False
 
 
 def _live_statements(function: ast.stmt) -> int:
@@ -34,7 +56,7 @@ def _live_statements(function: ast.stmt) -> int:
         elif hasattr(statement, "body"):
             around[statement] = names
         elif statement not in around and not isinstance(statement, ast.Pass):
-            facts.append((_written(statement), names))
+            facts.append((_effect(statement), names))
     needed: set[str] = set()
     while True:
         live = [reads for writes, reads in facts if writes is None or writes & needed]
@@ -42,10 +64,9 @@ def _live_statements(function: ast.stmt) -> int:
             return len(live)
 
 
-def _written(statement: ast.stmt) -> set[str] | None:
+def _effect(statement: ast.stmt) -> set[str] | None:
     if isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign):
-        targets = [t for root in roots(statement)[1:] for t in getattr(root, "elts", [root])]
-        names = {name for target in targets for name in NAME.findall(ast.unparse(target))[:1]}
+        names = written(statement)
     elif isinstance(statement, ast.Expr):  # a call may change whatever it is given
         names = set(NAME.findall(ast.unparse(statement)))
         if isinstance(statement.value, ast.Call) and ast.unparse(statement.value.func).endswith(".append"):

@@ -180,6 +180,8 @@ def _rearrangements(node: ast.expr, parent: ast.AST) -> Iterator[tuple[float, as
                 yield 1.3, altered(node, keywords=keywords[:i] + keywords[i + 1 :])
             if isinstance(function, ast.Attribute):
                 yield 1.3, function.value
+            if args and getattr(function, "attr", "").endswith("_like"):
+                yield 1.5, ast.Call(ast.Attribute(args[0], "copy"), [], [])
             if len(args) == 1 and not keywords:
                 yield 2.4, ast.Subscript(function, args[0])
             if len(args) == 1 and isinstance(inner := args[0], ast.Call) and inner.args:
@@ -207,11 +209,12 @@ def _relatives(name: str) -> list[str]:
 def _names(draft: Draft, node: ast.Name, parent: ast.AST) -> Iterator[Option]:
     name = node.id
     if name in draft.locals:
-        if isinstance(parent, ast.Subscript) and draft.kinds.get(name, "array").startswith("array"):
+        if getattr(parent, "slice", None) is node and draft.kinds.get(name, "array").startswith("array"):
             yield 1.6, f"~{name}"
         for other in draft.locals:
             alike = draft.kinds.get(other, "") == draft.kinds.get(name, "")
-            yield (1.8 if alike else 3.0) + (1.2 if isinstance(node.ctx, ast.Store) else 0), other
+            is_meant = other == f"self.{name}"
+            yield 1.0 if is_meant else (1.8 if alike else 3.0) + 1.2 * isinstance(node.ctx, ast.Store), other
     elif name in draft.globals or hasattr(builtins, name):
         yield from ((1.5, other) for other in _relatives(name))
         if draft.has_arrays and hasattr(builtins, name) and getattr(parent, "func", None) is node:

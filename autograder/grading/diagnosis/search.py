@@ -1,20 +1,20 @@
 """Searches for changes to a few lines of a student's code that pass a question, or more of it."""
 
 import ast
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ...checkkit.protocol.rules import Code
-from ...checkkit.trusted.expressions import values
 from ...checkkit.trusted.listing import Listing
-from ...checkkit.trusted.observer import Observation, ObservedCheck, once, ran_away
+from ...checkkit.trusted.observer import ObservedCheck, ran_away
 from ...checkkit.trusted.outcome import Outcome
-from ...checkkit.trusted.small_case import is_random
+from ...checkkit.trusted.steps import Seeded, contents
 from ...policy.diagnoses import SuspectLine
 from ..check_runner import CheckRunner
 from .candidates import Budget, Candidate, CandidateTester
 from .draft import statements
-from .liveness import is_rewrite
-from .parting import first_parting
+from .edits import places
+from .liveness import abandoned, is_rewrite
 from .ranking import Ranking
 from .right_answers import RightAnswers
 from .watch import FailedQuestion, Watch, culprit, failures
@@ -25,8 +25,7 @@ _MOST_LINES = 3
 _CONFIRMATIONS = 2
 _PARTIAL_TRIED = 8
 _PLAINEST = 3.7  # the most that an edit may cost and still count if it mends only some checks
-
-RightRecords = list[tuple[Listing, Observation, list[object]]]  # each with its answers
+_PARTS = (ast.BinOp, ast.UnaryOp, ast.Compare, ast.Call, ast.Subscript)
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,7 @@ class _Progress:
     candidate: Candidate
     after: FailedQuestion
     mends_a_function: bool
+    unused: list[int]  # lines that it leaves with nothing to do, and whose values may be wrong
 
 
 class LineSearch:
@@ -45,9 +45,9 @@ class LineSearch:
         self._runner, self._right, self._seconds = runner, right, seconds
 
     def find(self, failed: FailedQuestion, watch: Watch) -> list[SuspectLine]:
-        """Returns the lines to change, or else the line where the values part, or none."""
+        """Returns the lines to change, or else the line where the values part or an error is raised."""
         if not (first := self._round(failed, watch, STEPS)):
-            return self._parting(failed, watch)
+            return self._parting(failed, watch) or self._raising(failed, watch)
         made = [first]
         while len(made) < _MOST_LINES and _is_wrong(left := made[-1].after):
             with Watch(self._runner, self._right, left) as again:
@@ -71,29 +71,26 @@ class LineSearch:
         checks = self._checks_of_one_function(failed, watch.checks(failed.outcomes))
         if not failures(checks):
             return None
-        probe, close = watch.closely(
-            min(failures(checks), key=lambda one: (one.effort // 3000, not one.call))
-        )
-        right = self._right_records(failed.name, probe)
-        ranking = Ranking(failed.listing, checks, probe, close, [record[:2] for record in right])
-        expected = [answers[-1] for _, _, answers in right if len(answers) == len(probe.steps) > 0]
-        if probe.call and (probe.call.mode == "repeat" or self._is_random(failed, probe)):
-            expected = []
-        tester = CandidateTester(watch.observer, checks, probe, _step_limit(probe, right), budget, expected)
+        probe = watch.probe(min(failures(checks), key=lambda one: (one.effort // 3000, not one.call)))
+        tester = CandidateTester(watch.observer, checks, probe, budget)
         confirmations = _CONFIRMATIONS
-        for candidate in tester.passing(ranking.candidates(self._barred(failed))):
-            if is_rewrite(candidate.draft, candidate.edit):
+        for found in tester.passing(Ranking(failed.listing, checks, probe).candidates(self._barred(failed))):
+            if is_rewrite(found.draft, found.edit):
                 continue
+            unused = [s for s in abandoned(found.draft, found.edit) if probe.comparison.agreement(s) < 2]
+            candidate = next(filter(tester.passes, _keeping_lines(found, unused)), found)
             after = self._graded(failed, candidate)
             if all(after.outcomes[observed.check.name].passed for observed in checks):
-                return _Progress(candidate, after, mends_a_function=True)
+                return _Progress(candidate, after, True, [s.lineno for s in unused if candidate is found])
             if not (confirmations := confirmations - 1):
                 return None
         if budget.seconds_left() <= 0 or not (partial := _best_partial(tester, failed)):
             return None
         after = self._graded(failed, partial)
         return (
-            _Progress(partial, after, False) if _passed(after.outcomes) > _passed(failed.outcomes) else None
+            _Progress(partial, after, False, [])
+            if _passed(after.outcomes) > _passed(failed.outcomes)
+            else None
         )
 
     def _checks_of_one_function(
@@ -108,23 +105,16 @@ class LineSearch:
         return kept if failures(kept) else checks
 
     def _barred(self, failed: FailedQuestion) -> set[str]:
-        """The functions of other questions."""
-        own = self._runner.rules.questions[failed.name].functions
-        return set(self._runner.assignment.functions).difference(own)
-
-    def _is_random(self, failed: FailedQuestion, probe: ObservedCheck) -> bool:
-        return is_random(next(self._right.observers(failed.name))[1], once(probe.steps))
-
-    def _right_records(self, question: str, probe: ObservedCheck) -> RightRecords:
-        """What each right answer does in the steps that the student got wrong."""
-        records: RightRecords = []
-        for listing, observer in self._right.observers(question):
-            if probe.steps:
-                made, seen = observer.record(once(probe.steps))
-                records.append((listing, seen, made.answers))
-            else:
-                records.append((listing, observer.closely(probe), []))
-        return records
+        """The functions of other questions, and the methods that students were given and have left alone."""
+        graded, reference = self._runner.assignment.functions, self._right.reference
+        given = {
+            function.name
+            for function in failed.listing.functions
+            if function.owner and function.name not in graded and function.owner not in graded
+            if (original := reference.function(function.name))
+            and ast.dump(original.node) == ast.dump(function.node)
+        }
+        return given.union(graded).difference(self._runner.rules.questions[failed.name].functions)
 
     def _graded(self, failed: FailedQuestion, candidate: Candidate) -> FailedQuestion:
         """Grades the mended file as any submission is graded: in a new process, with no instruments."""
@@ -134,28 +124,37 @@ class LineSearch:
         return replace(failed, listing=Listing(code), outcomes={o.check: o for o in outcomes})
 
     def _parting(self, failed: FailedQuestion, watch: Watch) -> list[SuspectLine]:
-        """An error or an endless loop has its line already."""
-        wrong = [
-            observed
-            for observed in failures(watch.checks(failed.outcomes))
-            if observed.steps
-            and observed.outcome.evidence
-            and " error " not in observed.outcome.evidence.form
-        ]
+        """Finds where the values part, in a check that got a wrong answer and no error."""
+        wrong = [o for o in failures(watch.checks(failed.outcomes)) if o.steps and not _ends_in_error(o)]
+        barred = self._barred(failed)
         for observed in sorted(wrong, key=lambda one: one.effort)[:3] if self._seconds > 0 else []:
-            probe, close = watch.closely(observed)
-            if self._is_random(failed, probe):
-                continue
-            steps, digests = once(probe.steps), set[str]()
-            observers = [observer for _, observer in self._right.observers(failed.name)]
-            for observer, (listing, seen, _) in zip(observers, self._right_records(failed.name, probe)):
-                digests |= {variable.digest for event in seen.events for variable in event.changes}
-                digests |= {value.digest for value in values(observer, listing, seen.lines, steps)}
-            own = values(watch.observer, failed.listing, close.lines, steps)
-            if digests and (found := first_parting(own, close, digests, self._barred(failed))):
-                line = _line(failed.listing, found.function.file, found.line, found.function.name)
-                return [replace(line, proof="differs", check=observed.check.title)]
+            if contents([step.call.args for step in observed.steps], Seeded):
+                continue  # a right answer may draw in another order
+            for function, statement in watch.probe(observed).comparison.partings():
+                if barred.isdisjoint((function.name, function.owner)):
+                    line = _line(failed.listing, function.file, statement.lineno, function.name)
+                    return [replace(line, proof="differs", check=observed.check.title)]
         return []
+
+    def _raising(self, failed: FailedQuestion, watch: Watch) -> list[SuspectLine]:
+        """Finds the line that raises, in a check that ended in an error."""
+        raising = [
+            o
+            for o in failures(watch.checks(failed.outcomes))
+            if _ends_in_error(o) and not ran_away(o.outcome)
+        ]
+        for observed in sorted(raising, key=lambda one: one.effort)[:1] if self._seconds > 0 else []:
+            fault = watch.closely(observed)[1].faults.get("raised")
+            for function in failed.listing.functions if fault else []:
+                if fault and function.file == fault.file and fault.line in function.span:
+                    line = _line(failed.listing, fault.file, fault.line, function.name)
+                    if line.text and line.text[:60] in observed.outcome.message:  # as it did when graded
+                        return [replace(line, proof="raises", check=observed.check.title)]
+        return []
+
+
+def _ends_in_error(observed: ObservedCheck) -> bool:
+    return observed.outcome.evidence is not None and " error " in observed.outcome.evidence.form
 
 
 def _is_wrong(question: FailedQuestion) -> bool:
@@ -166,11 +165,23 @@ def _passed(outcomes: dict[str, Outcome]) -> set[str]:
     return {name for name, outcome in outcomes.items() if outcome.passed}
 
 
-def _step_limit(probe: ObservedCheck, right: RightRecords) -> int:
-    """The steps past which a candidate is taken to be looping in one call."""
-    own = 0 if ran_away(probe.outcome) else probe.seen.steps
-    repeats = probe.call.args[0] if probe.call and probe.call.mode == "repeat" else 1
-    return int(300 + 8 * own + 4 * repeats * max(seen.steps for _, seen, _ in right) + 20 * probe.size)
+def _keeping_lines(candidate: Candidate, unused: list[ast.Assign]) -> Iterator[Candidate]:
+    """Yields variants of a repair that use a line that it went round, and so tell whether that is wrong.
+
+    First a part of the repair goes on that line, and then the line's variable takes the part's place.
+    """
+    draft, edit = candidate.draft, candidate.edit
+    try:
+        tree = ast.parse(edit.text)
+    except SyntaxError:  # a slice, or a moved line
+        return
+    parts = [place for place in places(tree) if isinstance(place.node, _PARTS)][: 2 * _PARTIAL_TRIED]
+    for statement in unused:
+        for part in parts:
+            yield Candidate(draft, draft.replace(statement.value, ast.unparse(part.node), edit.cost))
+        for part in parts:
+            text = part.unparse_with(ast.Name(ast.unparse(statement.targets[0])), tree)
+            yield Candidate(draft, replace(edit, text=f"({text})" if edit.text.startswith("(") else text))
 
 
 def _best_partial(tester: CandidateTester, failed: FailedQuestion) -> Candidate | None:
@@ -206,14 +217,24 @@ def _traced_back(made: list[_Progress]) -> list[SuspectLine]:
     original, lines = made[0].candidate.draft.listing, {}
     for count, progress in enumerate(made):
         draft, edit = progress.candidate.draft, progress.candidate.edit
-        file, number = draft.function.file, edit.line
-        for earlier in reversed(made[:count]):
-            before, at = earlier.candidate.draft, earlier.candidate.edit
-            if before.function.file == file and number > at.line - (at.change == "added before"):
-                number -= len(earlier.after.listing.lines[file]) - len(before.listing.lines[file])
-        key = (file, number, edit.change)
-        if key not in lines and original.text(file, number) != draft.listing.text(file, edit.line):
-            return []
-        line = _line(original, file, number, draft.function.name)
-        lines[key] = replace(line, change=edit.change, repair=_repair(progress.candidate))
+        file = draft.function.file
+        changes = [(edit.line, edit.change, _repair(progress.candidate))]
+        changes += [(line, "changed", "(no longer needed)") for line in progress.unused]
+        for at, change, repair in changes:
+            number = _before(made[:count], file, at)
+            if (file, number, change) not in lines and original.text(file, number) != draft.listing.text(
+                file, at
+            ):
+                return []
+            line = _line(original, file, number, draft.function.name)
+            lines[file, number, change] = replace(line, change=change, repair=repair)
     return [lines[key] for key in sorted(lines)]
+
+
+def _before(made: list[_Progress], file: str, line: int) -> int:
+    """Gives the number that a line had before those edits."""
+    for progress in reversed(made):
+        draft, edit = progress.candidate.draft, progress.candidate.edit
+        if draft.function.file == file and line > edit.line - (edit.change == "added before"):
+            line -= len(progress.after.listing.lines[file]) - len(draft.listing.lines[file])
+    return line

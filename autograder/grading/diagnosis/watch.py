@@ -1,15 +1,17 @@
 """A failed question, and one process in which its checks are run again under observation."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 from ...checkkit.protocol.rules import Code
+from ...checkkit.trusted.expressions import values
 from ...checkkit.trusted.listing import Listing
-from ...checkkit.trusted.observer import Observation, ObservedCheck, Observer
+from ...checkkit.trusted.observer import Observation, ObservedCheck, Observer, once, ran_away
 from ...checkkit.trusted.outcome import Outcome
-from ...checkkit.trusted.small_case import failing_steps
+from ...checkkit.trusted.small_case import failing_steps, is_random
 from ...checkkit.trusted.student_process import StudentProcess
 from ..check_runner import CheckRunner
+from .parting import Comparison, RightValues
 from .right_answers import RightAnswers
 
 
@@ -30,11 +32,31 @@ class FailedQuestion:
         return process
 
 
+@dataclass(frozen=True)
+class RightRun:
+    """What one right answer does in the steps that the student got wrong."""
+
+    listing: Listing
+    seen: Observation
+    answers: list[Any]
+
+
+@dataclass(frozen=True)
+class Probe:
+    """One failure, set beside the right answers. `close` is the record of its steps."""
+
+    observed: ObservedCheck
+    close: Observation
+    right: list[RightRun]
+    comparison: Comparison
+    is_random: bool  # whether a right answer depends on the generator
+
+
 class Watch:
     """Observes each check, and records each failure, at most once. Close it when done."""
 
     def __init__(self, runner: CheckRunner, right: RightAnswers, failed: FailedQuestion) -> None:
-        self._runner, self._right = runner, right
+        self._runner, self._right, self._listing = runner, right, failed.listing
         self.observer = Observer(failed.process(runner), failed.name, runner.run)
         self._observed: dict[str, ObservedCheck] = {}
         self._closely: dict[str, tuple[ObservedCheck, Observation]] = {}
@@ -61,6 +83,24 @@ class Watch:
             )
             self._closely[name] = cut, self.observer.closely(cut)
         return self._closely[name]
+
+    def probe(self, observed: ObservedCheck) -> Probe:
+        """Makes the failing steps of a check on every right answer too."""
+        observed, close = self.closely(observed)
+        steps, runs, digests = once(observed.steps), [], set[str]()
+        observers = list(self._right.observers(self.observer.question))
+        for listing, observer in observers:
+            if steps:
+                made, seen = observer.record(steps)
+                runs.append(RightRun(listing, seen, made.answers))
+                digests |= {value.digest for value in values(observer, listing, seen.lines, steps)}
+            else:
+                runs.append(RightRun(listing, observer.closely(observed), []))
+        held = frozenset(v.digest for run in runs for event in run.seen.events for v in event.changes)
+        random = bool(steps) and is_random(observers[0][1], steps)
+        comparable = steps and not random and not ran_away(observed.outcome)
+        own = values(self.observer, self._listing, close.lines, steps) if comparable else []
+        return Probe(observed, close, runs, Comparison(own, close, RightValues(held, held | digests)), random)
 
 
 def culprit(outcome: Outcome) -> str:
