@@ -41,9 +41,9 @@ def read_config(path: Path) -> CourseConfig:
         if _NO_BREAK_SPACE.match(line):
             raise CourseError(f"{path}:{number}: YAML does not take a no-break space for a space. Retype it.")
     try:
-        if problems := list(_misread(yaml.compose(data), ())):
+        if problems := list(_misread(yaml.compose(data, yaml.CSafeLoader), ())):
             raise located(path, problems)
-        raw = yaml.safe_load(data)
+        raw = yaml.load(data, yaml.CSafeLoader)
     except yaml.reader.ReaderError as error:
         raise CourseError(f"{path} is not text that YAML reads ({error.reason}). Save it as UTF-8.") from None
     except (yaml.YAMLError, ValueError) as error:

@@ -15,6 +15,7 @@ from .diagnosis.examiner import Examiner
 from .diagnosis.hints import Mistakes
 from .notebook_run import NotebookRun
 from .otter_runs import OtterFiles
+from .regrade import check_versions, public_checks_agree, still_standing
 from .submission_run import SubmissionRun
 
 
@@ -32,6 +33,7 @@ class Grader(CheckRunner):
         super().__init__(assignment, seed, answers, temporary)
         self.mistakes = Mistakes(self, memo)
         self._test_files = OtterFiles(self)
+        self._versions = check_versions(assignment)
         self.examiner = Examiner(self)
 
     def close(self) -> None:
@@ -61,6 +63,15 @@ class Grader(CheckRunner):
         """Grades one submission. With `search`, it then looks for the cause of each failed question."""
         return self.grade_with_otter_results(work, search)[0]
 
+    def regrade(self, work: Work, earlier: Result) -> Result:
+        """Grades work again after an edit to the checks, running only the questions that it can affect."""
+        if kept := still_standing(earlier, self._versions, self.rules):
+            result = self.grade_with_otter_results(work, kept=kept)[0]
+            if public_checks_agree(earlier, result):
+                lost = any(q.score < q.max_score for name, q in result.questions.items() if name not in kept)
+                return replace(result, searched=earlier.searched and not lost)
+        return self.grade(work)
+
     def search(self, work: Work, result: Result) -> Result:
         """Adds the cause of each failed question to the result of `work`, which any grader may have given.
 
@@ -73,27 +84,35 @@ class Grader(CheckRunner):
         examined = self.examiner.examine(code, replace(result, questions=functions))
         return replace(examined, questions=result.questions | examined.questions)
 
-    def grade_with_otter_results(self, work: Work, search: bool = False) -> tuple[Result, Any]:
-        """Grades one submission, and also returns otter's `GradingResults`, from which the scores come."""
-        code = work.code or self.code("")
+    def grade_with_otter_results(
+        self, work: Work, search: bool = False, kept: dict[str, QuestionResult] | None = None
+    ) -> tuple[Result, Any]:
+        """Grades one submission, and also returns otter's `GradingResults`, from which the scores come.
+
+        The questions in `kept` are not run.
+        """
+        code, kept = work.code or self.code(""), kept or {}
+        before = {name: question.outcome for name, question in kept.items()}
         for _ in range(2):  # once more if something outside killed a process
             self.disturbed = False
             run = (
                 NotebookRun(self, self._test_files, code)
                 if self.assignment.is_notebook
-                else SubmissionRun(self, self._test_files, self.mistakes, code)
+                else SubmissionRun(self, self._test_files, self.mistakes, code, before)
             )
-            attempts = run.attempts()
+            attempts = before | run.attempts()
             if not self.disturbed:
                 break
         scores = self._test_files.results(run.counted)
         questions = {
-            name: QuestionResult(
+            name: kept.get(name)
+            or QuestionResult(
                 title=question.title,
                 score=round(float(scores.get_score(name)), 4),
                 max_score=question.points,
                 points={check.name: self.suite.points[check.name] for check in self.suite.checks[name]},
                 outcome=attempts[name],
+                version=self._versions.get(name, ""),
             )
             for name, question in self.assignment.questions.items()
         }

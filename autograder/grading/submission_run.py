@@ -10,18 +10,30 @@ from .otter_runs import FileRun, OtterFiles
 
 
 class SubmissionRun:
-    """One submission's way through otter's test files."""
+    """One submission's way through otter's test files, but for the questions whose outcome is `known`."""
 
-    def __init__(self, runner: CheckRunner, files: OtterFiles, mistakes: Mistakes, code: Code) -> None:
+    def __init__(
+        self,
+        runner: CheckRunner,
+        files: OtterFiles,
+        mistakes: Mistakes,
+        code: Code,
+        known: dict[str, QuestionOutcome],
+    ) -> None:
         self._runner = runner
         self._files = files
         self._mistakes = mistakes
         self._code = code
         self._questions = runner.rules.questions
         self._public: dict[str, FileRun] = {}
+        self._passed_in_public = {name: all(o.passed for o in own.public) for name, own in known.items()}
+        self._to_run = [name for name in runner.suite.checks if name not in known]
         self.skipped: dict[str, str] = {}  # the top-level statements met, and why any was skipped
         # Nobody has to write a dropped question's functions, so those are always supplied if need be.
         self._failed = {name for name in self._questions if name not in runner.suite.checks}
+        self._failed |= {
+            n for n, own in known.items() if own.stand_ins or not all(o.passed for o in own.checks)
+        }
         self.notes: list[str] = []
         self.counted: dict[str, FileRun] = {}  # for each question, the run that gives its score
 
@@ -33,8 +45,9 @@ class SubmissionRun:
             self.notes = process.notes or []
             self.skipped = process.skipped
             # Every public check comes first, so that nothing hidden can be carried into what students see.
-            for question in self._runner.suite.checks:
+            for question in self._to_run:
                 self._public[question] = self._run_own_code(question, process, hidden=False)
+                self._passed_in_public[question] = self._public[question].passed
             return {question: self._attempt(question, process) for question in self._public}
 
     def _attempt(self, question: str, process: StudentProcess) -> QuestionOutcome:
@@ -79,7 +92,7 @@ class SubmissionRun:
         broken = [name for name in self._questions[question].needs if name in self._failed]
         if self._runner.assignment.carry_forward:
             return broken
-        return [name for name in broken if name not in self._public]
+        return [name for name in broken if name not in self._runner.suite.checks]
 
     def _stand_ins(self, question: str) -> list[str]:
         # A check of `predict` may stop at a `fit` that is not started, which a stand-in would mend.
@@ -98,7 +111,7 @@ class SubmissionRun:
         public_hints: list[Hint] = []
         # A bug inherited from another question could pass for a mistake in this one.
         needs = self._questions[question].needs
-        if all(self._public[name].passed for name in needs if name in self._public):
+        if all(self._passed_in_public.get(name, True) for name in needs):
             public_hints = self._mistakes.hints(question, public.outcomes)
         if carried or self._failed.isdisjoint(needs):
             hints = self._mistakes.hints(question, counted.outcomes)
@@ -116,9 +129,7 @@ class SubmissionRun:
         if self._public[question].passed:
             return []
         supplied = self._supplied(question)
-        return self._functions_of(
-            [n for n in supplied if n not in self._public or not self._public[n].passed]
-        )
+        return self._functions_of([n for n in supplied if not self._passed_in_public.get(n)])
 
 
 def _choose(own: FileRun | None, retry: FileRun | None) -> FileRun:

@@ -33,6 +33,7 @@ class QuestionResult:
     max_score: float
     points: dict[str, float]  # what each check is worth
     outcome: QuestionOutcome
+    version: str = ""  # a digest of its checks
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,11 @@
 
 import contextlib
 import logging
+import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
@@ -25,6 +27,7 @@ from ..policy.decisions import CLASS, Release
 from ..policy.grade import Grade
 from ..policy.results import Record, Result
 from ..sandbox.launcher import require_level
+from ..text import digest
 from .decide import decide
 from .gradebook import Gradebook
 from .hand_in import store_download, take_in
@@ -39,6 +42,7 @@ from .workspace import Workspace, workspace
 T = TypeVar("T")
 Progress = Callable[[int, int], None]  # done, of how many
 _SAVE_SECONDS = 0.25
+_MEMO_SECONDS = 24 * 3600  # for which a run that began before an edit may still use its own
 log = logging.getLogger(__name__)
 
 
@@ -201,7 +205,7 @@ class _Run:
                 log.warning(error)
                 continue
             if one and not one.known:
-                yield one, Job(one.work)
+                yield one, Job(one.work, earlier=one.earlier)
                 continue
             known += [(one, one.known, "")] if one and one.known else []
             self._kept.add(inputs.submitter.id)
@@ -263,8 +267,7 @@ class _Run:
     def _warm_worker(self) -> Worker:
         if self._worker is None:
             assignment = self._book.assignment
-            (memo := self._space.private / "mistakes").mkdir()
-            worker = Worker(assignment, assignment.course.seed, memo, self._space.temporary)
+            worker = Worker(assignment, assignment.course.seed, self._memo(), self._space.temporary)
             self._level = worker.warm_up()
             if not self._options.own_code:
                 require_level(self._level)
@@ -276,6 +279,16 @@ class _Run:
                 )
             self._worker = worker
         return self._worker
+
+    def _memo(self) -> Path:
+        """Returns the folder of the known mistakes' answers, which lasts until the course changes."""
+        folder = self._book.out / "staff" / "mistakes"
+        memo = folder / digest([self._book.course_inputs, version("mlcourse"), version("numpy")])
+        for other in folder.glob("*"):
+            if other != memo and time.time() - other.stat().st_mtime > _MEMO_SECONDS:
+                shutil.rmtree(other, ignore_errors=True)
+        memo.mkdir(parents=True, exist_ok=True)
+        return self._space.private if self._options.force else memo
 
     def _tick(self) -> None:
         self._progress(len(self._ran | self._kept), self._total)

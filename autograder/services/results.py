@@ -28,6 +28,7 @@ class Pending:
     because: list[str]
     last: ResultSummary | None  # the submitter's, of any attempt
     known: Result | None = None  # what the same code has been given, so that it need not run again
+    earlier: Result | None = None  # or what it was given before an edit to the checks
 
 
 def pending(
@@ -59,14 +60,28 @@ def pending(
         ):
             split_again(book, other)
     work = work_of(book, attempt, inputs.amendments)
-    code, known = code_digest(work.code), None
-    same = (r for r in reversed(inputs.results) if r.code == code and reasons(r) in ([], [WRITTEN]))
-    if not force and (earlier := next(same, None)) and (record := book.record(earlier.id)):
-        known = record.result if record.work.code == work.code else None
+    code = code_digest(work.code)
+
+    def given(*changed: str) -> Result | None:
+        same = (r for r in reversed(inputs.results) if r.code == code and set(reasons(r)) <= {*changed})
+        record = book.record(found.id) if not force and (found := next(same, None)) else None
+        return record.result if record and record.work.code == work.code else None
+
+    known = given(WRITTEN)
+    earlier = None if known else given(WRITTEN, "checks")
     because = ["submission"] * (last.code != code) + reasons(last) if last else []
     submitter = inputs.submitter
     return Pending(
-        submitter.pk, submitter.id, attempt, inputs.amendments_digest, work, course, because, last, known
+        submitter.pk,
+        submitter.id,
+        attempt,
+        inputs.amendments_digest,
+        work,
+        course,
+        because,
+        last,
+        known,
+        earlier,
     )
 
 

@@ -43,7 +43,9 @@ class WarmGrader:
                 result, fault = (
                     (one.known, "")
                     if one.known
-                    else self._process.call(run_job, book.assignment, one.inputs, Job(one.work))
+                    else self._process.call(
+                        run_job, book.assignment, one.inputs, Job(one.work, earlier=one.earlier)
+                    )
                 )
                 keep_files(book.assignment, book.term.staff)
                 (id,) = save_results(book, [(one, result, fault)])

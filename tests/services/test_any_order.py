@@ -10,6 +10,7 @@ import zipfile
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
+from threading import current_thread, main_thread
 
 import pytest
 from django.db.backends.utils import CursorWrapper
@@ -198,7 +199,7 @@ class Term(RuleBasedStateMachine):
 
         def mortal(function, is_write=lambda *arguments: True):
             def call(*arguments):
-                if steps[0] is not None and is_write(*arguments):
+                if steps[0] is not None and current_thread() is main_thread() and is_write(*arguments):
                     steps[0] -= 1
                     if steps[0] < 0:
                         steps[0] = None

@@ -46,9 +46,15 @@ class Examiner:
         examination = _Examination(self._runner, self._right, code, attempts)
         questions = dict(result.questions)
         for name, attempt in attempts.items():
-            if not self._runner.rules.questions[name].form_only and result.status in (
-                "graded",
-                "grader error",
+            is_open = attempt.diagnosis == Diagnosis()  # a regrade keeps that of a question that it spares
+            if (
+                is_open
+                and not self._runner.rules.questions[name].form_only
+                and result.status
+                in (
+                    "graded",
+                    "grader error",
+                )
             ):
                 found = examination.diagnose(name)
                 questions[name] = replace(questions[name], outcome=replace(attempt, diagnosis=found))

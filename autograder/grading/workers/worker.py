@@ -17,6 +17,7 @@ class Job:
     work: Work
     result: Result | None = None
     public_only: bool = False
+    earlier: Result | None = None  # what the same work was given, if only the checks have changed since
 
 
 @dataclass
@@ -48,6 +49,8 @@ class Worker:
     def _run(self, job: Job) -> Result:
         if job.public_only:
             return grade_public(self.start(), job.work)
+        if job.earlier:
+            return self.start().regrade(job.work, job.earlier)
         return self.start().search(job.work, job.result) if job.result else self.start().grade(job.work)
 
     def start(self) -> Grader:

@@ -45,7 +45,9 @@ def all_checks(slot: Slot, assignment: str, attempt: int) -> None:
     inputs, _ = _find(book, attempt)
     if (one := pending(book, _counting(inputs, attempt))) is None:
         return
-    result, fault = (one.known, "") if one.known else slot.run(book, one.inputs, Job(one.work))
+    result, fault = (
+        (one.known, "") if one.known else slot.run(book, one.inputs, Job(one.work, earlier=one.earlier))
+    )
     keep_files(book.assignment, slot.term.staff)
     with slot.term.transaction():
         now = _find(book, attempt)[0]
