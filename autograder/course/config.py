@@ -5,7 +5,7 @@ from datetime import date, datetime, time
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, IPvAnyNetwork
 
 NAME_PATTERN = r"^[a-z][a-z0-9]*(_[a-z0-9]+)*$"
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]
@@ -74,6 +74,18 @@ class OutsideColumn(Section):
     weight: float = Field(default=1, ge=0)
 
 
+class SittingConfig(Section):
+    """A supervised quiz, which is a column of the term. Each question is worth one point."""
+
+    title: str = Field(min_length=1, max_length=100)
+    topics: list[str] = Field(min_length=1)  # assignments, or single problems as "assignment/name"
+    minutes: float = Field(default=20, gt=0, le=600)
+    questions: int = Field(default=6, ge=1, le=40)
+    own_code: int = Field(default=0, ge=0, le=4)  # how many of those are on the student's own code
+    weight: float = Field(default=1, ge=0)
+    networks: list[IPvAnyNetwork] = []
+
+
 class TermPolicy(Section):
     """How the assignments make a term."""
 
@@ -82,6 +94,7 @@ class TermPolicy(Section):
     drop_lowest: int = Field(default=0, ge=0)
     letters: dict[str, Annotated[float, Field(ge=0)]] = {}
     outside: dict[Name, OutsideColumn] = {}
+    sittings: dict[Name, SittingConfig] = {}
 
 
 class HandInLimits(Section):

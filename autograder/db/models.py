@@ -373,3 +373,80 @@ class LtiColumn(models.Model):
     tried_at = models.DateTimeField(null=True)
     error = models.TextField(default="")
     outcomes = models.JSONField(default=dict)  # each student's state and its reason
+
+
+class Sitting(models.Model):
+    """A supervised quiz. One in grading.yml has a row from when its papers are drawn."""
+
+    name = models.TextField(unique=True)  # its column in term.csv
+    settings = models.JSONField()  # a `SittingConfig`
+    problems = models.JSONField(default=list)  # those on every paper, once they are drawn
+    room_code = models.TextField(default="")  # nothing while the room is shut
+    released_at = models.DateTimeField(null=True)
+
+
+class Paper(models.Model):
+    """One student's questions in a sitting, as they were asked. A make-up is a later paper."""
+
+    sitting = models.ForeignKey(Sitting, PROTECT)
+    enrolment = models.ForeignKey(Enrolment, PROTECT)
+    number = models.IntegerField(default=1)
+    items = models.TextField()  # JSON, with the key
+    awaits_code = models.BooleanField(default=False)  # a grader may yet put in questions on their code
+    started_at = models.DateTimeField(null=True)
+    ends_at = models.DateTimeField(null=True)  # with all extra time, or when they finished
+    is_finished = models.BooleanField(default=False)  # by the student, or typed in by staff
+    device = models.TextField(default="")  # a digest of the session that may answer
+    seen_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["sitting", "enrolment", "number"], name="one_paper_a_number")
+        ]
+
+
+class PaperAnswer(models.Model):
+    """What a student last typed for one question."""
+
+    paper = models.ForeignKey(Paper, PROTECT)
+    position = models.IntegerField()
+    text = models.TextField(default="")
+    sequence = models.BigIntegerField(default=0)  # so that a delayed save cannot replace a later one
+    late_text = models.TextField(null=True)  # what arrived after the time was up
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["paper", "position"], name="one_answer_a_question")]
+
+
+class SittingDecision(models.Model):
+    """What staff decided about a sitting, a person, a paper or a question. Only added to."""
+
+    sitting = models.ForeignKey(Sitting, PROTECT, null=True)  # none for extra time in every sitting
+    enrolment = models.ForeignKey(Enrolment, PROTECT, null=True)
+    paper = models.ForeignKey(Paper, PROTECT, null=True)
+    position = models.IntegerField(null=True)
+    kind = models.TextField()
+    value = models.FloatField(null=True)  # none for a withdrawal
+    note = models.TextField(default="")
+    author = models.ForeignKey(User, PROTECT)
+    at = models.DateTimeField(default=timezone.now)
+
+
+class PaperRegrade(models.Model):
+    """A student's question about one mark in a sitting, and staff's reply."""
+
+    paper = models.ForeignKey(Paper, PROTECT)
+    position = models.IntegerField()
+    text = models.TextField()
+    at = models.DateTimeField(default=timezone.now)
+    reply = models.TextField(default="")
+    replied_by = models.ForeignKey(User, PROTECT, null=True, related_name="+")
+
+
+class Practice(models.Model):
+    """One try at a problem in practice."""
+
+    enrolment = models.ForeignKey(Enrolment, PROTECT)
+    problem = models.TextField()
+    credit = models.FloatField()
+    at = models.DateTimeField(default=timezone.now)

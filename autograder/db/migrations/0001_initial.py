@@ -174,6 +174,22 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Sitting",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField(unique=True)),
+                ("settings", models.JSONField()),
+                ("problems", models.JSONField(default=list)),
+                ("room_code", models.TextField(default="")),
+                ("released_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Term",
             fields=[
                 (
@@ -403,6 +419,73 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Paper",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.IntegerField(default=1)),
+                ("items", models.TextField()),
+                ("awaits_code", models.BooleanField(default=False)),
+                ("started_at", models.DateTimeField(null=True)),
+                ("ends_at", models.DateTimeField(null=True)),
+                ("is_finished", models.BooleanField(default=False)),
+                ("device", models.TextField(default="")),
+                ("seen_at", models.DateTimeField(null=True)),
+                (
+                    "enrolment",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="db.enrolment"),
+                ),
+                ("sitting", models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="db.sitting")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PaperRegrade",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("position", models.IntegerField()),
+                ("text", models.TextField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("reply", models.TextField(default="")),
+                ("paper", models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="db.paper")),
+                (
+                    "replied_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Practice",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("problem", models.TextField()),
+                ("credit", models.FloatField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "enrolment",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="db.enrolment"),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="ResultDetail",
             fields=[
                 (
@@ -432,6 +515,44 @@ class Migration(migrations.Migration):
                 (
                     "assignment",
                     models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, to="db.assignment"),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SittingDecision",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("position", models.IntegerField(null=True)),
+                ("kind", models.TextField()),
+                ("value", models.FloatField(null=True)),
+                ("note", models.TextField(default="")),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "enrolment",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, to="db.enrolment"
+                    ),
+                ),
+                (
+                    "paper",
+                    models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, to="db.paper"),
+                ),
+                (
+                    "sitting",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, to="db.sitting"
+                    ),
                 ),
             ],
         ),
@@ -684,6 +805,33 @@ class Migration(migrations.Migration):
                     models.UniqueConstraint(fields=("issuer", "subject"), name="one_row_a_subject")
                 ],
             },
+        ),
+        migrations.CreateModel(
+            name="PaperAnswer",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("position", models.IntegerField()),
+                ("text", models.TextField(default="")),
+                ("sequence", models.BigIntegerField(default=0)),
+                ("late_text", models.TextField(null=True)),
+                ("paper", models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="db.paper")),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("paper", "position"), name="one_answer_a_question")
+                ],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="paper",
+            constraint=models.UniqueConstraint(
+                fields=("sitting", "enrolment", "number"), name="one_paper_a_number"
+            ),
         ),
         migrations.AddConstraint(
             model_name="submitter",
