@@ -27,6 +27,7 @@ COLUMNS_AFTER = ("raw_score", "penalty", "score", "max_score", "status", "notes"
 RESERVED_COLUMNS = {*COLUMNS_BEFORE, *COLUMNS_AFTER}
 # An assignment gets a column in term.csv, after COLUMNS_BEFORE and before these.
 TERM_COLUMNS_AFTER = ("slip_days_used", "total", "letter", "notes")
+RESERVED_COLUMNS = (*COLUMNS_BEFORE, *TERM_COLUMNS_AFTER, "term", "standing", "roster")
 
 _DATE_FIX = "Write it like 2027-03-14 23:59, and give the zone under 'timezone:'."
 _NO_BREAK_SPACE = re.compile(
@@ -140,6 +141,8 @@ def _keys_beside(place: Place) -> Iterable[str]:
             section = config.TermPolicy
         case ("term", "outside", _):
             section = config.OutsideColumn
+        case ("term", "sittings", _):
+            section = config.SittingConfig
         case (*_, "limits"):
             section = config.Limits
         case (*_, "late"):
@@ -187,12 +190,24 @@ def _term_inconsistencies(course: CourseConfig) -> Iterator[Problem]:
         yield ("term", "letters"), "two letters start at the same total. Change one."
     if term.letters and min(term.letters.values()) > 0:
         yield ("term", "letters"), "the lowest totals have no letter. Add one that starts at 0, as in 'F: 0'."
-    for name in term.outside:
-        if name in (*course.assignments, *COLUMNS_BEFORE, *TERM_COLUMNS_AFTER, "term", "standing", "roster"):
-            yield (
-                ("term", "outside", name),
-                "a column or a file of the term already has this name. Rename it.",
-            )
+    taken = {*course.assignments, *RESERVED_COLUMNS}
+    for key, columns in (("outside", term.outside), ("sittings", term.sittings)):
+        for name in (name for name in columns if name in taken):
+            yield ("term", key, name), "a column or a file of the term already has this name. Rename it."
+        taken |= set(columns)
+    for name, sitting in term.sittings.items():
+        if fault := sitting_fault(sitting, course):
+            yield ("term", "sittings", name), fault
+
+
+def sitting_fault(sitting: config.SittingConfig, course: CourseConfig) -> str:
+    """Says what is wrong with a sitting's settings, as far as grading.yml alone can tell."""
+    for id in (topic.partition("/")[0] for topic in sitting.topics):
+        if id not in course.assignments:
+            return f"its topic '{id}' is not an assignment. {suggest(id, course.assignments)}"
+    return (
+        "own_code is more than questions, which counts them." if sitting.own_code > sitting.questions else ""
+    )
 
 
 def _inconsistencies(place: Place, assignment: AssignmentConfig) -> Iterator[Problem]:
