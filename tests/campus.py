@@ -71,7 +71,7 @@ class Campus:
     def get(self, id, path):
         return self.client(id).get(path, headers=PAGE, follow=True)
 
-    def post(self, id, path, **data):
+    def post(self, id, path, /, **data):
         return self.client(id).post(path, data, headers=PAGE, follow=True)
 
     def hand_in(self, id, percent=100, assignment="hw1", files=None, **data):

@@ -1,7 +1,9 @@
 """Gathers one assignment's handout. It reads the course and never writes to it."""
 
+import json
 from pathlib import Path
 
+from ..checkkit.student_cli.site import SITE_FILE
 from ..course import Assignment
 from ..course.stubs import make_stub, solution_blocks, solution_source
 from ..errors import CourseError
@@ -26,11 +28,11 @@ def build_handout(assignment: Assignment, out: Path, solutions: bool = False) ->
     if (out / name).resolve() == assignment.folder.resolve():
         raise CourseError(f"{out / name} is the assignment's own folder. Give --out another folder.")
     if assignment.is_notebook:
-        files = notebook_files(assignment, solutions)
+        files = notebook_files(assignment, solutions) | _site_file(assignment)
         refuse_leaks(assignment, files, solutions)
         return write_handout(files, out, name)
     figures = _figures(assignment)
-    files = student_files(assignment, name) | figures
+    files = student_files(assignment, name) | figures | _site_file(assignment)
     if solutions:
         refuse_leftovers(assignment, "written")
         files |= _solution_files(assignment)
@@ -70,6 +72,12 @@ def student_files(assignment: Assignment, folder: str) -> Files:
     if assignment.data_paths and (credits := assignment.course.root / "data" / "README.md").is_file():
         files["data/README.md"] = read(credits).encode()
     return files
+
+
+def _site_file(assignment: Assignment) -> Files:
+    """Tells `check.py --submit` where to hand in, if the course has a site."""
+    site = assignment.course.config.site
+    return {SITE_FILE: json.dumps({"site": site, "assignment": assignment.id}).encode()} if site else {}
 
 
 def _solution_files(assignment: Assignment) -> Files:

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from ..errors import CourseError
-from . import authoring, canvas, grading, quizzes, scaffold, serving, similarity, term, verifying
+from . import authoring, backup, canvas, grading, quizzes, scaffold, serving, similarity, term, verifying
 from .options import Warnings
 
 _BY_ROLE = {
@@ -25,9 +25,15 @@ _BY_ROLE = {
         "bundle": "Build autograders for Gradescope and otter.",
         "updates": "Show what a later release changed in the assignments.",
     },
+    "For running the site": {
+        "serve": "Start the site, where students hand in and staff mark.",
+        "invite": "Give a roster accounts, and links that sign them in.",
+        "worker": "Add graders, on this machine or another.",
+        "backup": "Write a term to one file.",
+        "restore": "Make a term from such a file.",
+    },
     "For TAs": {
         "grade": "Grade a download, or regrade what is kept.",
-        "serve": "Open the marking app.",
         "replay": "Show a student's failed checks in full.",
         "log": "List attempts and decisions.",
         "export": "Fill in the LMS's grade sheet.",
@@ -82,7 +88,8 @@ for _command in (
     *authoring.COMMANDS,
     *scaffold.COMMANDS,
     quizzes.quiz,
-    serving.serve,
+    *serving.COMMANDS,
+    *backup.COMMANDS,
     verifying.verify,
     canvas.canvas,
 ):

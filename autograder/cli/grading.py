@@ -179,6 +179,7 @@ def demo(out: Path, id: str | None, jobs: int, root: Path | None) -> None:
     term = DemoTerm(show.assignment, out, jobs)
     for event in term.play():
         click.echo(event)
+    links = list(term.invite())
     print_term(term.folder, write_term(open_term(term.folder)))
     click.echo("\nOpen these:")
     click.echo(f"  a student's feedback  {show.best_feedback()}")
@@ -186,8 +187,11 @@ def demo(out: Path, id: str | None, jobs: int, root: Path | None) -> None:
     click.echo(f"  the handout           {handout / 'handout.html'}")
     click.echo(f"  the term              {term.folder / 'term.html'}")
     click.echo(
-        f"Written answers are left to mark. Open the app with: mlcourse serve {as_argument(term.folder)}"
+        f"Written answers are left to mark. Start the site with: mlcourse serve {as_argument(term.folder)}"
     )
+    click.echo("Each of these then signs you in once:")
+    for title, link in links:
+        click.echo(f"  as {title:19}{link}")
 
 
 COMMANDS = (demo, grade, export, pack, replay)

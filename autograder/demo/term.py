@@ -12,12 +12,14 @@ from ..course import Assignment, Course
 from ..course.model import CONFIG_NAME
 from ..course.stubs import make_stub, solution_source
 from ..files import write_atomic
-from ..policy.decisions import Correction, DecisionValue, Excuse, Mark
+from ..lms.matching import Person
+from ..policy.decisions import CLASS, Correction, DecisionValue, Excuse, Mark, Release
 from ..policy.late import lateness_notes
 from ..services.decide import decide
 from ..services.grade import Options, grade_class
 from ..services.gradebook import Gradebook
-from ..services.opening import open_gradebook, start_term
+from ..services.opening import open_gradebook, open_term, start_term
+from ..services.site.invitations import invite_all
 from .answers import sample_answers
 from .submissions import zipped
 
@@ -39,6 +41,7 @@ _HANDED_IN: dict[str, list[tuple[str, float] | None]] = {
 }
 _WRITTEN_SHARE = {"ada": 1.0, "ben": 0.8, "cy": 0.6, "dee": 0.8, "eve": 0.4, "fay": 0.6}
 _LEFT_TO_MARK = ("cy", "dee", "fay")  # in the last assignment
+_INVITED = {"an instructor": ("instructor", "prof"), "a TA": ("ta", "tess"), "a student": ("student", "eve")}
 _STRAY = "`"
 _MARKER = "the demo"
 
@@ -73,6 +76,15 @@ class DemoTerm:
             if number == 1:
                 yield from self._regrade(book)
             _mark(book, skip=_LEFT_TO_MARK if assignment is assignments[-1] else ())
+
+    def invite(self) -> Iterator[tuple[str, str]]:
+        """Releases the second assignment, and yields a link to the site for one person in each role."""
+        term = open_term(self.folder)
+        for book in list(term.books.values())[1:2]:
+            _decide_once(book, CLASS, Release())
+        for title, (role, id) in _INVITED.items():
+            sent = invite_all(term, [Person([id], f"Sample {id.title()}")], role, by_mail=False)
+            yield title, sent.links[0][1]
 
     def _resubmit(self, book: Gradebook, first_download: Path) -> Iterator[str]:
         assignment = book.assignment

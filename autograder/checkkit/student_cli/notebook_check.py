@@ -23,6 +23,7 @@ from ..trusted.outcome import Outcome
 from ..trusted.spawn import spawn
 from ..trusted.wording import detail, points
 from .board import state
+from .site import hand_in
 from .work import UnreadableFile, own_files, read_file
 
 
@@ -36,7 +37,7 @@ def check_notebook(root: Path) -> int:
     )
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("question", nargs="?", help=f"one of: {', '.join(questions)}; or its number")
-    choice.add_argument("--submit", action="store_true", help="check everything, and write the zip to upload")
+    choice.add_argument("--submit", action="store_true", help="check everything, zip it, and hand it in")
     options = parser.parse_args()
     if options.question:
         names = {n: [n, str(rules.number(n)), rules.questions[n].title.lower()] for n in questions}
@@ -66,8 +67,7 @@ def check_notebook(root: Path) -> int:
     if blank := [rules.written[name] for name, text in layout.written.items() if not text]:
         print(f"Warning: there is no written answer to: {', '.join(blank)}.")
     if options.submit:
-        _submit(root, rules, work, unfinished)
-        return 0
+        return _submit(root, rules, work, unfinished)
     step = (
         f"work on {unfinished[0]}, save the notebook, then: python check.py {unfinished[0]}"
         if unfinished
@@ -122,7 +122,7 @@ def _board(rules: Rules, plan: Plan, outcomes: dict[str, list[Outcome]]) -> str:
     )
 
 
-def _submit(root: Path, rules: Rules, work: Gathered, unfinished: list[str]) -> None:
+def _submit(root: Path, rules: Rules, work: Gathered, unfinished: list[str]) -> int:
     target, names = root / f"{rules.module}-submission.zip", list(dict.fromkeys(work.paths.values()))
     try:
         with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
@@ -134,4 +134,5 @@ def _submit(root: Path, rules: Rules, work: Gathered, unfinished: list[str]) -> 
         ) from None
     if unfinished:
         print(f"Warning: not yet passing their public checks: {', '.join(unfinished)}.")
-    print(f"Wrote {target.name}, with {', '.join(names)} as last saved. Upload that one file.")
+    print(f"Wrote {target.name}, with {', '.join(names)} as last saved.", end=" ")
+    return hand_in(root, target)

@@ -14,6 +14,7 @@ from .board import board, state
 from .debugging import editor_is_debugging, rerun, run_in_editor
 from .handout import Handout
 from .notebook_check import check_notebook
+from .site import hand_in
 from .submit import report_submission, write_submission
 from .trace import CloserLook, look_closer, trace_lines
 from .work import UnreadableFile
@@ -42,7 +43,7 @@ def _check_module(root: Path) -> int:
         nargs="?",
         help=f"one of: {', '.join(handout.questions)}; or one check's name, to see your prints and traceback",
     )
-    choice.add_argument("--submit", action="store_true", help="check everything, and write the zip to upload")
+    choice.add_argument("--submit", action="store_true", help="check everything, zip it, and hand it in")
     choice.add_argument(
         "--trace", metavar="QUESTION", help="show your variables line by line, on a small case"
     )
@@ -89,7 +90,7 @@ def _act(handout: Handout, parser: argparse.ArgumentParser, options: argparse.Na
     required = [name for name in unfinished if not handout.questions[name].practice]
     if options.submit:
         report_submission(handout, archive, required)
-        return 0
+        return hand_in(handout.root, archive)
     if options.question:
         required = unfinished
     print(_next_step(handout, required, outcomes, bool(options.question)))

@@ -64,7 +64,7 @@ def report_submission(handout: Handout, target: Path, unfinished: list[str]) -> 
     if left_out:
         more = f" and {len(left_out) - _MOST_LISTED} more" if len(left_out) > _MOST_LISTED else ""
         print(f"Left out, and so not graded: {', '.join(left_out[:_MOST_LISTED])}{more}.")
-    print(f"Wrote {target.name}, with {', '.join(packed)}, and ran the checks on it. Upload that one file.")
+    print(f"Wrote {target.name}, with {', '.join(packed)}, and ran the checks on it.", end=" ")
 
 
 def _answers(handout: Handout) -> str:

@@ -91,7 +91,7 @@ def count_try(term: Term, limits: dict[str, int]) -> list[int]:
             raise TooManyTries(
                 "There have been too many tries. Wait 15 minutes, or ask staff for a new link."
             )
-        return [guesses.create(key=_digest(key)).pk for key in limits]
+        return [guesses.create(key=_digest(key), at=timezone.now()).pk for key in limits]
 
 
 def forgive(term: Term, tries: list[int]) -> None:

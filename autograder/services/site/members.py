@@ -1,6 +1,8 @@
 """Who has an account in the term: enrolling a roster, roles, and dropping the course."""
 
+import contextlib
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -55,16 +57,28 @@ def enrol(term: Term, people: list[Person], role: str = "student") -> list[model
     """Gives everybody an account, or on a `CourseError` nobody. Nobody is enrolled twice."""
     if role not in ROLES:
         raise CourseError(f"A role is one of {', '.join(ROLES)}.")
+    with _enrolling(term) as known:
+        return list({(row := known.enrol(person, role)).pk: row for person in people}.values())
+
+
+def with_account(term: Term, person: models.Enrolment) -> models.Enrolment:
+    """Returns a person, who gets an account if the term has known them only from a download."""
+    if person.user:
+        return person
+    with _enrolling(term) as known:
+        return known.add_account(person.pk)
+
+
+@contextlib.contextmanager
+def _enrolling(term: Term) -> Iterator["_Known"]:
     if term.read_only or "." in term.folders.values():
         raise CourseError(f"{term.folder} cannot have a site. Give a term's folder that you may write to.")
     prepare(term)
     with term.transaction():
         with term.writing(people=True):
-            known = _Known()
-            enrolled = {(row := known.enrol(person, role)).pk: row for person in people}
+            yield _Known()
         open_assignments(term)
         list_students(term)
-    return list(enrolled.values())
 
 
 class _Known:
@@ -100,9 +114,13 @@ class _Known:
             models.ExternalId.objects.create(enrolment=row, system="roster", value=value)
             self._listed.add(value)
             self._owners[id_key(value)].add(row.pk)
-        email = next((id for id in ids if "@" in id), "")
+        row.name = row.name or person.name
+        return self.add_account(row.pk, next((id for id in ids if "@" in id), ""))
+
+    def add_account(self, pk: int, email: str = "") -> models.Enrolment:
+        row = self._rows[pk]
         if row.user is None:
-            username, row.name = unused(row.student_id, self._usernames), row.name or person.name
+            username = unused(row.student_id, self._usernames)
             row.user = models.User.objects.create(username=username, name=row.name, email=email, password="!")
             row.save()
         elif email and email != row.user.email:

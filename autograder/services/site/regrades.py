@@ -14,6 +14,7 @@ from .progress import Progress, progress_of
 
 RegradeRequest = models.RegradeRequest
 LONGEST = 4000
+_STAFF = ("marker", "ta", "instructor")
 
 
 def window_end(book: Gradebook, progress: Progress, question: str) -> datetime | None:
@@ -52,7 +53,7 @@ def ask(book: Gradebook, person: int, question: str, text: str) -> None:
         marked = progress.grade.breakdown[question].decision
         # Someone who marked under a bare name has no account at which a request could wait.
         authors = models.User.objects.filter(decision=marked.id if marked else 0)
-        marker = authors.filter(enrolment__role__in=["marker", "ta", "instructor"]).first()
+        marker = authors.filter(enrolment__role__in=_STAFF).first()
         RegradeRequest.objects.create(
             submitter_id=progress.student.pk, question=question, text=text, marker=marker
         )
@@ -62,6 +63,12 @@ def visible_to(user: models.User, sees_all: bool) -> QuerySet[RegradeRequest]:
     """Returns the requests that went to a marker, or all of them, oldest first."""
     found = RegradeRequest.objects.select_related("submitter__assignment", "marker", "replied_by")
     return (found if sees_all else found.filter(marker=user)).order_by("pk")
+
+
+def count_waiting(user: models.User, is_ta: bool) -> int:
+    """Counts the requests that wait for a user: their own, and for a TA those that went to nobody."""
+    own = Q(marker=user) | (~Q(marker__enrolment__role__in=_STAFF) if is_ta else Q(marker=user))
+    return RegradeRequest.objects.filter(own, replied_at=None).count()
 
 
 def reply(

@@ -87,7 +87,7 @@ class RequireRole(Middleware):
             return refusal(request, 403, denial(needed))
         if request.path.startswith(API):
             return refusal(
-                request, 403, "That token is not valid. Make a new one on the site's Account page."
+                request, 401, "That token is not valid. Make a new one on the site's Account page."
             )
         if request.method == "GET" and wants_a_page(request):
             return redirect(reverse("sign_in", query={"next": request.path}))

@@ -15,6 +15,7 @@ from ...policy.decisions import Decision
 from ...policy.wording import describe
 from ...services.decide import Conflict
 from ...services.gradebook import Gradebook
+from ...services.site.regrades import count_waiting
 from ..auth.link import is_holder
 from ..auth.roles import Role, denial
 from ..site import Request
@@ -146,6 +147,7 @@ def render(
         "hidden": is_on(request, "hide_names"),
         "news": [(d.id, f"{d.author}: {describe(d, course)}") for d in shows if d],
         "tabs": TABS,
+        "regrades_waiting": count_waiting(request.user, request.role >= Role.TA),
         "url_for": partial(url_for, request),
         "key_of": key_of,
     }

@@ -11,8 +11,11 @@ from .pages import (
     home,
     leads,
     mark,
+    people,
     plots,
     progress,
+    queue,
+    regrades,
     release,
     students,
     totals,
@@ -21,10 +24,11 @@ from .pages import (
 from .routes import TABS
 
 _WITH_TABS = (progress, flags, students, failures, plots, leads, viva, history, release)
-_OTHERS = (home, totals, mark, comments, decisions, correction, files)
+_OTHERS = (home, totals, mark, comments, decisions, correction, files, people, queue, regrades)
 TABS[:] = [module.routes.tab for module in _WITH_TABS]
 
 urlpatterns = [
     *(pattern for module in (*_WITH_TABS, *_OTHERS) for pattern in module.routes.patterns()),
     *leads.term_routes.patterns(),
+    *regrades.term_routes.patterns(),
 ]

@@ -27,13 +27,12 @@ from ...text import printable
 from ..auth.roles import student
 from ..middleware import refusal, wants_a_page
 from ..site import Request
-from ..staff.pictures import MOST_PAGES, ImageRenderer
+from ..staff.handed_in import RENDERER
+from ..staff.pictures import MOST_PAGES
 from ..templating import url
 from . import wording
 from .assignments import acting
 from .frame import LOOK_ONLY, open_assignment, own_attempt, page, tell
-
-_renderer = ImageRenderer()
 
 
 @student
@@ -157,7 +156,7 @@ def assign_pages(request: Request, assignment: str, number: int) -> HttpResponse
 
 def _count_pages(name: str, data: bytes) -> int:
     try:
-        return min(_renderer.count_pages(data) or 0, MOST_PAGES) if name.lower().endswith(".pdf") else 1
+        return min(RENDERER.count_pages(data) or 0, MOST_PAGES) if name.lower().endswith(".pdf") else 1
     except Refusal:
         return 0
 
@@ -170,7 +169,7 @@ def picture(request: Request, assignment: str, number: int, key: str, index: int
     if not name or index >= _count_pages(name, data):
         raise Http404
     try:
-        drawn = _renderer.page(data, index) if name.lower().endswith(".pdf") else _renderer.picture(data)
+        drawn = RENDERER.page(data, index) if name.lower().endswith(".pdf") else RENDERER.picture(data)
     except Refusal:
         drawn = None
     if not drawn:
