@@ -27,7 +27,7 @@ COLUMNS_AFTER = ("raw_score", "penalty", "score", "max_score", "status", "notes"
 RESERVED_COLUMNS = {*COLUMNS_BEFORE, *COLUMNS_AFTER}
 # An assignment gets a column in term.csv, after COLUMNS_BEFORE and before these.
 TERM_COLUMNS_AFTER = ("slip_days_used", "total", "letter", "notes")
-RESERVED_COLUMNS = (*COLUMNS_BEFORE, *TERM_COLUMNS_AFTER, "term", "standing", "roster")
+TERM_NAMES = (*COLUMNS_BEFORE, *TERM_COLUMNS_AFTER, "term", "standing", "roster")
 
 _DATE_FIX = "Write it like 2027-03-14 23:59, and give the zone under 'timezone:'."
 _NO_BREAK_SPACE = re.compile(
@@ -190,7 +190,7 @@ def _term_inconsistencies(course: CourseConfig) -> Iterator[Problem]:
         yield ("term", "letters"), "two letters start at the same total. Change one."
     if term.letters and min(term.letters.values()) > 0:
         yield ("term", "letters"), "the lowest totals have no letter. Add one that starts at 0, as in 'F: 0'."
-    taken = {*course.assignments, *RESERVED_COLUMNS}
+    taken = {*course.assignments, *TERM_NAMES}
     for key, columns in (("outside", term.outside), ("sittings", term.sittings)):
         for name in (name for name in columns if name in taken):
             yield ("term", key, name), "a column or a file of the term already has this name. Rename it."
