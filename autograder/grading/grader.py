@@ -121,6 +121,7 @@ class Grader(CheckRunner):
             questions=questions,
             notes=run.notes,
             confinement=self.sandbox.level,
+            plots=run.plots if isinstance(run, NotebookRun) else {},
         )
         return self.search(work, result) if search else result, scores
 

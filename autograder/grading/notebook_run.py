@@ -16,12 +16,11 @@ class NotebookRun:
         self.notes: list[str] = []
         self.counted: dict[str, FileRun] = {}
         self.plots: dict[str, list[str]] = {}  # PNGs in base64, by the question whose cells drew them
-        self.seconds = 0.0
 
     def attempts(self) -> dict[str, QuestionOutcome]:
         """Grades every question. The tests run in the notebook's order, and otter then scores each file."""
         run = self._runner.run_notebook(self._code)
-        self.notes, self.seconds = run.process.cell_notes(), run.process.seconds_spent
+        self.notes = run.process.cell_notes()
         for cell, pictures in run.process.pictures.items():
             self.plots.setdefault(cell.question, []).extend(pictures)
         attempts = {}

@@ -47,6 +47,7 @@ class Result:
     searched: bool = False  # whether its failed questions were diagnosed
     practice: dict[str, QuestionOutcome] = field(default_factory=dict)  # for after release; worth no points
     wants_practice: bool = False  # whether the next search is to fill that in
+    plots: dict[str, list[str]] = field(default_factory=dict)  # PNGs in base64, by written question
 
     @property
     def needs_search(self) -> bool:

@@ -16,6 +16,7 @@ State = Literal[
     "partly marked",  # counts, for now, by the share of the marked points that it earns
     "dropped",  # left out, for the best total
     "excused",
+    "no points",  # the assignment has none, as an imported notebook may
     "not enrolled",
     "held",  # staff must settle something first
     "not graded",  # for anybody yet
@@ -105,6 +106,8 @@ class TermRow:
 
 def cell_of(grade: Grade, weight: float) -> TermCell:
     """Says how an assignment's grade enters the term."""
+    if not grade.max_score:
+        return TermCell("no points", grade=grade)
     if grade.flags and grade.in_review:
         return TermCell("held", grade=grade, held_for=grade.held_for)
     if grade.score is None:

@@ -81,7 +81,7 @@ def class_report(
 
 def distribution(scores: list[float], max_score: float) -> Distribution | None:
     """Counts the scores in ten bins, and finds their mean and quartiles."""
-    if not scores:
+    if not scores or not max_score:
         return None
     bins = Counter(min(max(int(round(_BINS * score / max_score, 6)), 0), _BINS - 1) for score in scores)
     quartiles = quantiles(scores, method="inclusive") if len(scores) > 1 else scores * 3

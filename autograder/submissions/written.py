@@ -35,7 +35,8 @@ def split_answers(files: dict[str, Path], assignment: Assignment) -> dict[str, A
     try:
         contents = Contents(files)
         found = find_answers(contents, assignment)
-        text, others = found.text, _other_content(contents, found.path, found.documents)
+        source = "" if assignment.is_notebook else found.path  # whose pictures belong to its other cells too
+        text, others = found.text, _other_content(contents, source, found.documents)
         has_unread = bool(found.remarks or contents.faults)
         may_be_elsewhere = not all(_is_plain(path) for path in contents.files)
     except (Refusal, RecursionError, MemoryError):
@@ -45,7 +46,8 @@ def split_answers(files: dict[str, Path], assignment: Assignment) -> dict[str, A
     for name, (part, found_by) in split_text(text, assignment).items():
         words = " ".join(part.split())
         is_partial = has_unread or (may_be_elsewhere and not others and (not words or "![" in part))
-        beside = everything if is_partial else others
+        may_draw = assignment.is_notebook and "```python" in part  # the same code, on other variables
+        beside = everything if is_partial or may_draw else others
         answers[name] = Answer(part, found_by, digest([words, beside]) if words or beside else "")
     return answers
 

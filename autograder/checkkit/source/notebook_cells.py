@@ -23,7 +23,6 @@ class NotebookCell:
     kind: str
     text: str
     ids: list[str] = field(default_factory=list)
-    has_pictures: bool = False
 
 
 def is_notebook(data: bytes) -> bool:
@@ -36,7 +35,7 @@ def read_cells(data: bytes) -> list[NotebookCell]:
     """Reads a notebook's cells, or raises `NotPython`."""
     try:
         cells = [
-            NotebookCell(n, str(c["cell_type"]), _text(c["source"]), cell_ids(c), bool(c.get("attachments")))
+            NotebookCell(n, str(c["cell_type"]), _text(c["source"]), cell_ids(c))
             for n, c in enumerate(json.loads(data)["cells"], 1)
             if c["cell_type"] == "code" or isinstance(c.get("source"), str | list)
         ]

@@ -25,6 +25,7 @@ class Layout:
     written: dict[str, str]  # Markdown, by question
     found: float  # the share of the handout's cells that it has
     own_lines: frozenset[str]  # those that the handout lacks
+    has_stray_text: bool  # whether a written answer may stand outside its cell
     notes: list[str]
 
 
@@ -56,11 +57,18 @@ def lay_out(cells: list[NotebookCell], plan: Plan) -> Layout:
             steps.append(Cell(cell.number, as_python(text), owners.get(index, "")))
         steps += places[index]
     given = {line.strip() for cell in plan.cells for line in cell.text.split("\n")}
+    asked = {cell.question for cell in plan.cells if cell.role == "written"}
+    prose = [
+        cell for index, cell in enumerate(cells) if cell.kind != "code" and owners.get(index) not in asked
+    ]
+    stray = {line.strip() for cell in prose for line in cell.text.split("\n")} - given - {""}
     return Layout(
         source=join_steps(steps),
         written=_written(cells, owners, plan.cells),
         found=len(matches) / max(len(plan.cells), 1),
         own_lines=frozenset({line.strip() for cell in cells for line in cell.text.split("\n")} - given),
+        has_stray_text=bool(stray)
+        or any(c.role == "written" and p not in matches for p, c in enumerate(plan.cells)),
         notes=notes[:10],
     )
 

@@ -4,12 +4,13 @@ import contextlib
 import io
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ...course import Assignment
 from ..files import limits, names
 from ..files.contents import Contents
 from ..files.limits import MB, Refusal
+from .notebook_choice import find_notebooks
 
 _TEXTS = (".md", ".markdown", ".txt", ".rst", ".qmd", ".rmd")
 # Code, settings and data. Any other file may hold an answer, whatever its name.
@@ -70,6 +71,34 @@ class _Text:
 
 def find_answers(contents: Contents, assignment: Assignment) -> FoundAnswers:
     """Chooses the text that holds the written answers, and lists every other file that may hold more."""
+    found = _in_any_file(contents, assignment)
+    return (
+        _in_their_cells(contents, assignment, found)
+        if assignment.is_notebook and assignment.written
+        else found
+    )
+
+
+def _in_their_cells(contents: Contents, assignment: Assignment, elsewhere: FoundAnswers) -> FoundAnswers:
+    """Takes an imported notebook's answers from their cells. It is a document too if it may hold more."""
+    notebooks = find_notebooks(contents, assignment)
+    if not (layout := notebooks.layouts.get(notebooks.path)):
+        return replace(elsewhere, documents=list(dict.fromkeys([*elsewhere.documents, *notebooks.layouts])))
+    text = "".join(
+        f"## {assignment.heading(n)}\n\n{layout.written.get(n, '')}\n\n" for n in assignment.written
+    )
+    given = tuple(f"/{name}" for name in assignment.files)
+    others = [p for p in (elsewhere.path, *elsewhere.documents) if p and not f"/{p}".endswith(given)]
+    documents = [path for path in others if path not in notebooks.layouts]
+    documents += [
+        path for path, other in notebooks.layouts.items() if not other.own_lines <= layout.own_lines
+    ]
+    if "(attachment:" in text or (layout.has_stray_text and not all(layout.written.values())):
+        documents.append(notebooks.path)
+    return FoundAnswers(text, notebooks.path, documents, elsewhere.remarks)
+
+
+def _in_any_file(contents: Contents, assignment: Assignment) -> FoundAnswers:
     asked = bool(assignment.config.written)
     paths = [path for path in contents.files if _may_be_prose(path, asked)]
     paths.sort(key=lambda path: (names.kind(path) != "answers", not _HINT.search(names.base(path).lower())))

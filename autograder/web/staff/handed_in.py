@@ -37,6 +37,7 @@ class ShownAnswer:
     whole: str  # the address of the text that it is part of, if there is one
     dropped: list[str]  # what that text's file has, and `html` lacks
     original: str  # where that file can be downloaded
+    plots: list[str]  # the addresses of what its cells drew in grading
 
 
 @dataclass(frozen=True)
@@ -130,9 +131,8 @@ class HandedIn:
     def answer(self, question: str) -> ShownAnswer:
         """Draws the answer to one question, and lists the documents that may hold more of it."""
         typed, source, written = self._answers[question], self._found.path, self._written
-        text = (
-            split_text(written.text, self._book.assignment)[question][0] if written.embedded else typed.text
-        )
+        is_cut_again = written.embedded and not self._book.assignment.is_notebook
+        text = split_text(written.text, self._book.assignment)[question][0] if is_cut_again else typed.text
         html = self.draw(text, source)
         linked = [
             path
@@ -149,8 +149,17 @@ class HandedIn:
             linked=[self.address("document", path, {"question": question}) for path in linked],
             whole=whole if written.text.strip() else "",
             dropped=written.dropped,
+            plots=self._plots(question),
             original=self.address("download", source) if source else "",
         )
+
+    def _plots(self, question: str) -> list[str]:
+        if not self._book.assignment.is_notebook:
+            return []
+        record = self._book.record(self._book.grade(self.submitter).result)
+        place = {"key": key_of(self.submitter), "question": question}
+        drawn = record.result.plots.get(question, []) if record else []
+        return [url_for(self._request, "plots.picture", None, **place, check=n) for n in range(len(drawn))]
 
     def documents(self, question: str, apart_from: list[str] | None = None) -> list[str]:
         """Returns the addresses of the documents, starting with those that are named for the question."""

@@ -47,11 +47,12 @@ def gallery(request: StaffRequest) -> HttpResponse:
 
 @routes.get("students/<key:key>/plots/<question>/<int:check>", marker)
 def picture(request: StaffRequest, key: str, question: str, check: int) -> HttpResponse:
-    """Serves what one check saw. It was made in the student's process, so it is drawn afresh."""
+    """Serves what a check saw or a cell drew. The student's process made it, so it is drawn afresh."""
     record = found(detail_for(request, key).record)
     try:
-        return png(
-            RENDERER.picture(b64decode(record.result.questions[question].outcome.checks[check].picture))
-        )
+        drawn = record.result.plots.get(question) or [
+            o.picture for o in record.result.questions[question].outcome.checks
+        ]
+        return png(RENDERER.picture(b64decode(drawn[check])))
     except (LookupError, binascii.Error, Refusal):
         raise Http404 from None
