@@ -42,6 +42,7 @@ urlpatterns = [
     path("static/<path:path>", static, name="static"),
     path("health", health, name="health"),
     path("", include("autograder.web.auth.urls")),
+    path("", include("autograder.web.lti.urls")),
     path("", include("autograder.web.student.urls")),
     path("", include("autograder.web.staff.urls")),
 ]

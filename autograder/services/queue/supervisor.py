@@ -1,4 +1,4 @@
-"""Keeps a worker running beside the site, from when the term has students."""
+"""Keeps a worker running beside the site, from when the term has students or an LMS course."""
 
 import logging
 import subprocess
@@ -7,6 +7,7 @@ import threading
 import time
 
 from ...errors import CourseError
+from ..lti.platforms import linked_course
 from ..site.schedule import has_students
 from ..term import Term
 from .tasks import living_workers, report_gone
@@ -29,7 +30,7 @@ class Supervisor:
         """Returns once a worker that is needed has said whether it can grade."""
         if not self._jobs or self._term.read_only:
             return
-        if has_students(self._term):
+        if self._has_work():
             process, until = self._spawn(), time.monotonic() + _START_SECONDS
             while process.poll() is None and time.monotonic() < until:
                 if worker_name(process.pid) in [worker.name for worker in living_workers()]:
@@ -48,6 +49,9 @@ class Supervisor:
             except subprocess.TimeoutExpired:
                 self._process.kill()
 
+    def _has_work(self) -> bool:
+        return has_students(self._term) or linked_course() is not None
+
     def _spawn(self) -> subprocess.Popen[bytes]:
         options = ["--jobs", str(self._jobs), "--supervised", "--", str(self._term.folder)]
         command = [sys.executable, "-P", "-m", "autograder", "worker", *options]
@@ -65,7 +69,7 @@ class Supervisor:
                     pause = min(4 * pause, _LONGEST_PAUSE) if code > 0 else 1  # it refused, or was killed
                     if code > 0 and self._stop.wait(pause):
                         return
-                if not self._process and has_students(self._term):
+                if not self._process and self._has_work():
                     self._spawn()
             except (CourseError, OSError) as error:
                 log.warning("No worker could be started. %s", error)

@@ -13,6 +13,7 @@ from django.db import connections
 from ...db.tasks import Task
 from ...errors import CourseError
 from ...sandbox.launcher import Sandbox
+from ..lti.tasks import Sweeper
 from ..site import handouts, schedule
 from ..term import Term
 from . import grading, tasks
@@ -54,7 +55,8 @@ class Worker:
         if self._level != "confined":
             raise CourseError(NOT_CONFINED)
         ready()
-        for chore, seconds in ((self._beat, _BEAT), (self._sweep, _BEAT), (self._back_up, _BACKUP)):
+        chores = {self._beat: _BEAT, self._sweep: _BEAT, Sweeper(term).sweep: _BEAT, self._back_up: _BACKUP}
+        for chore, seconds in chores.items():
             threading.Thread(target=self._repeat, args=(chore, seconds), daemon=True).start()
         try:
             while not self._stop.is_set():

@@ -1,0 +1,1 @@
+"""The addresses that an LMS calls, and the page on which staff link the term to it."""
