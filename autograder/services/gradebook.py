@@ -54,6 +54,7 @@ class Gradebook:
         self._people: object = None
         self._checked: object = None
         self._upstream: object = None
+        self._all_grades: list[Grade] = []  # until anything is written
 
     def follow(self, row: models.Assignment, assignment: Assignment | None) -> None:
         """Takes the assignment's row as it now is, and its settings if those may have changed."""
@@ -90,7 +91,7 @@ class Gradebook:
         """Reads the rows that are new or changed, and drops what was worked out from the old ones."""
         term = self.term
         faults = [term.sheet_faults[name] for name in ("", self.assignment.id) if name in term.sheet_faults]
-        if self._checked == (term.revision, faults):
+        if self._checked == (term.revision, term.sheet_faults):
             return
         changed, is_new_class = set[int](), False
         if self._loaded != self.row.revision:
@@ -117,7 +118,7 @@ class Gradebook:
             }
         earlier = (term.books.get(assignment.id) for assignment in term.earlier(self))
         self._upstream = [book and book.row.revision for book in earlier], dict(term.sheet_faults)
-        self._checked = term.revision, faults
+        self._checked, self._all_grades = (term.revision, dict(term.sheet_faults)), []
 
     @property
     def collected_at(self) -> datetime | None:
@@ -235,7 +236,10 @@ class Gradebook:
     def grades(self, students: Iterable[str] | None = None) -> list[Grade]:
         """Returns the grades of `students` or of everyone, as they stand now."""
         with self._current():
-            return [self.current_grade(id) for id in (self._submitters if students is None else students)]
+            if students is not None:
+                return [self.current_grade(id) for id in students]
+            self._all_grades = self._all_grades or [self.current_grade(id) for id in self._submitters]
+            return list(self._all_grades)
 
     def current_grade(self, student: str) -> Grade:
         """Does the same for one student, while the term is being read and this gradebook is loaded."""

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
+from django.db import connection
 from django.db.models import F
 from django.forms.models import model_to_dict
 
@@ -90,7 +91,9 @@ class Term:
         """Notices what has been written since the last call. A gradebook loads it when it is next asked."""
         with self._lock:
             self.database.activate()
-            revision, people_revision = models.Term.objects.values_list("revision", "people_revision").get()
+            with connection.cursor() as cursor:  # asked dozens of times a page, where the ORM's cost shows
+                cursor.execute("SELECT revision, people_revision FROM db_term")
+                revision, people_revision = cursor.fetchone()
             if revision == self._revision:
                 return
             if people_revision != self._people_revision:
