@@ -104,7 +104,9 @@ class Campus:
     def _run(self, book, job):
         self.runs.append("public" if job.public_only else "search" if job.result else "all")
         if job.result:
-            return replace(job.result, searched=True), ""
+            right = QuestionOutcome([Outcome("g", "A guess", True, "passed")], [])
+            practice = {"guess": right} if job.result.wants_practice else {}
+            return replace(job.result, searched=True, practice=practice, wants_practice=False), ""
         result = replace(self.school._result(book.assignment, job.work), searched=False)
         if job.public_only:
             check = [Outcome("p", "A public check", False, "passed")]

@@ -28,7 +28,12 @@ def grade_public(grader: Grader, work: Work) -> Result:
         outcome = QuestionOutcome(own, own, hints, hints)
         questions[name] = QuestionResult(question.title, score, question.points, points, outcome)
     ran = {name: question.outcome for name, question in questions.items() if question.outcome.checks}
-    return Result(status_of(work, ran, notes), questions, notes, grader.sandbox.level)
+    result = Result(status_of(work, ran, notes), questions, notes, grader.sandbox.level)
+    return (
+        result
+        if is_notebook or not work.code
+        else grader.examiner.examine(work.code, result, public_only=True)
+    )
 
 
 def _module(grader: Grader, code: Code) -> tuple[Outcomes, list[str]]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from weakref import WeakKeyDictionary
 
 from ..course.work import Work
 from ..db import models, rows
@@ -13,6 +14,9 @@ from ..policy.inputs import GradeInputs
 from ..policy.results import Record, Result, ResultSummary
 from .attempt_files import split_again, work_of
 from .gradebook import Gradebook
+from .term import Term
+
+_ASKED: WeakKeyDictionary[Term, set[int]] = WeakKeyDictionary()  # results that need not be read again
 
 
 @dataclass(frozen=True)
@@ -141,17 +145,24 @@ def unsearched(book: Gradebook) -> set[int]:
     return set(details.values_list("pk", flat=True))
 
 
-def ask_for_practice(book: Gradebook) -> None:
-    """Once grades are released, leaves the practice questions of the work that counts to the next search."""
-    if book.released and practice_questions(book.assignment) and not book.assignment.is_notebook:
-        asking = [
-            (id, Record(record.work, replace(record.result, wants_practice=True)))
-            for id, record in book.records(grade.result for grade in book.grades())
-            if record.result.status == "graded"
-            and not (record.result.practice or record.result.wants_practice)
-        ]
-        if asking:
-            save_searches(book, asking)
+def ask_for_practice(book: Gradebook) -> list[int]:
+    """Once grades are released, leaves the practice questions of the work that counts to the next search.
+
+    Returns the results that were not yet waiting for that.
+    """
+    if not (book.released and practice_questions(book.assignment)) or book.assignment.is_notebook:
+        return []
+    seen = _ASKED.setdefault(book.term, set())
+    counted = {inputs.result.id for inputs in book.all_inputs().values() if inputs.result}
+    asking = [
+        (id, Record(record.work, replace(record.result, wants_practice=True)))
+        for id, record in book.records(sorted(counted - seen))
+        if record.result.status == "graded" and not (record.result.practice or record.result.wants_practice)
+    ]
+    if asking:
+        save_searches(book, asking)
+    seen |= counted - unsearched(book)  # a search that is under way may yet write over the request
+    return [id for id, _ in asking]
 
 
 def save_searches(book: Gradebook, done: Iterable[tuple[int, Record]]) -> None:

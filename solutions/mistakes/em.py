@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autograder.course import alternative, fake, mistake
+from autograder.course import alternative, fake, harmless, mistake
 from solutions.em import (
     assign,
     best_kmeans,
@@ -546,3 +546,6 @@ def majority_class(X, model):
 @fake("cluster")
 def copies_of_one_gaussian(X, starts, steps, floor):
     return m_step(X, np.ones((len(X), starts.shape[1])) / starts.shape[1], floor)
+
+
+harmless("cluster", "100 -> 101", "The cap on steps is never reached.")

@@ -5,7 +5,7 @@ from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 from scipy.special import expit, softmax
 
-from autograder.course import alternative, fake, mistake
+from autograder.course import alternative, fake, harmless, mistake
 from solutions.lfr import (
     W_MAX,
     calibration_gaps,
@@ -471,3 +471,7 @@ def majority_class(train, validation, mu, w, beta, settings):
 @fake("memberships")
 def uniform_memberships(X, mu, beta):
     return np.full((len(X), len(mu)), 1 / len(mu))
+
+
+harmless("error_gaps", "y == t -> y != t", "The gap in errors is the gap in accuracy.")
+harmless("fit_logistic", "np.zeros -> np.ones", "Any start will do.")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autograder.course import alternative, fake, mistake
+from autograder.course import alternative, fake, harmless, mistake
 from solutions.linear import (
     cross_validate,
     descend,
@@ -422,3 +422,7 @@ def cross_validated_ridge(X_train, y_train, X_test):
     lams = [0.3, 1.0, 3.0]
     lam = lams[cross_validate(X_train, y_train, np.arange(80) % 5, lams).argmin()]
     return design_matrix(X_train, X_test) @ ridge(design_matrix(X_train, X_train), y_train, lam)
+
+
+harmless("_minimise", "10000 -> 10001", "The cap on steps is never reached.")
+harmless("fit_softmax", "np.zeros -> np.ones", "Any start will do.")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autograder.course import alternative, fake, mistake
+from autograder.course import alternative, fake, harmless, mistake
 from solutions.mlp import (
     SGD,
     EarlyStopping,
@@ -474,3 +474,6 @@ def templates_set_by_hand(X, labels, rng):
             template = moved[np.arange(len(pictures)), best].mean(axis=0)
         columns += [np.roll(template, shift, axis=(0, 1)).ravel() for shift in np.ndindex(8, 8)]
     return [(np.transpose(columns), np.full(384, -9.0)), (np.repeat(np.eye(6), 64, axis=0), np.zeros(6))]
+
+
+harmless("ReLU.backward", "self.X > 0 -> self.X >= 0", "Any slope from 0 to 1 is right at 0.")

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from autograder.course import alternative, fake, mistake
+from autograder.course import alternative, fake, harmless, mistake
 from solutions.qlearning import (
     bellman_optimal,
     bellman_policy,
@@ -505,3 +505,6 @@ def by_tail_sums(n_actions, n, p):
 @fake("best_policy")
 def fitted_q_as_it_stands(batch, size, gamma):
     return fitted_q_tabular(batch, size * size, 4, gamma, 40).argmax(axis=1)
+
+
+harmless("epsilon_greedy", "rng.random() < epsilon -> rng.random() <= epsilon", "A tie has no chance.")

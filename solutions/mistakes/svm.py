@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autograder.course import alternative, fake, mistake
+from autograder.course import alternative, fake, harmless, mistake
 from solutions.svm import (
     algebraic_margin,
     canonical,
@@ -531,3 +531,10 @@ def a_negative_point_off_centre():
 @fake("classify_signals")
 def rbf_on_the_raw_values(X_train, y_train, X_test):
     return fit_and_score(X_train, y_train, X_test, 3.0, 1 / 16)[2]
+
+
+harmless("subgradient", "C * y -> C / y", "Each label is 1 or -1.")
+harmless("smo_step", "C * y -> C / y", "Each label is 1 or -1.")
+harmless("solve_dual", "C * y -> C / y", "Each label is 1 or -1.")
+harmless("subgradient", "y * (X @ w + b) < 1 -> y * (X @ w + b) <= 1", "Any subgradient is right.")
+harmless("solve_dual", "1000 -> 1001", "The cap on steps is never reached.")

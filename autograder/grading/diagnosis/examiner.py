@@ -36,8 +36,11 @@ class Examiner:
         self._right.close()
         self._practice.close()
 
-    def examine(self, code: Code, result: Result) -> Result:
-        """Returns `result` with its failed questions diagnosed, and practice judged if it wants that."""
+    def examine(self, code: Code, result: Result, public_only: bool = False) -> Result:
+        """Returns `result` with its failed questions diagnosed, and practice judged if it wants that.
+
+        With `public_only` it finds only what shows before release, and runs no hidden check.
+        """
         if result.wants_practice:
             result = replace(result, practice=self._practice.verdicts(code), wants_practice=False)
             if result.searched:
@@ -56,7 +59,7 @@ class Examiner:
                     "grader error",
                 )
             ):
-                found = examination.diagnose(name)
+                found = examination.diagnose(name, public_only)
                 questions[name] = replace(questions[name], outcome=replace(attempt, diagnosis=found))
         return replace(result, questions=questions, searched=True)
 
@@ -72,14 +75,18 @@ class _Examination:
         self._search = LineSearch(runner, right, SEARCH_SECONDS)
         self._skipped: dict[str, str] = {}  # filled in by the first process that loads the code
 
-    def diagnose(self, name: str) -> Diagnosis:
+    def diagnose(self, name: str, public_only: bool) -> Diagnosis:
         attempt = self._attempts[name]
         needs = [self._attempts.get(other) for other in self._runner.rules.questions[name].needs]
         # With no stand-in, a bug in a function that it builds on could pass for its own.
         own_in_public = all(other and _all_pass(other.public) for other in needs)
         own_as_graded = bool(attempt.stand_ins) or all(_all_pass(other.checks) for other in needs if other)
         public = FailedQuestion(name, self._listing, _by_check(attempt.public), [], self._skipped)
-        graded = replace(public, outcomes=_by_check(attempt.checks), stand_ins=attempt.stand_ins)
+        elsewhere = [o for other, one in self._attempts.items() if other != name for o in one.checks]
+        broken = frozenset(culprit(outcome) for outcome in elsewhere if outcome.status == "failed")
+        graded = replace(
+            public, outcomes=_by_check(attempt.checks), stand_ins=attempt.stand_ins, broken=broken
+        )
         found = Diagnosis()
         try:
             with contextlib.ExitStack() as stack:
@@ -87,7 +94,7 @@ class _Examination:
                 watch = stack.enter_context(Watch(self._runner, self._right, public))
                 if _has_a_bug(attempt.public) and own_in_public:
                     found = Diagnosis(self._public.explain(public, watch))
-                if own_as_graded and _has_a_bug(attempt.checks):
+                if own_as_graded and _has_a_bug(attempt.checks) and not public_only:
                     if attempt.stand_ins:
                         watch.observer.process.stop()
                         watch = stack.enter_context(Watch(self._runner, self._right, graded))

@@ -46,6 +46,8 @@ class LineSearch:
 
     def find(self, failed: FailedQuestion, watch: Watch) -> list[SuspectLine]:
         """Returns the lines to change, or else the line where the values part or an error is raised."""
+        if self._is_inherited(failed, watch):
+            return []
         if not (first := self._round(failed, watch, STEPS)):
             return self._parting(failed, watch) or self._raising(failed, watch)
         made = [first]
@@ -58,6 +60,13 @@ class LineSearch:
             made.append(more)
         passes = all(outcome.passed for outcome in made[-1].after.outcomes.values())
         return [replace(line, proof="passes" if passes else "passes more") for line in _traced_back(made)]
+
+    def _is_inherited(self, failed: FailedQuestion, watch: Watch) -> bool:
+        """Tells whether every failure ran a function that is wrong in a question that this does not need."""
+        own = self._runner.rules.questions[failed.name].functions
+        broken = [f for name in failed.broken.difference(own) if (f := failed.listing.function(name))]
+        lines = {(function.file, line) for function in broken for line in function.span}
+        return bool(lines) and all(lines & o.seen.lines for o in failures(watch.checks(failed.outcomes)))
 
     def _round(self, failed: FailedQuestion, watch: Watch, steps: int) -> _Progress | None:
         """Returns a repair of one function, or else the edit that mends most checks."""

@@ -24,6 +24,7 @@ class FailedQuestion:
     outcomes: dict[str, Outcome]  # by check
     stand_ins: list[str]
     skipped: dict[str, str]  # top-level statements known to hang or crash
+    broken: frozenset[str] = frozenset()  # the functions that fail the checks of other questions
 
     def process(self, runner: CheckRunner, code: Code | None = None) -> StudentProcess:
         """Prepares a new process for the code, or for a mended copy."""

@@ -12,7 +12,7 @@ from ...policy.results import Record
 from ..attempt_files import work_of
 from ..class_list import SITE
 from ..gradebook import Gradebook
-from ..results import pending, save_results, save_searches, unsearched
+from ..results import ask_for_practice, pending, save_results, save_searches, unsearched
 from ..term_course import keep_files
 from .slot import Slot
 from .tasks import BACKGROUND, QUICK, Key, enqueue
@@ -64,7 +64,7 @@ def all_checks(slot: Slot, assignment: str, attempt: int) -> None:
 def line_search(slot: Slot, assignment: str, result: int) -> None:
     """Adds the cause of each failure to a result."""
     book = slot.term.book(assignment)
-    if (record := book.record(result)) and not record.result.searched:
+    if (record := book.record(result)) and record.result.needs_search:
         searched, _ = slot.run(book, book.course_inputs, Job(record.work, record.result))
         save_searches(book, [(result, Record(record.work, searched))])
 
@@ -97,12 +97,20 @@ def _counting(inputs: GradeInputs, attempt: int) -> GradeInputs:
     return GradeInputs(inputs.common, inputs.student, inputs.submitter, own, inputs.results, {}, {}, [])
 
 
+def judge_practice(book: Gradebook) -> None:
+    """Queues the verdicts on practice questions, if grades are released."""
+    with book.term.transaction():
+        for result in ask_for_practice(book):
+            enqueue(line_search, book.assignment.id, result)
+
+
 def sweep(book: Gradebook, outstanding: set[Key]) -> None:
     """Queues what is still to be graded, whatever became of its task. Call it in a transaction."""
     name = book.assignment.id
     handed_in = models.Attempt.objects.filter(submitter__assignment=book.row.pk, source=SITE)
     waiting = dict(handed_in.filter(publicfeedback=None).values_list("pk", "submitter_id"))
     wanted = [(public_checks, attempt, owner) for attempt, owner in waiting.items()]
+    ask_for_practice(book)
     to_search = unsearched(book)
     for inputs in book.all_inputs().values():
         owner = inputs.submitter.pk

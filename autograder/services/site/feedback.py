@@ -1,10 +1,10 @@
 """What a student is shown of one attempt. It holds only what `policy.disclosure` lets through."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from ...db import models, rows
 from ...policy.attempts import Attempt
-from ...policy.disclosure import Shown, disclose, remarks
+from ...policy.disclosure import PracticeShown, Shown, disclose, disclose_practice, remarks
 from ...policy.grade import REVIEWED
 from ...policy.results import Record
 from ..attempt_files import answers_of
@@ -23,6 +23,7 @@ class Feedback:
     module: str  # the file that was graded, if one was found
     not_started: list[str]  # the titles of questions
     is_full: bool  # whether it has the hidden checks
+    practice: list[PracticeShown] = field(default_factory=list)  # once released
 
     @property
     def earned(self) -> float:
@@ -44,7 +45,8 @@ def feedback_on(book: Gradebook, progress: Progress, attempt: Attempt) -> Feedba
     """Returns all of a released result that counts, or else the public part, once there is one."""
     grade = progress.grade
     if grade and grade.attempt == attempt.number and (record := book.record(grade.result)):
-        return _feedback(record, is_full=True, reviewed=grade.status == REVIEWED)
+        full = _feedback(record, is_full=True, reviewed=grade.status == REVIEWED)
+        return replace(full, practice=disclose_practice(book.assignment, record.result, released=True))
     if attempt.source == SITE:
         found = models.PublicFeedback.objects.filter(pk=attempt.id).values_list("record", flat=True).first()
         record = rows.unpack_record(found) if found else None

@@ -6,6 +6,7 @@ from ...checkkit.trusted.wording import points
 from ...policy.attempts import Attempt
 from ...policy.late import Lateness
 from ...reports.explanation import marks_in_words as marks_in_words
+from ...reports.explanation import rubric_lines as rubric_lines
 from ...reports.explanation import staff_decision as staff_decision
 from ...reports.explanation import standing
 from ...reports.explanation import written_shown as written_shown

@@ -112,6 +112,18 @@ def test_a_rewrite_is_no_repair(examine):
     assert [line.proof for line in result.questions["spread"].outcome.diagnosis.lines] == ["differs"]
 
 
+@pytest.mark.exhaustive
+def test_a_bug_is_not_blamed_on_a_function_that_only_calls_it(examine):
+    work, result, lines = examine("""
+        def scatter(X):
+            return np.cov(X.T, ddof=position(4, [5, 6]))
+        def position(x, items):
+            return sum(item < x for item in items) + 1  # bug
+        """)
+    assert result.questions["scatter"].score == 0
+    assert suspect_lines(work, result) == lines
+
+
 def test_the_line_waits_for_release_and_the_repair_for_ever(examine):
     work, result, (line,) = examine(UNCENTRED)
     assert "mean(" in result.questions["scatter"].outcome.diagnosis.lines[0].repair

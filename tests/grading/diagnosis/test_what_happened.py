@@ -13,6 +13,7 @@ from autograder.checkkit.trusted.pasting import as_python
 from autograder.checkkit.trusted.runner import Check
 from autograder.checkkit.trusted.steps import Step
 from autograder.course.work import Work
+from autograder.grading.public_run import grade_public
 from autograder.policy.disclosure import disclose
 
 COUNTER = """
@@ -152,6 +153,7 @@ def early(examine, monkeypatch):
     return run
 
 
+@pytest.mark.exhaustive
 def test_an_endless_loop_gets_its_line_before_release(early):
     shown, (line,) = early("position", """
         def position(x, items):
@@ -176,6 +178,12 @@ def test_a_missing_return_gets_its_line_before_release(early, body):
     assert (
         f"gave None, as it reached no return. The last line that it ran was line {line} (" in shown.leads[0]
     )
+
+
+def test_the_sites_first_feedback_has_the_line_too(hw_grader, hw_source):
+    source, (line,) = hw_source("def position(x, items):\n    count = 2  # bug\n")
+    shown = disclose(grade_public(hw_grader, Work(hw_grader.code(source))), released=False)[2]
+    assert f"line {line} (count = 2)" in shown.leads[0]
 
 
 def test_a_product_is_no_broadcast_and_the_function_is_named(early):
@@ -211,6 +219,7 @@ def test_steps_on_an_object_are_shrunk_and_run(early, hw_source):
     assert pasted(hw_source(text)[0], shown.small_case) == [1]
 
 
+@pytest.mark.exhaustive
 def test_the_function_that_fills_the_disk_is_the_one_blamed(hw_grader, hw_source):
     source, _ = hw_source("""
         def position(x, items):

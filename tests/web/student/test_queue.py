@@ -47,3 +47,19 @@ def test_an_empty_hand_in_gives_way_to_the_one_before(campus):
     campus.hand_in("ada", 70), campus.hand_in("ada", files={"hw1.py": "\n"}), campus.work()
     assert campus.scores()["ada"] == 70
     assert "Attempt 1 counts" in campus.get("ada", "/course/hw1/attempts/2").text
+
+
+def test_practice_is_judged_once_after_release(campus, edit):
+    practice = "      guess: {title: G, part: reasoning, kind: answer, points: 1, functions: [guess]}\n"
+    for id in ("hw1", "hw2", "hw3"):
+        with (campus.school.root / f"solutions/{id}.py").open("a") as file:
+            file.write("\n\ndef guess():\n    # BEGIN SOLUTION\n    return 1\n    # END SOLUTION\n")
+    edit(campus.school.root / "grading.yml", "functions: [walk]}\n", f"functions: [walk]}}\n{practice}")
+    campus.term.poll()
+    campus.hand_in("ada", 100)
+    campus.work(), campus.sweep(), campus.work()
+    assert campus.runs == ["public", "all"]
+    campus.release()
+    campus.sweep(), campus.work(), campus.sweep(), campus.work()
+    assert campus.runs == ["public", "all", "search"]
+    assert "Practice: right" in campus.get("ada", "/course/hw1/").text

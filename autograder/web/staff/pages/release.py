@@ -17,6 +17,7 @@ from ....policy.decisions import CLASS, Release
 from ....services.decide import Proposal
 from ....services.export import export_sheet, pack_feedback
 from ....services.outputs import grades_table, write_outputs
+from ....services.queue.grading import judge_practice
 from ....services.sheets.sheet_import import require_sound_sheets
 from ....text import count_of, some
 from ...auth.roles import instructor, marker
@@ -51,6 +52,7 @@ def release(request: StaffRequest) -> HttpResponse:
     """Puts the whole result on the students' pages, or takes it off."""
     released = forms.text(request, "released") == "yes"
     decisions = record(request, [Proposal(CLASS, Release(released))])
+    judge_practice(request.book)
     trouble, done = (
         follow_up(request, decisions),
         "the whole result" if released else "only the public checks",
