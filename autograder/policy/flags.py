@@ -92,7 +92,7 @@ def _about_absence(inputs: GradeInputs) -> Iterator[Flag]:
         yield Flag("awaited", "Has an extension and no submission yet.", actions)
     elif due and is_open:
         when = inputs.assignment.course.local_time(due)
-        text = f"Nothing handed in so far. It is due {when}, so grade a download from after that."
+        text = f"Nothing handed in so far. It is due {when}. If work comes by LMS, grade a later download."
         yield Flag("awaited", text, actions, about=when, for_class=True)
 
 
@@ -107,6 +107,8 @@ def _about_work(inputs: GradeInputs, counted: Attempt) -> Iterator[Flag]:
         yield from _about_order(inputs, counted, inputs.result)
     else:
         last, again = inputs.last_result(counted), "Run `mlcourse grade` on this folder."
+        if counted.source == "site":
+            again = "The site's workers will grade it."
         if last and last.amendments == inputs.amendments_digest:
             text = f"The checks, the points or the seed have changed since this was graded. {again}"
         else:

@@ -28,14 +28,14 @@ def handout_files(book: Gradebook) -> dict[str, Path]:
 def is_stale(book: Gradebook) -> bool:
     """Says whether an open assignment's handout is still to be built from the course as it is."""
     stamp = _folder(book) / "stamp"
-    return is_open(book.assignment) and (not stamp.is_file() or stamp.read_text() != _stamp(book))
+    return is_open(book.assignment) and (not stamp.is_file() or stamp.read_text() != sources_digest(book))
 
 
 @task(queue_name=BACKGROUND, priority=40)
 def make_handout(slot: Slot, assignment: str) -> None:
     """Builds a handout that names this site."""
     book = slot.term.book(assignment)
-    course, stamp = book.assignment.course, _stamp(book)
+    course, sources = book.assignment.course, sources_digest(book)
     course = replace(course, config=course.config.model_copy(update={"site": site_url(slot.term)}))
     with tempfile.TemporaryDirectory() as scratch:
         archive = slot.call(slot.build_handout, course.assignment(assignment), Path(scratch))
@@ -43,14 +43,20 @@ def make_handout(slot: Slot, assignment: str) -> None:
         for page in (archive.with_suffix("") / name for name in _PAGES):
             if page.is_file():
                 write_atomic(_folder(book) / page.name, page.read_bytes())
-    write_atomic(_folder(book) / "stamp", stamp)
+    note_built(book, sources)
+
+
+def note_built(book: Gradebook, sources: str) -> None:
+    """Records what the handout was built from."""
+    write_atomic(_folder(book) / "stamp", sources)
 
 
 def _folder(book: Gradebook) -> Path:
     return book.term.staff / FOLDER / book.assignment.id
 
 
-def _stamp(book: Gradebook) -> str:
+def sources_digest(book: Gradebook) -> str:
+    """Returns what changes whenever the handout might."""
     assignment = book.assignment
     files = [(path.name, (own := path.stat()).st_mtime_ns, own.st_size) for path in course_files(assignment)]
     general = assignment.course.config.model_dump_json(exclude={"assignments"})

@@ -1,5 +1,6 @@
 """Which pages of a PDF, and which photos, a student says answer each written question."""
 
+import contextlib
 import hashlib
 
 from ...db import models
@@ -7,7 +8,7 @@ from ...errors import CourseError
 from ...policy.attempts import Attempt
 from ...policy.decisions import PageAssignment
 from ...submissions.files import names
-from ...submissions.files.contents import Contents
+from ...submissions.files.contents import Contents, Reader
 from ...submissions.files.limits import Refusal
 from ..attempt_files import AttemptFiles
 from ..decide import Proposal, decide_all
@@ -18,17 +19,26 @@ _SHOWN = (".pdf", ".png", ".jpg", ".jpeg", ".jfif", ".gif", ".webp", ".avif", ".
 Pages = dict[tuple[str, int], list[str]]  # each page's questions, by its file's SHA-256 and its number from 0
 
 
-def documents(book: Gradebook, attempt: Attempt) -> dict[str, tuple[str, bytes]]:
-    """Returns the path and content of each PDF and photo of the student's own, by its SHA-256."""
-    found = {}
+def readers(book: Gradebook, attempt: Attempt) -> dict[str, Reader]:
+    """Returns a reader for each PDF and photo of the student's own, by its path."""
     try:
-        for path, read in Contents(AttemptFiles.of(book, attempt).paths()).files.items():
-            in_handout = names.plain(path) == "handout" or "figures" in path.split("/")[:-1]
-            if path.lower().endswith(_SHOWN) and not in_handout:
-                data = read()
-                found[hashlib.sha256(data).hexdigest()] = names.base(path), data
-    except Refusal:
-        pass  # their feedback says why
+        files = Contents(AttemptFiles.of(book, attempt).paths()).files
+    except Refusal:  # their feedback says why
+        return {}
+    return {
+        path: read
+        for path, read in files.items()
+        if path.lower().endswith(_SHOWN)
+        and not (names.plain(path) == "handout" or "figures" in path.split("/")[:-1])
+    }
+
+
+def documents(book: Gradebook, attempt: Attempt) -> dict[str, tuple[str, Reader]]:
+    """Returns the name and reader of each that can be read, by its SHA-256."""
+    found = {}
+    for path, read in readers(book, attempt).items():
+        with contextlib.suppress(Refusal):
+            found[hashlib.sha256(read()).hexdigest()] = names.base(path), read
     return found
 
 

@@ -93,7 +93,7 @@ def show(request: Request, assignment: str, number: int) -> HttpResponse:
     book, progress, attempt = own_attempt(request, assignment, number)
     context: dict[str, Any] = _feedback_context(book, progress, attempt)
     files = list(AttemptFiles.of(book, attempt).digests)
-    has_pages = bool(book.assignment.written and not progress.grade and pages.documents(book, attempt))
+    has_pages = bool(book.assignment.written and not progress.grade and pages.readers(book, attempt))
     return page(request, "site/attempt.html", files=files, has_pages=has_pages, wording=wording, **context)
 
 
@@ -129,7 +129,8 @@ def assign_pages(request: Request, assignment: str, number: int) -> HttpResponse
     """Lets a student say which questions each page or photo answers."""
     book, progress, attempt = own_attempt(request, assignment, number)
     found = {
-        key: (name, _count_pages(name, data)) for key, (name, data) in pages.documents(book, attempt).items()
+        key: (name, _count_pages(name, read()))
+        for key, (name, read) in pages.documents(book, attempt).items()
     }
     if request.method != "POST":
         said = pages.assigned_pages(book, progress, attempt)
@@ -165,8 +166,8 @@ def _count_pages(name: str, data: bytes) -> int:
 def picture(request: Request, assignment: str, number: int, key: str, index: int) -> HttpResponse:
     """Draws a page or a photo afresh, in a confined process."""
     book, _, attempt = own_attempt(request, assignment, number)
-    name, data = pages.documents(book, attempt).get(key, ("", b""))
-    if not name or index >= _count_pages(name, data):
+    name, read = pages.documents(book, attempt).get(key, ("", bytes))
+    if not name or index >= _count_pages(name, data := read()):
         raise Http404
     try:
         drawn = RENDERER.page(data, index) if name.lower().endswith(".pdf") else RENDERER.picture(data)

@@ -86,7 +86,7 @@ def link(tmp_path, proxy, assignment, needs_confinement):
         ) as site,
     ):
         yield site.stdout.readline().split()[-1]
-        site.terminate()
+        site.terminate(), site.communicate()
     assert site.returncode == 0 and (tmp_path / "site.log").read_text() == ""
     assert not re.search(r"token=|/welcome/\S", (tmp_path / "mlcourse.log").read_text())
 
@@ -130,6 +130,14 @@ def click(page, name, role="button"):
     page.get_by_role(role, name=name).first.click()
 
 
+def reload_until(page, selector):
+    for _ in range(240):
+        if page.locator(selector).count():
+            return
+        page.wait_for_timeout(500), page.reload()
+    pytest.fail(f"{selector} never came")
+
+
 def test_an_instructor_a_ta_and_a_student_play_an_assignment_through(link, browser, assignment, tmp_path):
     id, question = assignment.id, next(iter(assignment.written))
     prof = browser()
@@ -156,10 +164,7 @@ def test_an_instructor_a_ta_and_a_student_play_an_assignment_through(link, brows
 
     ada, ta = join("student", "ada", "Sample Ada"), join("ta", "tess", "Sample Tess")
     prof.look("links"), prof.goto("/people"), prof.look("people")
-    for _ in range(240):
-        if ada.get_by_role("link", name="Download the files").count():
-            break
-        ada.wait_for_timeout(500), ada.reload()
+    reload_until(ada, "text=Download the files")
     ada.look("home")
     zipfile.ZipFile(io.BytesIO(ada.request.get(f"/course/{id}/handout.zip").body())).extractall(tmp_path)
 
@@ -209,9 +214,9 @@ def test_an_instructor_a_ta_and_a_student_play_an_assignment_through(link, brows
         expect(ta.locator("#notice")).to_contain_text("Saved")
     ta.goto("/queue"), ta.look("queue")
     prof.goto(f"/a/{id}/release"), click(prof, re.compile("^Release"))
-    expect(prof.locator("#notice")).to_contain_text("eleased")
+    expect(prof.get_by_role("button", name="Take back")).to_be_visible()
 
-    ada.goto(f"/course/{id}/")
+    ada.goto(f"/course/{id}/"), reload_until(ada, f"#q-{question}")
     before, section = ada.locator(".total").first.inner_text(), ada.locator(f"#q-{question}")
     assert "(hidden)" in ada.content()
     section.get_by_text("Ask for a regrade").click()
