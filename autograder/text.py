@@ -6,13 +6,16 @@ import io
 import json
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 _MOST_NAMED = 10
+_FORMULA = re.compile(r'(^|;)(?=[ "]*[=+@-])')
 
 
+@lru_cache(4096)
 def decimal(value: float | None, places: int = 4) -> str:
     """Writes a number with no trailing zeros, and nothing for None."""
-    return "" if value is None else f"{value:.{places}f}".rstrip("0").rstrip(".")
+    return "" if value is None else f"{value + 0:.{places}f}".rstrip("0").rstrip(".")
 
 
 def count_of(number: float, noun: str) -> str:
@@ -45,7 +48,7 @@ def printable(text: str) -> str:
 
 def escape_csv_formula(text: str) -> str:
     """Returns one line that a spreadsheet will not run, even one that splits cells at semicolons."""
-    return re.sub(r'(^|;)(?=[ "]*[=+@-])', r"\1'", printable(text)) if text else ""
+    return text if text.isalnum() or not text else _FORMULA.sub(r"\1'", printable(text))
 
 
 def csv_bytes(rows: Iterable[Sequence[str | float | None]], places: int = 4) -> bytes:

@@ -62,7 +62,9 @@ def write_class(assignment: Assignment, size: int, folder: Path) -> list[Path]:
             source, turn = right[turn % len(right)], turn + 1
         source = _made_distinct(source, number)
         if kind != "mistake":
-            source += _rounding({function: draw.randrange(_ROUNDINGS) for function in inexact})
+            source += _rounding(
+                {function: draw.randrange(_ROUNDINGS) for function in inexact if f"def {function}(" in source}
+            )
         if kind == "unfinished":
             for function in draw.sample(list(assignment.functions), 2):
                 source += _unwritten(function)

@@ -1,5 +1,6 @@
 """The `mlcourse` command. It parses and prints. Each command imports its work, so that --help is quick."""
 
+import gc
 import io
 import logging
 import os
@@ -75,6 +76,7 @@ class _Commands(click.Group):
 def main(context: click.Context, course: Path | None) -> None:
     """An autograded course in statistical machine learning. Start with `mlcourse demo`."""
     context.obj = course
+    gc.set_threshold(50_000)  # a term is many small objects, and few of them are garbage
     if isinstance(sys.stdout, io.TextIOWrapper):  # redirected on Windows, it cannot spell every name
         sys.stdout.reconfigure(errors="backslashreplace")
     for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM"):
