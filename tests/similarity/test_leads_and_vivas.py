@@ -243,7 +243,7 @@ def test_the_key_holds_what_the_code_does_even_when_that_is_wrong(toy):
 
     source = "import numpy as np\ndef mean(X):\n    rows = np.array(X) * 2\n"
     source += "    total = rows.sum()\n    return total - 1\n"
-    examples = {"mean": [Example("mean", [Call("mean", ([[1, 2, 3]],))], "")]}
+    examples = {"mean": [Example("mean", [Call("mean", ([[1, 2, 3]],))])]}
     with CheckRunner(toy, "") as runner:
         asked = [ask(runner, examples, GivenWork(), runner.code(source), seed)[0][0] for seed in "abc"]
         endless = source.replace("    return", "    while True: pass\n    return")

@@ -1,14 +1,16 @@
-"""Makes the viva sheets of a list of students."""
+"""Makes the questions on the code of a list of students."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ...checkkit.protocol.rules import Code
 from ...course import Assignment
 from ...grading.check_runner import CheckRunner
 from ...similarity.profiles import GivenWork
+from ..items import Item
 from .examples import tiny_examples
 from .questions import TOO_LITTLE, ask
+from .self_marking import own_code_items
 from .sheets import VivaSheet
 
 NO_RESULT = "This work has no result. Run `mlcourse grade` on the folder, then this command again."
@@ -46,3 +48,12 @@ def make_sheets(
             sheets.append(replace(one.sheet, excerpts=excerpts, note=note))
             progress(len(sheets), len(candidates))
     return sheets
+
+
+def make_items(assignment: Assignment, work: Sequence[tuple[Code, str, list[str]]]) -> list[dict[str, Item]]:
+    """Runs each piece of code, confined, for questions that mark themselves. Each has a seed and kinds."""
+    given = GivenWork.of(assignment)
+    with CheckRunner(assignment, seed="") as runner:
+        runner.sandbox.require_confinement()
+        examples = tiny_examples(runner)
+        return [own_code_items(runner, examples, given, code, seed, kinds) for code, seed, kinds in work]
