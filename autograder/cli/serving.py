@@ -79,7 +79,10 @@ def invite(folder: Path, roster: Path, role: str, out: Path, url: str, mail: boo
         raise click.BadParameter(str(fault), param_hint="--url") from None
     if out.resolve() == roster.resolve():
         raise CourseError("--out is the roster itself. Give another file.")
-    people = [member.person for member in read_roster(roster).members]
+    members = read_roster(roster).members
+    if any(member.group for member in members):
+        warn(f"The groups in {roster} count only where you give it to `mlcourse grade --roster`.")
+    people = [member.person for member in members]
     term = open_or_start(folder, given_root(root))
     out.parent.mkdir(parents=True, exist_ok=True)
     out.touch(0o600)
@@ -91,8 +94,8 @@ def invite(folder: Path, roster: Path, role: str, out: Path, url: str, mail: boo
     )
     if sent.mailed:
         click.echo(f"Mailed {sent.mailed} of them.")
-    for fault in sent.faults:
-        warn(fault)
+    for text in sent.faults:
+        warn(text)
     next_step(f"give each person their own link, and keep `mlcourse serve` running at {sent.base}.")
 
 

@@ -1,5 +1,6 @@
 """Makes an assignment's rows from those who have handed in and the roster."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, tzinfo
 
@@ -93,7 +94,12 @@ def _keep_site_rows(
     pairs = match([Person([row.id, *row.other_ids], row.name) for row in listed], _as_people(on_site)).pairs
     attempts = models.Attempt.objects.filter(submitter__assignment=on_site[0].assignment_id, source=SITE)
     with_work = set(attempts.values_list("submitter_id", flat=True))
-    for row, own in ((listed[one], on_site[other]) for one, other in pairs.items()):
+    same = [(listed[one], on_site[other]) for one, other in pairs.items()]
+    handed_in = defaultdict(list)  # by the roster's group
+    for row, own in same:
+        if own.pk in with_work and row.entry and row.entry.group:
+            handed_in[row.entry.group].append(row.id)
+    for row, own in same:
         if row.id not in stored and own.key not in wanted:
             stored[row.id] = stored.pop(own.key)
         ids = dict.fromkeys([*row.other_ids, own.key, *own.other_ids])
@@ -102,6 +108,10 @@ def _keep_site_rows(
             row.shares = ""
         if own.pk in with_work or own.group_code:
             row.doubts.pop("perhaps submitted", None)
+        elif row.entry and not (row.submitted or row.shares) and (partners := handed_in[row.entry.group]):
+            row.shares = partners[0] if len(partners) == 1 else ""
+            if not row.shares:
+                row.doubts["perhaps submitted"] = "Has no submission, and several in their group have one."
         if own.group_code and own.shares_id and row.submitted:
             row.doubts["perhaps submitted"] = (
                 "Is in a group on the site, and has work of their own in the download. Dismiss this for "

@@ -6,6 +6,7 @@ import re
 import signal
 import socket
 from collections.abc import Callable
+from typing import Any
 
 from django.core.checks import run_checks
 from waitress.server import create_server
@@ -31,7 +32,7 @@ def serve(
     if host not in LOOPBACK and not site.url:
         raise CourseError("With --host, also give --url: the address at which people open the site.")
     listener = _listen(host, port)
-    behind_a_proxy = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for"}
+    behind_a_proxy: dict[str, Any] = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for"}
     server = create_server(
         application(site),
         sockets=[listener],

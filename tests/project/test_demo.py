@@ -70,6 +70,11 @@ def test_the_demo_goes_from_a_canvas_zip_to_the_gradebook_and_tours_the_course(m
     assert read_term(tmp_path / "term" / "term.csv") == TERM
     before, after = re.search(r"regraded: ([\d.]+) -> ([\d.]+)\.", said).groups()
     assert float(before) < float(after) == 75
-    assert said.endswith(f"mlcourse serve {tmp_path / 'term'}\n")
+    assert f"mlcourse serve {tmp_path / 'term'}\n" in said
+    assert re.findall(r"as an? (\w+) +http://127.0.0.1:8642/welcome/", said) == [
+        "instructor",
+        "TA",
+        "student",
+    ]
     mlcourse("term", tmp_path / "term", cwd=ROOT)  # the demo's own course, not the nearest
     assert read_term(tmp_path / "term" / "term.csv") == TERM

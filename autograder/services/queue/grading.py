@@ -1,6 +1,7 @@
 """The tasks that grade a hand-in: its public checks, then all of them, then the search for each bug."""
 
 from django_tasks import task
+from django_tasks.base import Task
 
 from ...db import models, rows
 from ...errors import CourseError
@@ -109,8 +110,8 @@ def sweep(book: Gradebook, outstanding: set[Key]) -> None:
     name = book.assignment.id
     handed_in = models.Attempt.objects.filter(submitter__assignment=book.row.pk, source=SITE)
     waiting = dict(handed_in.filter(publicfeedback=None).values_list("pk", "submitter_id"))
+    wanted: list[tuple[Task[..., None], int, int]]
     wanted = [(public_checks, attempt, owner) for attempt, owner in waiting.items()]
-    ask_for_practice(book)
     to_search = unsearched(book)
     for inputs in book.all_inputs().values():
         owner = inputs.submitter.pk

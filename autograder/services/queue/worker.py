@@ -14,6 +14,7 @@ from ...db.tasks import Task
 from ...errors import CourseError
 from ...sandbox.launcher import Sandbox
 from ..lti.tasks import Sweeper
+from ..results import ask_for_practice
 from ..site import handouts, schedule
 from ..term import Term
 from . import grading, tasks
@@ -110,12 +111,14 @@ class Worker:
             if time.monotonic() - at < _SWEEP * (3 if state == last else 1):
                 continue
             book.all_inputs()  # loaded first, so that the transaction is short
+            if is_in_use := schedule.is_in_use(book):
+                ask_for_practice(book)
             wanted = handouts.is_stale(book)
             with term.transaction():
                 tasks.prune()
                 outstanding = tasks.outstanding()
                 schedule.follow_clock(book)
-                if schedule.is_in_use(book):
+                if is_in_use:
                     grading.sweep(book, outstanding)
                 if wanted and (handouts.make_handout.module_path, name) not in outstanding:
                     tasks.enqueue(handouts.make_handout, name)

@@ -29,7 +29,7 @@ def window_end(book: Gradebook, progress: Progress, question: str) -> datetime |
     release, now = book.latest(CLASS, Release), timezone.now()
     is_decided = release and isinstance(release.value, Release) and release.value.released
     released_at = release.at if release and is_decided else book.row.released_at or now
-    starts = [released_at, progress.due, part.decision and part.decision.at]
+    starts = [released_at, progress.due, part.decision.at if part.decision else None]
     end = max(filter(None, starts)) + timedelta(days=days)
     return end if now < end else None
 

@@ -17,6 +17,7 @@ from ...services.site.schedule import is_open
 from ..auth.roles import marker, student
 from ..middleware import refusal
 from ..site import Request
+from ..templating import url
 from . import wording
 from .frame import LOOK_ONLY, VIEWING, open_assignment, page, tell, viewed
 
@@ -119,7 +120,7 @@ def acting(request: Request, action: Callable[[], str], route: str, **parts: obj
         tell(request, action())
     except CourseError as error:
         tell(request, str(error), "bad")
-    return redirect(route, permanent=False, **parts)  # type: ignore[arg-type]
+    return redirect(url(route, **parts))
 
 
 @marker

@@ -149,3 +149,11 @@ def test_a_later_download_or_roster_keeps_the_sites_rows_and_groups(open_campus,
     assert school.scores(download, "hw2", roster=roster) == {"4401": 100, "4402": 90, "4403": 50, "4404": 0}
     assert models.Enrolment.objects.count() == 4
     assert campus.hand_in("ada", 10, "hw2").json()["attempt"] == 3
+
+
+def test_a_rosters_groups_share_what_was_handed_in_on_the_site(open_campus, school):
+    campus = open_campus(students=("ada", "ben", "cy", "dee", "eve"))
+    campus.hand_in("ben", 80), campus.hand_in("cy", 30), campus.hand_in("dee", 40), campus.work()
+    campus.at(1), campus.sweep()
+    school.grade(roster=school.file("roster.csv", "id,group\nada,A\nben,A\ncy,B\ndee,B\neve,B\n"))
+    assert campus.scores() == {"ada": 80, "ben": 80, "cy": 30, "dee": 40, "eve": None}

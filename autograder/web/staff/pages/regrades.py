@@ -1,5 +1,7 @@
 """Regrade requests: a marker's own, or for a TA all of them, each beside the answer and the rubric."""
 
+from typing import Any
+
 from django.http import HttpResponse
 
 from ....errors import CourseError
@@ -43,7 +45,7 @@ def show(request: StaffRequest, id: int) -> HttpResponse:
     """Shows a request with what it is about: the written answer, or the code and its checks."""
     book, (asked, part) = request.book, _asked(request, id)
     grade, question = book.grade(asked.submitter.key), asked.question
-    values: dict[str, object] = {"shown": None, "checks": None, "code": []}
+    values: dict[str, Any] = {"shown": None, "checks": None, "code": []}
     if question in book.assignment.written and grade.submission:
         values["shown"] = HandedIn(request, grade.submission).answer(question)
         values["guide"] = QuestionAnswers(book, question).guide
