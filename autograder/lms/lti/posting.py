@@ -35,7 +35,7 @@ class Poster:
         self, client: LtiClient, item: LineItem, grades: Grades, remember: Remember, is_canvas: bool
     ) -> None:
         self._client, self._item, self._grades, self._remember = client, item, grades, remember
-        self._is_canvas = is_canvas
+        self._is_canvas, self._has_posted = is_canvas, False
         self._there: dict[str, float | None] = {}
         self._read_at, self._filters, self._failures = 0.0, True, 0
         self.outcomes: dict[str, Outcome] = {}  # by student
@@ -44,16 +44,22 @@ class Poster:
         """Posts for about that long at most, and leaves the rest pending."""
         deadline, refused = time.monotonic() + seconds, set[str]()
         for round in range(_ROUNDS):
+            time.sleep(services.PAUSE * 2 * round)  # Moodle's timestamps are in whole seconds
             self._read()
             tried = set(refused)
             while batch := [pair for pair in self._compare() if pair[1].student not in tried][:_BATCH]:
                 if time.monotonic() > deadline:
-                    return
+                    return self._postpone(refused)
                 tried |= {grade.student for _, grade in batch}
                 refused |= self._post(batch, deadline)
             if all(o.state != "failed" or id in refused for id, o in self.outcomes.items()):
                 return
-            time.sleep(services.PAUSE * 2 * (round + 1))  # Moodle's timestamps are in whole seconds
+
+    def _postpone(self, refused: set[str]) -> None:
+        """Leaves what failed to the next run at once, if the LMS is taking scores."""
+        for student, outcome in self.outcomes.items():
+            if self._has_posted and outcome.state == "failed" and student not in refused:
+                self.outcomes[student] = Outcome("pending", outcome.reason)
 
     def _read(self) -> None:
         self._there, self._read_at = self._client.results(self._item), time.monotonic()
@@ -107,7 +113,8 @@ class Poster:
             # A new submission in Canvas would use up an attempt, and be charged for lateness again.
             canvas = {"new_submission": False, "prioritize_non_tool_grade": not self._old(subject, grade)}
             points = float(new) if new else None
-            self._remember({grade.student: new}, False)
+            if new not in grade.ours:
+                self._remember({grade.student: new}, False)
             try:
                 self._client.post_score(
                     self._item, subject, points, {_CANVAS: canvas} if self._is_canvas else {}
@@ -120,7 +127,7 @@ class Poster:
                 if not error.may_pass and error.status != 409:
                     refused.add(grade.student)
             else:
-                self._there[subject], self._failures = points, 0
+                self._there[subject], self._failures, self._has_posted = points, 0, True
         return refused
 
     def _look(self, subject: str) -> None:

@@ -33,6 +33,7 @@ class _Grades:
         self._term, self._issuer = term, course.platform.issuer
         self._book = term.book(name) if name else None
         self.column = Column(term, self._book, course.lms, verify=False)
+        self.stamp = ""  # a digest of what the last call returned
 
     def __call__(self) -> list[tuple[str, OutgoingGrade]]:
         term, book = self._term, self._book
@@ -46,12 +47,14 @@ class _Grades:
             rows = book.submitters.items() if book else ()
             persons = {id: row.person for id, row in rows} or {p.id: pk for pk, p in people.all.items()}
             books = [book] if book else list(term.books.values())
-            return [
+            found = [
                 (subjects.get(person, ""), grade)
                 for grade in self.column.outgoing.grades
                 if not people.accommodation(person := people.canonical(persons[grade.student])).dropped
                 and all(_may_see(one, grade.student if book else one.row_of(person)) for one in books)
             ]
+        self.stamp = digest([(subject, g.student, g.held, g.score, g.max_score) for subject, g in found])
+        return found
 
 
 def _may_see(book: Gradebook, student: str | None) -> bool:
@@ -73,14 +76,11 @@ def _new_row(term: Term, name: str, course: LtiCourse) -> models.LtiColumn:
 
 
 def _post_column(term: Term, row: models.LtiColumn) -> None:
-    error, poster, stamp = "", None, row.stamp
+    error, poster, grades = "", None, None
     try:
         grades = _Grades(term, row.name, row.course)
         wanted = grades()
-        stamp = digest(
-            [(subject, g.student, g.held or g.score, g.held, g.max_score) for subject, g in wanted]
-        )
-        if stamp == row.stamp and not _has_more(row):
+        if grades.stamp == row.stamp and not _has_more(row):
             return
         if wanted:
             grades.column.verify()
@@ -94,7 +94,8 @@ def _post_column(term: Term, row: models.LtiColumn) -> None:
     with term.database.transaction():
         own = models.LtiColumn.objects.filter(pk=row.pk)
         own.update(tried_at=timezone.now(), error=error, outcomes=outcomes or (row.outcomes if error else {}))
-        own.filter(stamp=row.stamp).update(stamp=stamp)  # unless staff have asked for another try meanwhile
+        if grades:
+            own.filter(stamp=row.stamp).update(stamp=grades.stamp)  # unless staff have asked again
 
 
 def _has_more(row: models.LtiColumn) -> bool:

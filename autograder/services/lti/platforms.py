@@ -113,6 +113,8 @@ def linked_course() -> LtiCourse | None:
 
 def link_course(term: Term, pk: int) -> None:
     """Lets an LMS course's members in, and the site call the hosts that its last launch named."""
+    if term.read_only or "." in term.folders.values():
+        raise CourseError(f"{term.folder} cannot have students' accounts. Serve a term's folder.")
     with term.database.transaction():
         if (course := LtiCourse.objects.filter(pk=pk).first()) is None:
             raise CourseError("That course is no longer listed. Open the site from it again.")

@@ -7,6 +7,8 @@ import pytest
 from autograder.policy.decisions import Excuse, Extension, Override
 from autograder.services.decide import Proposal, decide, decide_all
 from autograder.services.export import Column
+from autograder.services.site.groups import group_of, join_group, start_group
+from autograder.services.site.progress import progress_of
 from tests.lms.lti.mock_platform import reply
 
 
@@ -86,3 +88,19 @@ def test_the_record_is_canvas_apis_and_an_outage_or_a_new_column_loses_nothing(s
     site.launch("1", assignment="hw1", item=lms.add_item())
     site.turn()
     assert lms.scores[2] == lms.scores[1]
+
+
+def test_each_member_of_a_group_gets_its_grade(open_site):
+    site = open_site(hw1="group_size: 2").link()
+    site.list(ada=1, ben=2, cy=3)
+    site.launch("1", id="ada", assignment="hw1", item=site.lms.add_item())
+    book, ada = site.term.book("hw1"), site.people["ada"].pk
+    start_group(book, ada)
+    join_group(
+        book, site.people["ben"].pk, group_of(book, progress_of(site.term, ada).assignments["hw1"]).code
+    )
+    site.hand_in("ben", 70)
+    site.at(1)
+    site.release()
+    site.turn()
+    assert site.lms.scores[1] == {"1": 70, "2": 70, "3": 0}
