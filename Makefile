@@ -4,7 +4,7 @@ BIN := .venv/bin
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 STORAGE_TESTS := $(addprefix tests/,cli db lms release_1 release_2 services web)
 
-.PHONY: compiled demo test test-browser test-orders test-postgresql test-all test-libraries test-wine lint verify benchmark
+.PHONY: compiled demo test test-browser test-orders test-postgresql test-all test-libraries test-lti test-wine lint verify benchmark
 
 demo: .venv/.installed
 	$(BIN)/mlcourse demo --out demo
@@ -30,6 +30,16 @@ test-libraries:
 	$(PYTHON) -m venv build/libraries
 	build/libraries/bin/python -m pip install --quiet --editable '.[dev]' torch==2.13.0
 	OPENBLAS_NUM_THREADS=1 build/libraries/bin/pytest tests/authoring/test_libraries.py $(ARGS)
+
+# Open edX's LTI code is AGPL, so it gets an environment of its own. This needs node, npm and chromium.
+test-lti: compiled build/lti/.installed
+	MLCOURSE_PLATFORMS=build/lti $(PYTEST) -m platforms tests/platforms $(ARGS)
+
+build/lti/.installed:
+	$(PYTHON) -m venv build/lti/edx
+	build/lti/edx/bin/python -m pip install --quiet --disable-pip-version-check lti-consumer-xblock==11.4.4 cryptography waitress
+	npm install --silent --prefix build/lti/oidc oidc-provider@9.16.1
+	touch $@
 
 # Windows Python under Wine. tests/wine/setup.sh lists the programs that this needs.
 WINE_FOLDER ?= build/wine
