@@ -18,7 +18,7 @@ from .options import course_option, next_step, open_course
 def quiz(ids: tuple[str, ...], copies: int, out: Path, seed: str, root: Path | None) -> None:
     """Put every hand problem of these assignments on paper, with a key."""
     from ..course.model import SHIPPED_SEED
-    from ..services.quiz_papers import write_quiz
+    from ..services.quizzes.printing import write_quiz
     from ..text import count_of
 
     course = open_course(root)

@@ -16,6 +16,7 @@ from ..reports.term_report import shown_total, term_page
 from ..text import csv_bytes, label, sentences
 from .outputs import write_outputs, write_table
 from .people import Person
+from .quizzes.scores import sitting_columns
 from .sheets.external_scores import cells_for
 from .sheets.sheet_import import external_scores
 from .term import Term
@@ -30,7 +31,7 @@ class Totals:
     rows: list[TermRow]
     columns: list[str]  # the assignments as grading.yml lists them, then the outside columns
     not_graded: list[str]  # the columns that nobody has a score in yet
-    course: Course
+    course: Course  # with the sittings among its outside columns
 
     def shown(self, total: float | None) -> str:
         """Writes a total so that it agrees with its letter."""
@@ -54,10 +55,13 @@ def totals(term: Term, only: int | None = None) -> Totals:
         outside = {
             name: cells for name in config.term.outside if (cells := _outside_cells(term, name)) is not None
         }
-        rows = [_row(term, person, grades, outside) for person in sorted(wanted.values(), key=lambda p: p.id)]
-        columns = [*config.assignments, *config.term.outside]
+        course, sittings = sitting_columns(term, only)
+        outside |= {name: cells for name, cells in sittings.items() if cells is not None}
+        in_order = sorted(wanted.values(), key=lambda person: person.id)
+        rows = [_row(term, course, person, grades, outside) for person in in_order]
+        columns = [*config.assignments, *course.config.term.outside]
         present = {*grades, *outside, *term.folder_faults}
-        return Totals(rows, columns, [name for name in columns if name not in present], term.course)
+        return Totals(rows, columns, [name for name in columns if name not in present], course)
 
 
 def _outside_cells(term: Term, name: str) -> dict[int, TermCell] | None:
@@ -72,7 +76,11 @@ def _outside_cells(term: Term, name: str) -> dict[int, TermCell] | None:
 
 
 def _row(
-    term: Term, person: Person, grades: dict[str, dict[int, Grade]], outside: dict[str, dict[int, TermCell]]
+    term: Term,
+    course: Course,
+    person: Person,
+    grades: dict[str, dict[int, Grade]],
+    outside: dict[str, dict[int, TermCell]],
 ) -> TermRow:
     accommodation = term.people.accommodation(person.pk)
     row = TermRow(person.id, person.name, person.other_ids, {}, person=person.pk)
@@ -88,14 +96,14 @@ def _row(
             place = list(grades).index(name)
             is_gap = any(listed[:place]) and any(listed[place:])
             row.cells[name] = _absent(term, row, assignment, accommodation, is_gap)
-    for name in term.course.config.term.outside:
+    for name in course.config.term.outside:
         unscored = TermCell("held", held_for="Its sheet has no score for them. Give one, 0 or EX.")
         row.cells[name] = (
             outside[name].get(person.pk, unscored) if name in outside else TermCell("not graded")
         )
     last = row.cells[next(reversed(grades))]
     row.has_left = accommodation.dropped or (last.state == "not enrolled" and not accommodation.added)
-    return totalled(row, term.course)
+    return totalled(row, course)
 
 
 def _absent(
@@ -164,7 +172,7 @@ def write_term(term: Term) -> Totals:
         for book in term.books.values():
             write_outputs(book)
         reports = {name: Path(book.row.folder, "report.html").as_posix() for name, book in term.books.items()}
-        page = term_page(term.course, found.rows, found.columns, found.not_graded, reports, warnings)
+        page = term_page(found.course, found.rows, found.columns, found.not_graded, reports, warnings)
         write_atomic(term.folder / "term.html", page)
         write_table(
             term,

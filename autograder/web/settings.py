@@ -25,6 +25,7 @@ _FIXED = {
         "django.contrib.sessions.middleware.SessionMiddleware",
         "django.contrib.auth.middleware.AuthenticationMiddleware",
         "autograder.web.auth.roles.RequireRole",
+        "autograder.web.quizzes.lock.OnlyTheSitting",
         "django.middleware.csrf.CsrfViewMiddleware",
         "autograder.web.middleware.FollowTerm",
     ],

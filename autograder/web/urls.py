@@ -44,5 +44,6 @@ urlpatterns = [
     path("", include("autograder.web.auth.urls")),
     path("", include("autograder.web.lti.urls")),
     path("", include("autograder.web.student.urls")),
+    path("", include("autograder.web.quizzes.urls")),
     path("", include("autograder.web.staff.urls")),
 ]

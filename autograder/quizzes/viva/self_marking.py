@@ -79,7 +79,7 @@ def _items(tracer: Tracer, kind: str, run: Run, others: dict[str, Item]) -> Iter
 
 def _item(run: Run, title: str, asks: str, answer: Numbers, solution: str, **prompt: Any) -> Item:
     text = f"This is from the code that you handed in. Take the call {as_code(run.call)}.\n\n{asks}"
-    prompt = {"code": tuple(run.shown), "size": len(answer)} | prompt
+    prompt = {"code": tuple(run.shown), "size": len(answer), **prompt}
     return Item("", "", Prompt(f"Your own code: {title}", text, **prompt), answer, solution)
 
 

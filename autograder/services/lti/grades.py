@@ -16,6 +16,7 @@ from ...lms.lti.posting import Outcome, Poster
 from ...text import digest
 from ..export import Column
 from ..gradebook import Gradebook
+from ..quizzes.scores import has_unreleased_scores
 from ..site.progress import may_be_posted
 from ..term import Term
 from .platforms import LtiCourse, connect, linked_course
@@ -39,6 +40,8 @@ class _Grades:
         term, book = self._term, self._book
         with term.reading():
             self.column.refresh()
+            if not book and has_unreleased_scores(term):
+                return []
             people = term.people
             joined = models.Identity.objects.filter(issuer=self._issuer, role="student", user__isnull=False)
             subjects = {

@@ -43,7 +43,7 @@ def requests_of(progress: Progress) -> list[RegradeRequest]:
 
 def ask(book: Gradebook, person: int, question: str, text: str) -> None:
     """Sends a request to whoever marked the question. A student or group has one open at a time for each."""
-    name, text = book.assignment.id, _checked(text, "Say what you think was missed.")
+    name, text = book.assignment.id, checked_text(text, "Say what you think was missed.")
     with book.term.transaction():
         progress = progress_of(book.term, person, name).assignments[name]
         if not progress.grade or not window_end(book, progress, question):
@@ -68,14 +68,15 @@ def visible_to(user: models.User, sees_all: bool) -> QuerySet[RegradeRequest]:
 def count_waiting(user: models.User, is_ta: bool) -> int:
     """Counts the requests that wait for a user: their own, and for a TA those that went to nobody."""
     own = Q(marker=user) | (~Q(marker__enrolment__role__in=_STAFF) if is_ta else Q(marker=user))
-    return RegradeRequest.objects.filter(own, replied_at=None).count()
+    of_sittings = models.PaperRegrade.objects.filter(replied_by=None).count() if is_ta else 0
+    return RegradeRequest.objects.filter(own, replied_at=None).count() + of_sittings
 
 
 def reply(
     book: Gradebook, id: int, author: models.User, text: str, change: Mark | Override | None, seen: int | None
 ) -> None:
     """Settles a request, with any new score, in one step. `seen` is as for `decide_all`."""
-    text = _checked(text, "Write a reply to the student.")
+    text = checked_text(text, "Write a reply to the student.")
     with book.term.transaction():
         request = RegradeRequest.objects.select_related("submitter").get(pk=id)
         if request.replied_at:
@@ -93,7 +94,8 @@ def reply(
         request.save()
 
 
-def _checked(text: str, if_blank: str) -> str:
+def checked_text(text: str, if_blank: str) -> str:
+    """Returns a request or a reply as it is kept. Raises `CourseError` if it is blank or too long."""
     if not (text := text.replace("\0", "").replace("\r\n", "\n").strip()):
         raise CourseError(if_blank)
     if len(text) > LONGEST:

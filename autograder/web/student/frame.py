@@ -26,6 +26,7 @@ class Tab:
 
 TABS = [
     Tab("Assignments", "student.home"),
+    Tab("Quizzes", "student.quizzes"),
     Tab("Account", "account", lambda request: bool(request.person)),
     Tab("Staff pages", "student.stop_viewing", lambda request: request.role.is_staff),
 ]

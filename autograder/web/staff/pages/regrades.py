@@ -9,6 +9,7 @@ from ....policy.decisions import Mark, Override
 from ....policy.disclosure import disclose
 from ....policy.grade import QuestionGrade
 from ....reports.source_files import files_of
+from ....services.quizzes.decide import waiting_regrades
 from ....services.site import regrades
 from ....services.site.regrades import RegradeRequest
 from ...auth.roles import marker, ta
@@ -31,7 +32,8 @@ def inbox(request: StaffRequest) -> HttpResponse:
     )
     waiting = sorted(own.filter(replied_at=None), key=lambda asked: asked.marker_id != request.user.pk)
     settled = own.exclude(replied_at=None).order_by("-replied_at")[:_MOST_SETTLED]
-    return render(request, "regrades.html", waiting=waiting, settled=settled)
+    of_sittings = waiting_regrades() if request.role >= ta else []
+    return render(request, "regrades.html", waiting=waiting, settled=settled, of_sittings=of_sittings)
 
 
 def _asked(request: StaffRequest, id: int) -> tuple[RegradeRequest, QuestionGrade]:

@@ -36,7 +36,7 @@ def table(request: StaffRequest) -> HttpResponse:
         request,
         "term.html",
         totals=found,
-        columns=[column_summary(term.course, name, found.rows) for name in graded],
+        columns=[column_summary(found.course, name, found.rows) for name in graded],
         student_pages={id: url_for(request, "students.students", assignment=id) for id in term.books},
         policy=term.course.config.term,
         pass_mark=pass_mark(term.course),

@@ -5,11 +5,11 @@ import io
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..course import Assignment
-from ..errors import CourseError
-from ..files import write_atomic
-from ..quizzes.bank import Bank, generator
-from ..reports.quiz_pages import Paper, papers_page
+from ...course import Assignment
+from ...errors import CourseError
+from ...files import write_atomic
+from ...quizzes.bank import Bank, generator
+from ...reports.quiz_pages import Paper, papers_page
 
 
 def write_quiz(assignments: Sequence[Assignment], copies: int, out: Path, seed: str = "") -> int:

@@ -1,0 +1,1 @@
+"""Practice, sittings and quizzes on paper."""

@@ -1,0 +1,1 @@
+"""The pages of practice and sittings, for students and for staff."""
