@@ -47,6 +47,9 @@ def board(handout: Handout, outcomes: dict[str, list[Outcome]]) -> str:
         "",
         f"{points(earned)} of {points(public)} public points. {points(hidden)} points are still hidden.",
     ]
+    unpaid = {check.name for check in handout.checks if not check.weight}
+    if any(o.status == "failed" and o.check in unpaid for own in outcomes.values() for o in own):
+        lines.append("A check that carries no points failed. Hidden checks may charge for the same mistake.")
     if any(rules.questions[name].form_only for name in outcomes):
         lines.append(
             "For short answers and open tasks only the form is checked here, not whether they are right."

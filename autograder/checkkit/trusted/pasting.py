@@ -30,7 +30,7 @@ _IMPORTS = {
 }
 _SHORT = 1500  # characters that are shown as they are
 _LONG = 30_000  # that are kept for those who want them
-_SHORT_VALUE = 300  # of one value, in a summary
+_SHORT_VALUE = 160  # of one value, in a summary
 _WIDTH = 96
 
 

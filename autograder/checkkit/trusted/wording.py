@@ -10,7 +10,8 @@ def detail(outcome: Outcome) -> str:
     if outcome.status == "not started":
         return outcome.message
     printed = f"Your code printed:\n{outcome.printed.rstrip()}" if outcome.printed.strip() else ""
-    return "\n".join(filter(None, [outcome.call, outcome.message, outcome.near_miss, printed]))
+    call = outcome.call + "\n" * ("\n" in outcome.call)  # a blank line ends what can be pasted
+    return "\n".join(filter(None, [call, outcome.message, outcome.near_miss, printed]))
 
 
 def points(value: float) -> str:
