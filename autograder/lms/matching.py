@@ -33,13 +33,16 @@ class Matches:
 @lru_cache(_REMEMBERED)
 def id_key(text: str) -> str:
     """Returns an id without its case, or the marks that sheets put before it."""
-    return unicodedata.normalize("NFC", text).strip().lstrip("#'").casefold()
+    return unicodedata.normalize("NFKC", text).strip().lstrip("#'").casefold()
 
 
 @lru_cache(_REMEMBERED)
 def without_zeros(text: str) -> str:
     """Returns what is left of an id once a spreadsheet has taken it for a number."""
-    return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", id_key(text))
+    key = id_key(text)
+    if (short := re.fullmatch(r"(\d)[.,](\d+)e\+(\d\d)", key)) and len(short[2]) == int(short[3]):
+        return short[1] + short[2]  # no digit was rounded away
+    return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", key)
 
 
 def words(name: str) -> list[str]:

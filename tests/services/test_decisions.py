@@ -305,3 +305,12 @@ def test_a_faulty_sheet_holds_its_own_assignment_and_stops_no_other(school):
     assert school.scores(school.plain("hw2", ann=70, bob=70), "hw2") == {"ann": 70, "bob": 70}
     assert [(row["hw1"], row["total"]) for row in school.total().values()] == [("", "")] * 2
     assert "neither yes nor no" in school.warnings
+
+
+@pytest.mark.parametrize(
+    "rows", ["4.401E+03,mean,30,r", "４４０１,ｍｅａｎ,30,r", "4401,Mean.,30,r", "4401,mean,30,r\nTotal,,30,"]
+)
+def test_an_override_is_read_as_a_spreadsheet_or_a_keyboard_wrote_it(school, rows):
+    school.grade(school.plain(**{"4401": 100}))
+    school.file("term/hw1/adjustments.csv", f"student,question,score,reason\n{rows}\n")
+    assert school.scores() == {"4401": 90}

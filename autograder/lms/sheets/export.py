@@ -66,12 +66,9 @@ def export(
     table = _read(lms, sheet, column)
     if not table.rows:
         raise CourseError(f"{sheet} lists no students.")
-    where, forced, grades = (
-        find_target(lms, table, outgoing, column),
-        outgoing.named(overwrite),
-        outgoing.grades,
-    )
-    listed = _listed(_with_identifier(table) if lms == "moodle" else table)
+    identified = _with_identifier(table) if lms == "moodle" else table
+    where = find_target(lms, identified, outgoing, column)
+    forced, grades, listed = outgoing.named(overwrite), outgoing.grades, _listed(identified)
     matches = match([grade.person for grade in grades], [entry.person for entry in listed])
     if not matches.pairs:
         raise CourseError(f"Nobody in {sheet} matches a student of {outgoing.id}. Is it this class's sheet?")

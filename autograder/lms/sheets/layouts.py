@@ -4,12 +4,14 @@ import logging
 import re
 from dataclasses import dataclass
 from statistics import mode
+from unicodedata import normalize
 
 from ...errors import CourseError
 from ..grades import Outgoing
 from ..matching import words
 from . import cells
 from .reading import Sheet, heading
+from .roster import people
 
 _GRADE_TITLES = {
     "canvas": r"(?P<name>.*?)\s*\(\d+\)",
@@ -127,7 +129,10 @@ def _maximum(lms: str, sheet: Sheet, position: int) -> str:
     if lms == "moodle":  # in any language, the maximum follows the grade
         own = sheet.column("maximumgrade")
         after = position + 1 if own is None else own
-        given = {line: "".join(row[after : after + 1]).strip() for line, row in sheet.rows.items()}
+        given = {
+            line: normalize("NFKC", "".join(sheet.rows[line][after : after + 1])).strip()
+            for line in people(sheet)
+        }
         usual = mode([text for text in given.values() if text] or [""])
         for line, text in given.items():
             if text not in ("", usual):

@@ -37,7 +37,7 @@ _FIRST = ("firstname", "givenname", "first")
 _LAST = ("lastname", "surname", "familyname", "last")
 _GROUPS = ("group", "groupname", "team")
 _TITLES = {"student", *_IDS, *_NAMES, *_FIRST, *_LAST, *_GROUPS}
-_SUMMARIES = {"pointspossible", "total", "totals", "grandtotal", "sum", "average", "mean", "median", "count"}
+SUMMARIES = {"pointspossible", "total", "totals", "grandtotal", "sum", "average", "mean", "median", "count"}
 WANTED = "a column such as id, username or email"
 
 
@@ -149,7 +149,7 @@ def people(sheet: Sheet) -> dict[int, Person]:
         name = " ".join(" ".join(cells[column] for column in names if column is not None).split())
         person = Person([_id(sheet, line, column) for column in ids], unicodedata.normalize("NFC", name))
         labels = [heading(text) for text in (name, *person.ids) if text]
-        is_summary = len(labels) == 1 and labels[0] in _SUMMARIES and (name or line == max(sheet.rows))
+        is_summary = len(labels) == 1 and labels[0] in SUMMARIES and (name or line == max(sheet.rows))
         if any(labels) and not is_summary:
             found[line] = person
     return found

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
+from unicodedata import normalize
 
 from ...course import Assignment
 from ...course.reading import suggest
@@ -12,6 +13,7 @@ from ...errors import CourseError
 from ...lms.matching import Directory
 from ...lms.sheets import cells
 from ...lms.sheets.reading import Sheet, heading, read_sheet
+from ...lms.sheets.roster import SUMMARIES
 from ...policy.decisions import (
     CLASS,
     ChooseAttempt,
@@ -74,11 +76,11 @@ def read_rows(path: Path, names: list[str], wanted: str, add: Callable[[dict[str
     columns = {heading(name): name for name in [*names, *_IGNORED]}
     sheet = read_sheet(path, lambda title: heading(title) in columns, wanted)
     titles = _titles(sheet, columns)
-    faults = []
+    faults, last = [], max(sheet.rows, default=0)
     for line, row in sheet.rows.items():
         filled = {t: cell.strip() for t, cell in zip(titles, row) if _is_filled(t, cell)}
         try:
-            if filled:
+            if filled and not (line == last and heading(filled.get("student", "")) in SUMMARIES):
                 add(filled)
         except ValueError as fault:
             faults.append(str(sheet.error(line, str(fault))))
@@ -187,7 +189,7 @@ class _AdjustmentReader:
             raise ValueError("grading.yml has no due date to count days from. Give both as dates or as days.")
 
     def _question(self, row: dict[str, str]) -> str:
-        question = row.get("question", "").casefold()
+        question = normalize("NFKC", row.get("question", "")).casefold().rstrip(".")
         if question and question not in self._points:
             raise ValueError(f"no question '{question}' counts. {suggest(question, self._points)}")
         if question in self._assignment.questions and "score" not in row:
