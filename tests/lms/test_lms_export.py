@@ -159,7 +159,7 @@ def test_choosing_the_column(plain):
         ("blackboard", CANVAS + "Ann,1,A,,,\n", "no column of grades"),
         ("blackboard", "Username,Toy [Total Pts: 10 Percentage] |5\n1,\n", "in points"),
         ("moodle", "Identifier,Grade,Scale\nParticipant 1,,Pass\n", "in points"),
-        ("moodle", "Identifier,Grade,Maximum Grade\n1,,10\n2,,10\n,,20\n", "line 4: the maximum is '20'"),
+        ("moodle", "Identifier,Grade,Maximum Grade\n1,,10\n2,,10\n3,,20\n", "line 4: the maximum is '20'"),
         ("brightspace", "Username,Toy Points Grade\n1,\n", "gives no maximum"),
         ("brightspace", "Username,Toy Points Grade\n", "lists no students"),
         ("brightspace", "", "is empty"),
