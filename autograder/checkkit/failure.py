@@ -12,7 +12,20 @@ class Comparisons:
 
 
 class Failure(AssertionError):
-    """`got` is the wrong value and `what` names it. Together they are matched against known mistakes."""
+    """Says that the student's answer is wrong. Every comparison raises it, and a check may too.
+
+    Args:
+        message: What the student is told.
+        got: The wrong value, which is matched against known mistakes. By default it is the student's last
+            answer.
+        what: The name of that value, which is matched too.
+        near_miss: A further line, which says how the answer nearly fits.
+
+    Example:
+        >>> def test_sample__no_repeats(student, rng):
+        ...     if len(set(student.sample(5, rng))) < 5:
+        ...         raise Failure("Your sample holds a row twice.")
+    """
 
     entry: int | None = None  # the first entry of `got` that is wrong, along its first axis
 

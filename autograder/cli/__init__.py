@@ -14,7 +14,7 @@ from ..errors import CourseError
 from . import authoring, backup, canvas, grading, quizzes, scaffold, serving, similarity, term, verifying
 from .options import Warnings
 
-_BY_ROLE = {
+COMMANDS_BY_ROLE = {
     "For anyone": {"demo": "Take a synthetic class from a download to a term's totals."},
     "For instructors, before an assignment": {
         "init": "Start a course of your own, with a secret seed.",
@@ -53,7 +53,7 @@ _BY_ROLE = {
 class _Commands(click.Group):
     def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self.commands))
-        for role, commands in _BY_ROLE.items():
+        for role, commands in COMMANDS_BY_ROLE.items():
             with formatter.section(role):
                 formatter.write_dl([(name.ljust(width), text) for name, text in commands.items()])
 

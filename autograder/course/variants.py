@@ -16,27 +16,61 @@ F = TypeVar("F")
 
 
 def mistake(function: str, hint: str, *, hidden_only: str = "") -> Callable[[F], F]:
-    """Marks a wrong version of `function`, with what to tell a student whose answers match it.
+    """Marks a wrong version of a function, with what to tell a student whose answers match it.
 
-    `verify` requires a public check to fail it, unless `hidden_only` gives the reason why none can.
+    Inside the wrong version, the graded function's name means the right one.
+
+    Args:
+        function: The graded function, or a method as "Class.method".
+        hint: A sentence that names the mistake and shows no code.
+        hidden_only: Why no public check can fail this mistake. Without it, `verify` requires one that does.
+
+    Example:
+        >>> @mistake("mean", "Your result matches the sum. Divide by the number of rows.")
+        ... def forgets_to_divide(X):
+        ...     return mean(X) * len(X)
     """
     return lambda override: override
 
 
 def harmless(function: str, change: str, reason: str) -> None:
-    """Waives a mutant of `function` that is a right answer too. `change` is as `verify` prints it.
+    """Tells `verify` that a mutant which no check catches is a right answer too.
 
-    For example: `harmless("fit", "1000 -> 1001", "The cap on steps is never reached.")`
+    Args:
+        function: The function that was changed.
+        change: The change, as `verify` prints it.
+        reason: Why it does no harm.
+
+    Example:
+        >>> harmless("fit", "1000 -> 1001", "The cap on steps is never reached.")
     """
 
 
 def fake(function: str) -> Callable[[F], F]:
-    """Marks a version of `function` that learns nothing and must earn no hidden point."""
+    """Marks a version of a function that learns nothing, and so must earn no hidden point.
+
+    Args:
+        function: The graded function, or a method as "Class.method".
+
+    Example:
+        >>> @fake("predict")
+        ... def always_the_first_class(model, X):
+        ...     return np.zeros(len(X), dtype=int)
+    """
     return lambda override: override
 
 
 def alternative(function: str) -> Callable[[F], F]:
-    """Marks a version of `function` that is right in another way, and must earn every point."""
+    """Marks a version of a function that is right in another way, and so must earn every point.
+
+    Args:
+        function: The graded function, or a method as "Class.method".
+
+    Example:
+        >>> @alternative("mean")
+        ... def with_a_loop(X):
+        ...     return sum(row for row in X) / len(X)
+    """
     return lambda override: override
 
 

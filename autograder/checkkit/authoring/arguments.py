@@ -12,7 +12,17 @@ _LEAST_GROWTH = 200
 
 
 def keeps_arguments(function: "Function", /, *args: Any, **kwargs: Any) -> Any:
-    """Calls the function, fails if it changed an argument, and returns its answer."""
+    """Calls a function, fails if it changed an argument, and returns its answer.
+
+    Args:
+        function: The student's function, as in `student.double`.
+        *args: Its positional arguments.
+        **kwargs: Its keyword arguments.
+
+    Example:
+        >>> def test_double__leaves_its_input(student):
+        ...     close(keeps_arguments(student.double, np.ones(2)), [2, 2])
+    """
     match function.ask("watch", args, kwargs):
         case [answer, []]:
             return answer
@@ -23,10 +33,23 @@ def keeps_arguments(function: "Function", /, *args: Any, **kwargs: Any) -> Any:
 
 
 def vectorised(function: "Function", small: tuple[Any, ...], large: tuple[Any, ...]) -> Any:
-    """Fails if the function's Python steps grow with its input, and returns its answer for `large`.
+    """Fails if a function's Python steps grow with its input, and returns its answer for `large`.
 
-    `small` and `large` are two tuples of arguments, in which some length grows by 200 or more. The steps
-    may grow by half as much as that length, which allows a loop over blocks and no loop over items.
+    The steps may grow by half as much as the input's length, which allows a loop over blocks and no loop over
+    items.
+
+    Args:
+        function: The student's function, as in `student.double`.
+        small: A tuple of arguments.
+        large: Another, in which some length is greater by 200 or more.
+
+    Raises:
+        ValueError: `small` and `large` are not tuples, or no length grows by 200.
+
+    Example:
+        >>> def test_double__no_loop(student):
+        ...     x = np.arange(1000.0)
+        ...     close(vectorised(student.double, (x[:50],), (x,)), 2 * x)
     """
     if not (isinstance(small, tuple) and isinstance(large, tuple)):
         raise ValueError("Give vectorised two tuples of arguments, as in (X[:50],) and (X,).")

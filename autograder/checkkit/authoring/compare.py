@@ -18,19 +18,45 @@ _PLAIN = {np.ndarray, np.float64, float, int, list, tuple, dict, str}
 
 
 def require(condition: Any, message: str, got: Any = LAST_ANSWER) -> None:
-    """Fails with `message` unless `condition` holds. `got` is the wrong value, if not the last answer."""
+    """Fails with your own message unless a condition holds.
+
+    Args:
+        condition: What must be true.
+        message: What the student is told if it is not.
+        got: The wrong value, which is matched against known mistakes. By default it is the student's last
+            answer.
+
+    Example:
+        >>> S = np.array([[2.0, 1.0], [1.0, 3.0]])
+        >>> require(np.allclose(S, S.T), "Your matrix is not symmetric.")
+    """
     Comparisons.count += 1
     if not condition:
         raise Failure(message, got)
 
 
 def close(got: Any, expected: Any, what: str = "", rtol: float = 1e-6, atol: float = 1e-8) -> None:
-    """Raises `Failure` unless `got` has the form of `expected`, and each number is close to its own.
+    """Fails unless an answer has the form of the expected one, and each number is close to its own.
 
-    A number may be off by `atol + rtol * abs(expected)`. `what` names the value in the message.
-    `expected` may be a number, an array, a string, None, a frame, a series or a sparse matrix, or a list,
-    tuple, dict or record of those. A list may stand for an array, and a dict may have further keys.
-    NaN in expected numbers raises ValueError, as a fault of the check, unless they are in a table.
+    A number may be off by `atol + rtol * abs(expected)`. A list may stand for an array, and a dict may have
+    further keys.
+
+    Args:
+        got: The student's answer.
+        expected: A number, an array, a string, None, a frame, a series or a sparse matrix, or a list, tuple,
+            dict or record of those.
+        what: A noun phrase that names the value in the message, such as "the mean".
+        rtol: The relative tolerance.
+        atol: The absolute tolerance.
+
+    Raises:
+        ValueError: The expected numbers hold NaN, outside a table. That is a fault of the check.
+
+    Example:
+        >>> close([1, 2.0000001], np.array([1.0, 2.0]))
+        >>> close(None, 0.5, "the mean")
+        Traceback (most recent call last):
+        autograder.checkkit.failure.Failure: the mean: expected a number, got None. Is a return ...
     """
     Comparisons.count += 1
     if type(expected) not in _PLAIN:
@@ -65,7 +91,16 @@ def close(got: Any, expected: Any, what: str = "", rtol: float = 1e-6, atol: flo
 
 
 def equal(got: Any, expected: Any, what: str = "") -> None:
-    """Does what `close` does, with no tolerance."""
+    """Does what `close` does, with no tolerance.
+
+    Args:
+        got: The student's answer.
+        expected: Anything that `close` takes.
+        what: A noun phrase that names the value in the message, such as "the mean".
+
+    Example:
+        >>> equal([0, 1, 1], np.array([0, 1, 1]), "the labels")
+    """
     close(got, expected, what, rtol=0, atol=0)
 
 
@@ -115,7 +150,23 @@ def _close_numbers(got: Any, expected: Any, what: str, rtol: float, atol: float)
 
 
 def same_steps(got: Any, expected: Any, what: str = "", rtol: float = 1e-6, atol: float = 1e-8) -> None:
-    """Compares two histories with `close`, and names the first iteration at which they part."""
+    """Compares two histories with `close`, and names the first iteration at which they differ.
+
+    Args:
+        got: The student's sequence, with one value for each iteration.
+        expected: The right sequence.
+        what: A noun phrase that names the value in the message, such as "the mean".
+        rtol: The relative tolerance.
+        atol: The absolute tolerance.
+
+    Example:
+        >>> same_steps([8, 4, 3], [8, 4, 2], "the losses")
+        Traceback (most recent call last):
+        autograder.checkkit.failure.Failure: the losses[2]:
+        expected 2
+        got      3
+        Your iterations agree up to entry 1 and first diverge at entry 2.
+    """
     if not is_sequence(got):
         raise wrong(got, what, f"expected a value for each of {len(expected)} iterations, got {show(got)}.")
     for index, (mine, right) in enumerate(zip(got, expected)):
@@ -132,14 +183,34 @@ def same_steps(got: Any, expected: Any, what: str = "", rtol: float = 1e-6, atol
 
 
 def at_most(got: Any, bound: float, what: str) -> None:
-    """Fails unless `got` is a number no greater than `bound`."""
+    """Fails unless an answer is a number no greater than a bound.
+
+    Args:
+        got: The student's answer.
+        bound: The largest value that passes.
+        what: A noun phrase that names the value in the message, such as "the mean".
+
+    Example:
+        >>> at_most(0.2, 0.01, "the duality gap")
+        Traceback (most recent call last):
+        autograder.checkkit.failure.Failure: the duality gap: expected at most 0.01, got 0.2.
+    """
     Comparisons.count += 1
     if not (value := number(got, what)) <= bound:
         raise wrong(got, what, f"expected at most {bound:.6g}, got {value:.6g}.")
 
 
 def at_least(got: Any, bound: float, what: str) -> None:
-    """Fails unless `got` is a number no less than `bound`."""
+    """Fails unless an answer is a number no less than a bound.
+
+    Args:
+        got: The student's answer.
+        bound: The smallest value that passes.
+        what: A noun phrase that names the value in the message, such as "the mean".
+
+    Example:
+        >>> at_least(0.97, 0.95, "the accuracy")
+    """
     Comparisons.count += 1
     if not (value := number(got, what)) >= bound:
         raise wrong(got, what, f"expected at least {bound:.6g}, got {value:.6g}.")
@@ -148,8 +219,19 @@ def at_least(got: Any, bound: float, what: str) -> None:
 def frequencies(counts: Any, probabilities: Any, what: str) -> None:
     """Tests how often each of k exclusive outcomes came up in n independent draws.
 
-    By Chernoff's bound a count strays so far that n KL(observed, expected) > t with probability at
-    most 2 exp(-t). With t = ln(2k / FALSE_ALARM), a right answer fails with at most FALSE_ALARM.
+    By Chernoff's bound a count strays so far that n KL(observed, expected) > t with probability at most 2
+    exp(-t). The test takes t = ln(2k / 1e-9), so a right answer fails at most once in 1e9 runs.
+
+    Args:
+        counts: How many times the student's code gave each outcome.
+        probabilities: The right probability of each.
+        what: A noun phrase that names the value in the message, such as "the mean".
+
+    Raises:
+        ValueError: The probabilities do not add up to 1.
+
+    Example:
+        >>> frequencies([260, 740], [0.25, 0.75], "the actions chosen")
     """
     Comparisons.count += 1
     expected = np.asarray(probabilities, dtype=float)

@@ -14,7 +14,18 @@ Compare = Callable[[Any, Any, str], None]  # `close` with its tolerances, for go
 
 
 def frame(got: Any, *columns: Any, what: str = "") -> Any:
-    """Returns `got` if it is a DataFrame with at least these columns, and fails otherwise."""
+    """Returns an answer if it is a DataFrame with at least the given columns, and fails otherwise.
+
+    Args:
+        got: The student's answer.
+        *columns: The columns that it must have.
+        what: A noun phrase that names the value in the message, such as "the mean".
+
+    Example:
+        >>> import pandas as pd
+        >>> frame(pd.DataFrame({"mass": [3.7, 5.1]}), "mass").shape
+        (2, 1)
+    """
     if not is_frame(got):
         raise wrong(got, what, f"expected a DataFrame, got {show(got)}.")
     if missing := [name for name in columns if name not in got.columns]:
@@ -23,7 +34,17 @@ def frame(got: Any, *columns: Any, what: str = "") -> Any:
 
 
 def series(got: Any, what: str = "") -> Any:
-    """Returns `got` if it is a Series, and fails otherwise."""
+    """Returns an answer if it is a pandas Series, and fails otherwise.
+
+    Args:
+        got: The student's answer.
+        what: A noun phrase that names the value in the message, such as "the mean".
+
+    Example:
+        >>> import pandas as pd
+        >>> series(pd.Series({"b": 2, "a": 1})).sort_index().tolist()
+        [1, 2]
+    """
     if not is_series(got):
         raise wrong(got, what, f"expected a Series, got {show(got)}.")
     return got

@@ -74,12 +74,35 @@ class Panel:
 
 
 def plotted(function: "Function", /, *args: Any, **kwargs: Any) -> Panel:
-    """Calls a function that draws one set of axes, and returns what it drew."""
+    """Calls a function that draws one set of axes, and returns what it drew as a `Panel`.
+
+    Args:
+        function: The student's or the reference's function, in a question of `kind: plot`.
+        *args: Its positional arguments.
+        **kwargs: Its keyword arguments.
+
+    Example:
+        >>> def test_curve__shows_the_errors(student):
+        ...     (line,) = plotted(student.draw_errors, [0.4, 0.2]).lines(1)
+        ...     close(line.y, [0.4, 0.2], "the heights")
+    """
     return plotted_panels(1, function, *args, **kwargs)[0]
 
 
 def plotted_panels(count: int, function: "Function", /, *args: Any, **kwargs: Any) -> list[Panel]:
-    """Calls a function that draws `count` sets of axes in one figure, and returns them in order."""
+    """Calls a function that draws several sets of axes in one figure, and returns them in order.
+
+    Args:
+        count: How many sets of axes the figure must have.
+        function: The student's or the reference's function, in a question of `kind: plot`.
+        *args: Its positional arguments.
+        **kwargs: Its keyword arguments.
+
+    Example:
+        >>> def test_curve__two_scales(student):
+        ...     left, right = plotted_panels(2, student.draw_both, [0.4, 0.2])
+        ...     equal((left.yscale, right.yscale), ("linear", "log"))
+    """
     match function.ask("plot", args, kwargs):
         case [[], _]:
             raise Failure("Your function drew no plot. Draw with matplotlib, and do not clear the figure.")

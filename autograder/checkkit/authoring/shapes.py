@@ -59,7 +59,17 @@ def _wanted(shape: Shape) -> str:
 
 
 def array(got: Any, shape: Shape, what: str = "") -> NDArray[np.float64]:
-    """Returns `got` as finite floats of that shape, or fails. None in `shape` allows any length."""
+    """Returns an answer as an array of finite floats with a given shape, or fails.
+
+    Args:
+        got: The student's answer.
+        shape: The shape that it must have. None allows any length along that axis.
+        what: A noun phrase that names the value in the message, such as "the mean".
+
+    Example:
+        >>> array([[1, 2], [3, 4]], (None, 2)).mean(axis=0)
+        array([2., 3.])
+    """
     values = numeric(got, shape, what)
     if not np.isfinite(values).all():
         kind = "NaN" if np.isnan(values).any() else "infinity"
@@ -68,12 +78,32 @@ def array(got: Any, shape: Shape, what: str = "") -> NDArray[np.float64]:
 
 
 def number(got: Any, what: str = "") -> float:
-    """Returns `got` as one finite float, or fails."""
+    """Returns an answer as one finite float, or fails.
+
+    Args:
+        got: The student's answer.
+        what: A noun phrase that names the value in the message, such as "the mean".
+
+    Example:
+        >>> number(np.array([3]), "the loss")
+        3.0
+    """
     return float(got if isinstance(got, float) and math.isfinite(got) else array(got, (), what))
 
 
 def integers(got: Any, shape: Shape, what: str = "", below: int | None = None) -> NDArray[np.int64]:
-    """Returns `got` as whole numbers of that shape, from 0 to `below` - 1 if that is given, or fails."""
+    """Returns an answer as an array of whole numbers with a given shape, or fails.
+
+    Args:
+        got: The student's answer.
+        shape: The shape that it must have. None allows any length along that axis.
+        what: A noun phrase that names the value in the message, such as "the mean".
+        below: If this is given, each number must be from 0 to `below - 1`.
+
+    Example:
+        >>> integers([2.0, 0.0], (2,), "the labels", below=3)
+        array([2, 0])
+    """
     if not shape and isinstance(got, int | np.integer) and 0 <= got < (2**53 if below is None else below):
         return np.array(got, dtype=np.int64)  # as in every node of a tree, so worth a short cut
     values = array(got, shape, what)
@@ -91,7 +121,17 @@ def is_sequence(value: Any) -> bool:
 
 
 def parts(got: Any, *names: str) -> tuple[Any, ...]:
-    """Splits an answer into one value for each name, or fails. A record or a Series may hold them by name."""
+    """Splits an answer into one value for each name, or fails.
+
+    Args:
+        got: A tuple, list or array with the values in order, or a record or Series with them by name.
+        *names: What the values are called.
+
+    Example:
+        >>> slope, intercept = parts([2.0, 0.5], "slope", "intercept")
+        >>> slope
+        2.0
+    """
     if (isinstance(got, FieldRecord) or is_series(got)) and all(name in got for name in names):
         return tuple(got[name] for name in names)
     if not is_sequence(got) or len(got) != len(names):
@@ -100,7 +140,17 @@ def parts(got: Any, *names: str) -> tuple[Any, ...]:
 
 
 def choice(got: Any, *options: str, what: str = "") -> str:
-    """Returns the option that `got` spells, in any letter case and with any spaces round it, or fails."""
+    """Returns the option that an answer spells, in any letter case and spacing at its ends, or fails.
+
+    Args:
+        got: The student's answer.
+        *options: The answers that are allowed, right or wrong.
+        what: A noun phrase that names the value in the message, such as "the mean".
+
+    Example:
+        >>> choice(" Lasso", "ridge", "lasso")
+        'lasso'
+    """
     for option in options:
         if isinstance(got, str) and got.strip().casefold() == option.casefold():
             return option

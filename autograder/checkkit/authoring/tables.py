@@ -11,10 +11,22 @@ from numpy.typing import NDArray
 
 
 def read_table(name: str, near: str) -> dict[str, NDArray[Any]]:
-    """The columns of the nearest `data/<name>.csv.gz` at or above the file `near`.
+    """Reads one of the course's data sets as a dict of columns.
 
-    Numeric columns are float arrays, with NaN for an empty cell, and the rest are string arrays.
-    They are shared, so read-only.
+    A column of numbers is a float array, with NaN for an empty cell. Any other is an array of strings. The
+    arrays are shared between callers, so they are read-only.
+
+    Args:
+        name: The data set, which is the file `data/<name>.csv.gz`.
+        near: The caller's `__file__`. The nearest such data set at or above it is read.
+
+    Raises:
+        FileNotFoundError: There is no such data set.
+        ValueError: The file is not gzipped UTF-8 CSV with a header and rows of one length.
+
+    Example:
+        >>> read_table("penguins", __file__)["species"][0]
+        np.str_('Adelie')
     """
     for folder in Path(near).absolute().parents:
         if (path := folder / "data" / f"{name}.csv.gz").is_file():
@@ -23,7 +35,16 @@ def read_table(name: str, near: str) -> dict[str, NDArray[Any]]:
 
 
 def read_frame(name: str, near: str) -> Any:
-    """Reads the same table as a new pandas DataFrame. Only an empty cell is missing."""
+    """Reads what `read_table` reads, as a new pandas DataFrame. Only an empty cell is missing.
+
+    Args:
+        name: The data set, which is the file `data/<name>.csv.gz`.
+        near: The caller's `__file__`.
+
+    Example:
+        >>> read_frame("penguins", __file__)["species"].nunique()
+        3
+    """
     import pandas
 
     return pandas.DataFrame(read_table(name, near)).replace({"": None})

@@ -8,20 +8,37 @@ Body = TypeVar("Body", bound=Callable[..., Any])
 
 
 def weight(share: float) -> Callable[[Body], Body]:
-    """Makes a check count `share` times as much as a plain check of its question in the same file.
+    """Makes a check count more or less than the other checks of its question in the same file.
 
     The cases of a parametrized check divide its weight equally.
+
+    Args:
+        share: How many plain checks it counts as.
+
+    Raises:
+        ValueError: `share` is not a finite number from 0 up.
+
+    Example:
+        >>> @weight(2)
+        ... def test_mean__many_rows(student): ...
     """
     return _mark("weight", "A weight is", share)
 
 
 def points(worth: float) -> Callable[[Body], Body]:
-    """Makes a check worth that many of its question's points, whether it is public or hidden.
+    """Makes a check worth a fixed number of its question's points, whether it is public or hidden.
 
     The question's other checks share what is left. The cases of a parametrized check divide its points.
 
-    >>> @points(3)
-    ... def test_mean__two_rows(student): ...
+    Args:
+        worth: The points.
+
+    Raises:
+        ValueError: `worth` is not a finite number from 0 up.
+
+    Example:
+        >>> @points(3)
+        ... def test_mean__two_rows(student): ...
     """
     return _mark("points", "Points are", worth)
 

@@ -21,7 +21,17 @@ Ask = Callable[[str, tuple[Any, ...], dict[str, Any]], Any]  # sends a label and
 
 
 class Remote:
-    """An object that stays with the check. The function sees only `names`; methods are called back."""
+    """Wraps an object that stays with the check, so that the student's function can use it.
+
+    Args:
+        target: The object.
+        *names: All that the function may use of it. Values are copied, and methods are called back.
+
+    Example:
+        >>> def test_rollout__ends(student):
+        ...     env = Corridor(length=3)
+        ...     equal(student.rollout(Remote(env, "n_states", "reset", "step")), 3)
+    """
 
     def __init__(self, target: object, *names: str) -> None:
         members = {name: getattr(target, name) for name in names}
