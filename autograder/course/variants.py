@@ -137,6 +137,11 @@ def _arguments(call: ast.Call, names: list[str], place: str) -> dict[str, str]:
 
 
 def read_variants(assignment: Assignment) -> list[Variant]:
+    """Returns the mistakes, fakes and alternatives of the questions that are graded."""
+    return [variant for variant in all_variants(assignment) if variant.question in assignment.questions]
+
+
+def all_variants(assignment: Assignment) -> list[Variant]:
     """Reads the mistakes file. It is never imported: a mistake may loop, so it runs only in the sandbox."""
     path = assignment.mistakes_path
     if not (body := _statements(path)):
@@ -171,7 +176,7 @@ def read_variants(assignment: Assignment) -> list[Variant]:
             kind=ast.unparse(call.func),
             hidden_only=given.get("hidden_only", "").strip(),
         )
-    return [variant for variant in variants.values() if variant.question in assignment.questions]
+    return list(variants.values())
 
 
 def _refuse_misplaced_marks(body: list[ast.stmt], path: Path) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 from ..course import Assignment
 from ..course.reading import suggest
 from ..course.stubs import solution_source
-from ..course.variants import read_variants
+from ..course.variants import all_variants
 from ..errors import CourseError
 from .items import Form, Item, Numbers, Prompt, Slip
 from .problems import Problem, Question, Redraw, Text, latex
@@ -55,7 +55,7 @@ class Bank:
         if not self.problems:
             return
         self._reference = load(solution_source(assignment), assignment.solution_path)
-        known = {v.name: v for v in read_variants(assignment.with_practice()) if v.kind == "mistake"}
+        known = {v.name: v for v in all_variants(assignment) if v.kind == "mistake"}
         for name, problem in self.problems.items():
             self._expect(name, "question", [problem.question], assignment.config.questions)
             self._expect(name, "known mistake", problem.mistakes, known)

@@ -23,6 +23,14 @@ def test_sound_problems_pass(toy_root, write_problems):
     assert (proof(toy_root).problems, proof(toy_root).held["problems"]) == ([], 2)
 
 
+def test_problems_of_questions_that_are_not_graded_are_no_fault(toy_root, write_problems, edit):
+    write_problems(toy_root)
+    one = prove_problems(Course.open(toy_root).assignment("toy").narrowed("mean"), draws=40)
+    assert (one.problems, one.held["problems"]) == ([], 1)
+    edit(toy_root / "grading.yml", "functions: [variance]", "functions: [variance]\n        dropped: true")
+    assert proof(toy_root).problems == []
+
+
 @pytest.mark.parametrize(
     "old, new, said",
     [
