@@ -100,7 +100,7 @@ def timed(server: psutil.Process, action: Callable[[int], None], count: int) -> 
 
 def measure(assignment: Assignment, term: Path) -> None:
     """Starts the app, and prints a row for marking answers and one for grading corrected copies."""
-    command = [sys.executable, "-m", "autograder", "serve", str(term), "--port", "0"]
+    command = [sys.executable, "-m", "autograder", "serve", str(term), "--port", "0", "--jobs", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
@@ -119,6 +119,7 @@ def measure(assignment: Assignment, term: Path) -> None:
             click.echo(f"| Grade a corrected copy | {timed(process, correct, _REGRADES)} |")
         finally:
             server.terminate()
+            server.communicate()
 
 
 @click.command()

@@ -1,6 +1,7 @@
 """The class's answers to one written question: which are alike, which are marked, and whose turn each is."""
 
 import operator
+from bisect import bisect
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -33,7 +34,7 @@ class Answer:
         """Whether the submission holds nothing that could be it."""
         return not self.likeness
 
-    @property
+    @cached_property
     def is_marked(self) -> bool:
         """Whether it needs nobody any more."""
         return self.result.source != "none" and not self.doubt
@@ -156,7 +157,7 @@ class QuestionAnswers:
             memory.guides = sources, read_guides(assignment)
         return memory.guides[1][self.question]
 
-    @property
+    @cached_property
     def marked(self) -> int:
         """How many answers need nobody any more."""
         return sum(answer.is_marked for answer in self.answers)
@@ -193,11 +194,13 @@ class QuestionAnswers:
 
     def twins(self, answer: Answer) -> list[Answer]:
         """Returns the other answers that are the same, and so far have the same mark from the same marker."""
-        standing = (answer.likeness, answer.value, answer.marked_by)
+        standing = (answer.value, answer.marked_by)
         return [
             other
             for other in self.answers
-            if other is not answer and (other.likeness, other.value, other.marked_by) == standing
+            if other.likeness == answer.likeness
+            and other is not answer
+            and (other.value, other.marked_by) == standing
         ]
 
     def assigned_to(self, answer: Answer) -> str:
@@ -217,15 +220,13 @@ class QuestionAnswers:
     def next_unmarked(self, marker: str, after: str = "", helping: bool = False) -> Answer | None:
         """Returns the next that nobody else has open: of the marker's share or, if `helping`, of anyone's."""
         taken = presence(self.book).others(marker)
-        elsewhere = {a.likeness for a in self.answers if (self.question, a.key) in taken and not a.is_marked}
-        waiting = [
-            answer
-            for answer in self.answers
-            if not answer.is_marked and answer.key != after and answer.likeness not in elsewhere
-        ]
-        own = [answer for answer in waiting if self.is_for(answer, marker)]
-        choices = own or (waiting if helping else [])
-        return min(choices, key=lambda answer: (answer.key < after, answer.key), default=None)
+        unmarked = [answer for answer in self.answers if not answer.is_marked]
+        elsewhere = {a.likeness for a in unmarked if taken and (self.question, a.key) in taken}
+        start = bisect(unmarked, after, key=lambda answer: answer.key)
+        in_turn = unmarked[start:] + unmarked[:start]
+        waiting = [answer for answer in in_turn if answer.key != after and answer.likeness not in elsewhere]
+        own = next((answer for answer in waiting if self.is_for(answer, marker)), None)
+        return own or (waiting[0] if helping and waiting else None)
 
     def division(self, markers: list[str]) -> MarkerAssignment:
         """Deals the unmarked answers out evenly. Identical ones stay together, and count as one."""

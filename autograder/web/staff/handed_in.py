@@ -5,14 +5,17 @@ import posixpath
 import re
 from dataclasses import dataclass
 from functools import cached_property, partial
+from weakref import WeakKeyDictionary
 
 from django.http import Http404
 from markupsafe import Markup
 
+from ...course import Assignment
 from ...errors import CourseError
 from ...policy.decisions import PageAssignment
 from ...reports.prose import prose
 from ...services.attempt_files import AttemptFiles, answers_of
+from ...services.gradebook import Gradebook
 from ...submissions.code.answers import FoundAnswers, find_answers
 from ...submissions.files import names
 from ...submissions.files.contents import Contents
@@ -24,6 +27,9 @@ from .pictures import MOST_PAGES, ImageRenderer
 from .routes import StaffRequest, found, is_on, url_for
 
 RENDERER = ImageRenderer()
+# Which files hold the answers, by attempt. A page is drawn again at each key.
+_FOUND: WeakKeyDictionary[Gradebook, dict[int, tuple[Assignment, FoundAnswers]]] = WeakKeyDictionary()
+_MOST_KEPT = 50
 
 
 @dataclass(frozen=True)
@@ -85,10 +91,19 @@ class HandedIn:
 
     @cached_property
     def _found(self) -> FoundAnswers:
+        known = _FOUND.setdefault(self._book, {})
+        assignment, answers = known.get(self.attempt.id, (None, FoundAnswers()))
+        if assignment is self._book.assignment and self.paths:
+            return answers
+        if len(known) >= _MOST_KEPT:
+            known.clear()
         try:
-            return find_answers(self.contents, self._book.assignment)
+            answers = find_answers(self.contents, self._book.assignment)
         except (Refusal, RecursionError, MemoryError):
-            return FoundAnswers(documents=self.paths)
+            answers = FoundAnswers(documents=self.paths)
+        if self.paths:  # or else a damaged file may yet be restored
+            known[self.attempt.id] = self._book.assignment, answers
+        return answers
 
     @cached_property
     def _answers(self) -> dict[str, Answer]:
@@ -226,7 +241,8 @@ class HandedIn:
         return pages, count - len(pages)
 
     def _headed_parts(self, text: str) -> dict[str, str]:
-        parts = split_text(text, self._book.assignment)
+        ids = "|".join(map(re.escape, self._book.assignment.written))
+        parts = split_text(re.sub(rf"(?m)^(?=(?:{ids}):)", "## ", text), self._book.assignment)
         return {name: part for name, (part, found_by) in parts.items() if found_by != "nothing"}
 
     def _linked_from(self, path: str) -> list[str]:

@@ -83,6 +83,7 @@ def test_a_pdf_opens_at_the_questions_heading_and_a_page_with_none_is_shown_with
     assert shown(ada, "how") == ["a.pdf 4", "a.pdf 1", "a.pdf 5"]
 
 
+@pytest.mark.exhaustive
 def test_what_a_converter_drops_is_named_beside_the_original(marker_of):
     source = rb"\documentclass{article}\begin{document}\fbox{Boxed} \input{more}\end{document}"
     ada = marker_of({"answers.tex": source})

@@ -67,7 +67,8 @@ def test_a_students_page_shows_their_marks_comments_and_lateness_and_adds_up(ada
     page, results = told(book, "ann"), (book.out / "students" / "ann" / "results.json").read_text()
     for words in (
         "The mean 22 / 40 Staff set this score to 22. The checks gave 40. It loops.",
-        "the derivative +3 3 of 5 marks, which is 6 of 10 points. Say <b>why</b>.",
+        "the derivative +3 Missed: it is a minimum",
+        "3 of 5 marks, which is 6 of 10 points. Say <b>why</b>.",
         "A note on a line.",
         "2 days late, with 1 slip day spent, which costs 10%.",
         "0 slip days left",

@@ -130,3 +130,4 @@ def test_points_above_the_maximum_are_held_until_they_are_confirmed(ada, book):
     ada.submit("#bonus")
     assert not book.grade("ann").flags and why(book, "ann") == [12]
     assert "entered as points" in ada.submit("#extra", 400, extra="1")
+    assert ada.submit("#points", points="") == "Saved: no mark."

@@ -105,7 +105,8 @@ def save(request: StaffRequest, question: str, key: str) -> HttpResponse:
     """Toggles a rubric item, gives all or none, sets extra marks or the points, or takes the mark away."""
     with request.term.transaction():
         pile, answers = chosen_answers(request, question, key)
-        rubric, clear = pile.rubric, forms.text(request, "do") == "clear"
+        rubric, action = pile.rubric, forms.text(request, "do")
+        clear = action == "clear" or (action == "points" and not forms.text(request, "points"))
         mark = Mark(question) if clear else _changed_mark(request, answers[0], rubric)
         if not pile.rubric_is_recorded:
             decide(request.book, CLASS, rubric, request.user)
