@@ -45,8 +45,9 @@ def print_term(folder: Path, totals: "Totals") -> None:
         for column in table.columns[2:4]:
             column.justify = "right"
         for row in rows:
-            letter = "left" if row.has_left else "provisional" if row.held else row.letter
-            cells = (row.student, row.name, str(row.slip_days_used), totals.shown(row.total), letter)
+            letter = "left" if row.has_left else "held" if row.held else row.letter
+            total = "" if row.provisional else totals.shown(row.total)
+            cells = (row.student, row.name, str(row.slip_days_used), total, letter)
             table.add_row(*(Text(tidy(cell, 40)) for cell in cells))
         Console().print(table)
     click.echo(f"Totalled {', '.join(name for name in totals.columns if name not in totals.not_graded)}.")
