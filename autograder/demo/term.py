@@ -159,6 +159,9 @@ def _small_course(first: Assignment, root: Path) -> Course:
         own.pop("late", None)
         own |= {"due": _FIRST_DUE + timedelta(weeks=2 * number), "weight": _WEIGHTS[number]}
         _copy_files(assignment, root)
+    if topics := [assignment.id for assignment in chosen if assignment.problems_path.is_file()]:
+        quiz = {"title": "A sample quiz", "topics": topics, "own_code": 1}
+        config["term"] = config["term"] | {"sittings": {"quiz": quiz}}
     write_atomic(root / CONFIG_NAME, yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
     return Course.open(root)
 
@@ -169,7 +172,12 @@ def _copy_files(assignment: Assignment, root: Path) -> None:
     shutil.copytree(
         assignment.folder, root / assignment.folder.relative_to(source), ignore=ignore, dirs_exist_ok=True
     )
-    paths = [assignment.solution_path, assignment.mistakes_path, assignment.written_path]
+    paths = [
+        assignment.solution_path,
+        assignment.mistakes_path,
+        assignment.written_path,
+        assignment.problems_path,
+    ]
     for path in [*paths, *assignment.data_paths, *assignment.private_data_paths]:
         if path.is_file():
             write_atomic(root / path.relative_to(source), path.read_bytes())

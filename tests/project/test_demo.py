@@ -36,7 +36,7 @@ def read_term(path):
             so_far(total, notes),
             letter,
         )
-        for student, _, *scores, days, total, letter, notes in rows
+        for student, _, *scores, _unsat_quiz, days, total, letter, notes in rows
     }
 
 
