@@ -199,7 +199,7 @@ class _Module:
         return "An unknown remark", lambda: None
 
     def _trace(
-        self, checks: list[Check], look: Callable[[FrameType], Any] = lambda frame: None
+        self, checks: list[Check], look: Callable[[FrameType], Any] = lambda frame: None, seconds: float = 5
     ) -> list[tuple[str, int, str, Any]]:
         """Lists each event in the module: its kind, line and function, and the value or what `look` saw."""
         events = []
@@ -214,7 +214,7 @@ class _Module:
 
         for check in checks:
             sys.settrace(note)
-            self._check(check)
+            self._check(check, seconds=seconds)
             sys.settrace(None)
         return events
 
@@ -250,8 +250,16 @@ class _Module:
     def _loops(self, failed: list[Check], line: int) -> bool:
         nodes = ast.walk(ast.parse(self._source))
         loop = next(n for n in nodes if isinstance(n, ast.While | ast.For) and n.lineno == line)
-        stops = (_own_lines(self._check(check, seconds=0.3)) for check in failed)
-        return any(line <= at <= (loop.end_lineno or 0) for lines in stops for at in lines)
+        for check in failed:
+            # The timer may strike at a jump that has no line, so the lines are traced.
+            events = self._trace([check], seconds=0.3)
+            function = next((name for _, at, name, _ in events if at == line), "")
+            late = {
+                at for kind, at, name, _ in events[len(events) // 2 :] if (kind, name) == ("line", function)
+            }
+            if len(events) > 1000 and line in late and late <= set(range(line, (loop.end_lineno or 0) + 1)):
+                return True
+        return False
 
     def _writes(self, failed: list[Check], line: int) -> bool:
         def freeze(frame: FrameType, event: str, value: Any) -> None:
