@@ -145,10 +145,12 @@ class Browser:
         """Opens an attempt's page, and asks for its feedback as often as the page's script does."""
         self.show("student's page", path)
         start = time.monotonic()
-        while "data-awaits" in self.page and self.ask("poll", "GET", f"{path}/feedback").status_code == 204:
+        while "data-awaits" in self.page:
+            if (response := self.ask("poll", "GET", f"{path}/feedback")).status_code == 200:
+                return
             if (waited := time.monotonic() - start) > seconds:
                 raise TimeoutError(path)
-            time.sleep(0.15 if waited < 1.5 else min(waited / 2, 10))
+            time.sleep(max(float(response.headers["Ask-Again-In"]), min(waited / 5, 10)))
 
     def mark(self, id: str, question: str) -> None:
         """Opens the next unmarked answer, if there is one, and gives it the rubric's first item."""

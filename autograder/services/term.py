@@ -45,7 +45,7 @@ class Term:
         self._course_root = course_root
         self._lock = threading.RLock()
         self._backups = BackgroundBackups(self.database.path) if self.database.path else None
-        self._depth = 0
+        self._depth = self._readers = 0  # how deeply transactions, and readings, are nested
         self._wants_backup = False
         self._books: dict[str, Gradebook] = {}
         self._rows: dict[str, models.Assignment] = {}
@@ -117,9 +117,13 @@ class Term:
     def reading(self) -> Iterator[None]:
         """Keeps other threads from changing what is loaded, after noticing what is new."""
         with self._lock:
-            if not self._depth:
+            if not self._depth and not self._readers:
                 self.poll()
-            yield
+            self._readers += 1
+            try:
+                yield
+            finally:
+                self._readers -= 1
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:

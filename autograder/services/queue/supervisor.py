@@ -55,7 +55,7 @@ class Supervisor:
     def _spawn(self) -> subprocess.Popen[bytes]:
         options = ["--jobs", str(self._jobs), "--supervised", "--", str(self._term.folder)]
         command = [sys.executable, "-P", "-m", "autograder", "worker", *options]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0)
         return self._process
 
     def _watch(self) -> None:

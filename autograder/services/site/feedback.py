@@ -36,9 +36,15 @@ class Feedback:
         return sum(question.possible for question in self.questions)
 
 
-def is_waiting(attempt: Attempt) -> bool:
-    """Says whether a hand-in's public checks are still to run."""
-    return attempt.source == SITE and not models.PublicFeedback.objects.filter(pk=attempt.id).exists()
+def seconds_to_wait(book: Gradebook, person: int, number: int) -> float:
+    """Says when to ask again for a student's attempt that is still in the queue, or else returns 0."""
+    with book.term.reading():
+        attempt = book.inputs(key).attempt(number) if (key := book.row_of(person)) else None
+    if not attempt or attempt.source != SITE:
+        return 0
+    waiting = models.Attempt.objects.filter(source=SITE, publicfeedback=None)
+    recent = list(waiting.filter(pk__range=(attempt.id - 50, attempt.id)).values_list("pk", flat=True))
+    return 0.15 * len(recent) if attempt.id in recent else 0
 
 
 def feedback_on(book: Gradebook, progress: Progress, attempt: Attempt) -> Feedback | None:

@@ -21,8 +21,11 @@ Pages = dict[tuple[str, int], list[str]]  # each page's questions, by its file's
 
 def readers(book: Gradebook, attempt: Attempt) -> dict[str, Reader]:
     """Returns a reader for each PDF and photo of the student's own, by its path."""
+    kept = AttemptFiles.of(book, attempt)
+    if not any(path.lower().endswith(_SHOWN) or names.kind(path) == "archive" for path in kept.digests):
+        return {}
     try:
-        files = Contents(AttemptFiles.of(book, attempt).paths()).files
+        files = Contents(kept.paths()).files
     except Refusal:  # their feedback says why
         return {}
     return {

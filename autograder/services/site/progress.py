@@ -123,11 +123,13 @@ def _public_inputs(inputs: GradeInputs) -> GradeInputs:
     """Returns the inputs with only what the public checks have shown: whether each attempt is empty."""
     if not inputs.attempts:
         return inputs
-    own = models.PublicFeedback.objects.filter(pk__in=[attempt.id for attempt in inputs.attempts])
-    results = [
-        ResultSummary(number, at, {}, status=status)  # type: ignore[arg-type]
-        for number, at, status in own.values_list("attempt__number", "at", "status")
-    ]
+    results, added = [], inputs.accommodation.added
+    if len(inputs.attempts) > 1 or inputs.lateness.days or added:  # or else nothing turns on that
+        own = models.PublicFeedback.objects.filter(pk__in=[attempt.id for attempt in inputs.attempts])
+        results = [
+            ResultSummary(number, at, {}, status=status)  # type: ignore[arg-type]
+            for number, at, status in own.values_list("attempt__number", "at", "status")
+        ]
     common = replace(inputs.common, version=None)
     return GradeInputs(
         common, inputs.student, inputs.submitter, inputs.attempts, results, inputs.decisions, {}, []

@@ -18,7 +18,7 @@ from ...policy.attempts import Attempt
 from ...services.attempt_files import AttemptFiles
 from ...services.gradebook import Gradebook
 from ...services.site import pages
-from ...services.site.feedback import feedback_on, is_waiting, written_found
+from ...services.site.feedback import feedback_on, seconds_to_wait, written_found
 from ...services.site.progress import Progress
 from ...services.site.receive import Receipt, Refused, hand_in
 from ...submissions.files import names
@@ -32,7 +32,7 @@ from ..staff.pictures import MOST_PAGES
 from ..templating import url
 from . import wording
 from .assignments import acting
-from .frame import LOOK_ONLY, open_assignment, own_attempt, page, tell
+from .frame import LOOK_ONLY, open_assignment, own_attempt, page, tell, viewed
 
 
 @student
@@ -100,10 +100,13 @@ def show(request: Request, assignment: str, number: int) -> HttpResponse:
 @student
 def feedback(request: Request, assignment: str, number: int) -> HttpResponse:
     """Gives the page's script the feedback, or status 204 while there is none."""
-    book, progress, attempt = own_attempt(request, assignment, number)
-    if is_waiting(attempt):
-        return HttpResponse(status=204)
-    return render(request, "site/attempt_feedback.html", _feedback_context(book, progress, attempt))
+    book = request.term.books.get(assignment)
+    if book and (seconds := seconds_to_wait(book, viewed(request), number)):
+        return HttpResponse(status=204, headers={"Ask-Again-In": f"{seconds:.2f}"})
+    context = _feedback_context(*own_attempt(request, assignment, number))
+    if not context["feedback"]:
+        raise Http404
+    return render(request, "site/attempt_feedback.html", context)
 
 
 @student

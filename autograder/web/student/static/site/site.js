@@ -90,8 +90,8 @@ async function awaitFeedback(place) {
     }
     if (response?.status === 403) return location.reload();
     // The longer the queue, the less often a whole class asks.
-    const waited = performance.now() - start;
-    await pause(waited < 1500 ? 150 : Math.min(waited / 2, 10000));
+    const asked = 1000 * (response?.headers.get("Ask-Again-In") ?? 2);
+    await pause(Math.max(asked, Math.min((performance.now() - start) / 5, 10000)));
   }
 }
 
