@@ -11,6 +11,8 @@ from autograder.services.site.groups import group_of, join_group, start_group
 from autograder.services.site.progress import progress_of
 from tests.lms.lti.mock_platform import reply
 
+pytestmark = pytest.mark.exhaustive
+
 
 def test_grades_go_once_released_and_again_when_they_change(site):
     site.list(ada=1, ben=2, cy=3)

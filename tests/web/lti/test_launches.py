@@ -5,6 +5,8 @@ import re
 import time
 from datetime import timedelta
 
+import pytest
+
 from autograder.db import models
 from autograder.services.lti import roster
 from autograder.services.site.members import members, set_role
@@ -108,6 +110,7 @@ def test_staff_keep_the_role_given_here_until_the_lms_changes_it(site):
     assert site.who("1", "Instructor") == ("ada", "student")
 
 
+@pytest.mark.exhaustive
 def test_the_roster_follows_the_lms_and_a_student_who_drops_keeps_their_work(site):
     def present():
         site.now += timedelta(hours=1)
@@ -132,6 +135,7 @@ def test_the_roster_follows_the_lms_and_a_student_who_drops_keeps_their_work(sit
     assert present() == {"ada"}
 
 
+@pytest.mark.exhaustive
 def test_rotation_brings_in_a_key_that_was_already_published(site):
     def published():
         keys = site.client().get("/lti/jwks").json()["keys"]
