@@ -4,7 +4,7 @@ BIN := .venv/bin
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 STORAGE_TESTS := $(addprefix tests/,cli db lms release_1 release_2 services web)
 
-.PHONY: compiled demo test test-browser test-orders test-postgresql test-all test-libraries test-lti test-wine lint verify benchmark
+.PHONY: compiled demo docs reference test test-browser test-orders test-postgresql test-all test-libraries test-lti test-wine lint verify benchmark
 
 demo: .venv/.installed
 	$(BIN)/mlcourse demo --out demo
@@ -53,6 +53,13 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/mypy
 
+# The manual as a site with search, in build/manual. `.venv/bin/mkdocs serve` shows it.
+docs: .venv/.installed-docs
+	$(BIN)/mkdocs build
+
+reference: .venv/.installed
+	$(BIN)/python -m docs.reference
+
 verify: .venv/.installed
 	$(BIN)/mlcourse verify $(ARGS)
 
@@ -69,6 +76,10 @@ $(BIN)/python:
 .venv/.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
 	touch $@
+
+.venv/.installed-docs: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[docs]'
+	touch $@ .venv/.installed
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
