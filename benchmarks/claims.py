@@ -9,6 +9,7 @@ import contextlib
 import io
 import multiprocessing
 import re
+import resource
 import signal
 import sys
 import traceback
@@ -19,6 +20,7 @@ from types import FrameType
 from typing import Any
 
 import numpy as np
+import psutil
 
 from autograder.checkkit.authoring.display import show
 from autograder.checkkit.trusted.local import call_locally
@@ -29,6 +31,7 @@ from autograder.grading.grader import Grader
 from autograder.policy.results import QuestionOutcome
 
 _FILE = "student.py"
+_MEMORY = 400 << 20  # that the code under audit may add
 _FLOAT_ERRORS = {"too large": "over", "divided by 0": "divide", "invalid value": "invalid"}
 
 
@@ -53,7 +56,9 @@ def claims(grader: Grader, question: str, source: str, outcome: QuestionOutcome)
     if fault := outcome.diagnosis.fault:
         yield Claim("The diagnosis finishes", fault, False)
     for one in failed:
-        if "...  #" not in (script := one.script or one.call) and not one.timed_out:
+        if "...  #" not in (script := one.script or one.call) and not (
+            one.timed_out or "of memory" in one.message
+        ):
             yield Claim(
                 "The call shown", script, _apart(partial(module.repeats, script, checks[one.check], one))
             )
@@ -74,6 +79,8 @@ def _apart(test: Callable[[], bool | None]) -> bool | None:
     reader, writer = context.Pipe(duplex=False)
 
     def run() -> None:
+        room = psutil.Process().memory_info().vms + _MEMORY
+        resource.setrlimit(resource.RLIMIT_AS, (room, room))
         with contextlib.redirect_stdout(io.StringIO()), np.errstate(all="ignore"):
             writer.send(test())
 
