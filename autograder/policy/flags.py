@@ -84,8 +84,10 @@ def _about_absence(inputs: GradeInputs) -> Iterator[Flag]:
     actions: tuple[Action, ...] = ("excuse", "override", "dismiss")
     due, collected = inputs.lateness.due, inputs.common.collected_at
     is_open = bool(due and collected and collected <= due)
+    # A download may be graded long after it was made, so only the site can tell that an extension ran out.
+    has_run_out = inputs.common.source == "site" and due and not is_open
     if (
-        inputs.lateness.extension
+        (inputs.lateness.extension and not has_run_out)
         or "lateness" in inputs.student.doubts
         or (is_open and due != inputs.assignment.due)
     ):

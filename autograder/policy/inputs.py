@@ -68,6 +68,7 @@ class ClassInputs:
     version: str | None = None  # of the checks whose results count; None for any
     decisions: Latest = field(default_factory=dict)
     collected_at: datetime | None = None  # all that was handed in by then is known; None if all is
+    source: str = ""  # the kind of the last download, or "site" if there has been none
     lms_due: datetime | None = None  # the class's due date in the LMS
     faults: list[str] = field(default_factory=list)  # what every grade depends on, and cannot be read
 

@@ -48,6 +48,7 @@ class Gradebook:
         self._log = DecisionLog(models.Decision.objects.filter(assignment=self.row.pk))
         self._submitters: dict[str, Submitter] = {}
         self._by_person: dict[int, str] = {}
+        self._sharers: dict[str, list[str]] = {}  # by the id of the submission
         self._common = ClassInputs(self.assignment)
         self._inputs: dict[str, GradeInputs] = {}
         self._grades: dict[str, tuple[GradeInputs, SlipDays | None, object, Grade]] = {}
@@ -105,6 +106,7 @@ class Gradebook:
             version=version_of(self.course_inputs),
             decisions=dict(self._log.latest(0)),
             collected_at=self.collected_at,
+            source=self.row.source,
             lms_due=self.row.lms_due,
             faults=faults + self._log.faults(0),
         )
@@ -164,6 +166,10 @@ class Gradebook:
             if decision and isinstance(decision.value, MatchSubmission):
                 _give_submission(listed, student.id, decision.value.submission)
         self._submitters, self._inputs = dict(sorted(listed.items())), {}
+        self._sharers = {}
+        for id, row in self._submitters.items():
+            if row.shares:
+                self._sharers.setdefault(row.shares, []).append(id)
         same = self.term.people.canonical
         self._by_person = {same(s.person): id for id, s in self._submitters.items() if s.person}
 
@@ -201,8 +207,15 @@ class Gradebook:
         with self._current():
             return self._inputs_of(student)
 
+    def partners(self, student: str) -> list[GradeInputs]:
+        """Returns the same for each other student who has this one's submission."""
+        with self._current():
+            owner = self._inputs_of(student).submitter.id
+            others = (self._inputs_of(id) for id in (owner, *self._sharers.get(owner, ())) if id != student)
+            return [inputs for inputs in others if not inputs.student.is_group]
+
     def all_inputs(self) -> dict[str, GradeInputs]:
-        """Returns the same for everybody."""
+        """Returns everybody's inputs."""
         with self._current():
             return {student: self._inputs_of(student) for student in self._submitters}
 

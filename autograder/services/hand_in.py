@@ -16,7 +16,7 @@ from ..submissions.files import names
 from ..submissions.written import Answer, split_answers
 from ..text import count_of, digest
 from .attempt_files import AttemptFiles, answer_rows
-from .class_list import update_class
+from .class_list import SITE, update_class
 from .gradebook import Gradebook
 
 log = logging.getLogger(__name__)
@@ -86,7 +86,8 @@ def take_in(
     term = book.term
     with term.transaction():
         if download:
-            if absent := sum(s.submitted and id not in arrivals for id, s in book.submitters.items()):
+            others = (book.attempts_of(row) for id, row in book.submitters.items() if id not in arrivals)
+            if absent := sum(bool(_from_downloads(attempts)) for attempts in others):
                 log.warning(
                     "Not in this download: %s. They keep their rows.", count_of(absent, "earlier student")
                 )
@@ -97,6 +98,10 @@ def take_in(
             _keep_attempts(book, download, arrivals)
         if roster:
             take_times(book, roster)
+
+
+def _from_downloads(attempts: list[Attempt]) -> list[Attempt]:
+    return [attempt for attempt in attempts if attempt.source != SITE]
 
 
 def _assignment(book: Gradebook) -> QuerySet[models.Assignment]:
@@ -199,7 +204,7 @@ def take_times(book: Gradebook, roster: Roster) -> None:
     """Gives each latest attempt the time in Moodle's worksheet, unless that is an earlier attempt's."""
     timed = []
     for inputs in book.all_inputs().values():
-        time, attempts = inputs.student.lms_time, inputs.attempts
+        time, attempts = inputs.student.lms_time, _from_downloads(inputs.attempts)
         if time and attempts and not inputs.student.shares and not attempts[-1].submitted_at:
             others = [attempt.submitted_at for attempt in attempts if attempt.submitted_at]
             timed += (

@@ -15,7 +15,7 @@ from pathlib import Path
 from ...db import models, rows
 from ...errors import CourseError
 from ...files import write_atomic
-from ...policy.decisions import CLASS, ChooseAttempt, Decision, Dismiss
+from ...policy.decisions import CLASS, Accommodation, ChooseAttempt, Decision, Dismiss
 from ...policy.inputs import GradeInputs
 from ...submissions.files import names
 from ...text import count_of, digest, some
@@ -269,18 +269,34 @@ def _take_standing(term: Term) -> None:
             return entries
 
         before, now = said_in(last_import(None, STANDING)), _together(paths, read)
-        proposals = [
-            _proposal(file, entry, True)
-            for file, entry in _removed(before, now, paths)
-            if _is_from(people.own_decisions(by_id.get(entry.student, 0)).get(entry.key[1:]), file)
-        ]
+        proposals, news = [], []
+        for file, entry in [*_removed(before, now, paths), *_news(before, now)]:
+            person, is_gone = by_id.get(entry.student, 0), entry.key not in now
+            if isinstance(entry.value, Accommodation) and person:
+                value = _with_changed_cells(
+                    people.accommodation(person), before.get(entry.key), now.get(entry.key)
+                )
+                if not is_gone or value != Accommodation():
+                    news.append(_proposal(file, replace(entry, value=value)))
+                elif value != people.accommodation(person):
+                    proposals.append(_proposal(file, entry, True))
+            elif not is_gone:
+                news.append(_proposal(file, entry))
+            elif _is_from(people.own_decisions(person).get(entry.key[1:]), file):
+                proposals.append(_proposal(file, entry, True))
         decide_for_people(term, proposals)
-        decide_for_people(term, [_proposal(file, entry) for file, entry in _news(before, now)])
+        decide_for_people(term, news)
         if now != before or not strangers:  # a stranger is named again by each command
             remember(None, STANDING, "", "" if strangers else seen, now)
     _tell_of_withdrawals(proposals)
     if strangers:
         log.warning("In %s but in no assignment, so left out: %s.", paths[0], some(strangers))
+
+
+def _with_changed_cells(standing: Accommodation, *rows: tuple[str, SheetEntry] | None) -> Accommodation:
+    """Applies what differs between a row's two readings. The rest, such as a drop in the app, stands."""
+    before, now = (asdict(row[1].value if row else Accommodation()) for row in rows)
+    return replace(standing, **{name: value for name, value in now.items() if value != before[name]})
 
 
 def _take_scores(term: Term, name: str) -> None:

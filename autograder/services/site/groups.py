@@ -51,6 +51,8 @@ def join_group(book: Gradebook, person: int, typed: str) -> None:
             raise CourseError("No group in this assignment has that code.")
         if len(members) >= book.assignment.config.group_size:
             raise CourseError("That group is full.")
+        for member in members:  # an extension is no way into a group whose time is up
+            _changeable(book, member.enrolment_id or person)
         with book.term.writing(book, back_up=False) as revision:
             values = {"group_code": code, "on_site": True, "revision": revision}
             _rows(book).filter(pk=progress.student.pk).update(

@@ -27,7 +27,14 @@ def cost(lateness: Lateness) -> str:
 
 def late_warning(progress: Progress) -> str:
     """Says what a hand-in would cost now."""
-    if progress.closed or not (now := cost(progress.lateness_now)):
+    if progress.closed:
+        return ""
+    partner = "A partner's due date is earlier than yours, and a hand-in now counts as late for them."
+    return " ".join(filter(None, [_own_warning(progress), partner * progress.is_later_for_partner]))
+
+
+def _own_warning(progress: Progress) -> str:
+    if not (now := cost(progress.lateness_now)):
         return ""
     if not progress.counted or not costs_more(progress):
         return f"A hand-in now is {now}."
@@ -36,9 +43,10 @@ def late_warning(progress: Progress) -> str:
 
 
 def costs_more(progress: Progress) -> bool:
-    """Says whether a hand-in now would replace an attempt that costs less."""
+    """Says whether a hand-in now would replace an attempt that costs them, or a partner, less."""
     now, before = progress.lateness_now, progress.lateness
-    return bool(progress.counted) and (now.percent > before.percent or now.slip_days > before.slip_days)
+    is_dearer = now.percent > before.percent or now.slip_days > before.slip_days
+    return bool(progress.counted) and (is_dearer or progress.is_later_for_partner)
 
 
 def grade_notes(progress: Progress) -> list[str]:
