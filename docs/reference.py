@@ -161,7 +161,7 @@ def _member(member: Any) -> Iterator[str]:
         if isinstance(node, ast.arg):
             node.annotation = None
     yield f"### {member.__name__}"
-    yield f"```python\n{member.__name__}({ast.unparse(arguments).removeprefix('self, ')})\n```"
+    yield f"```text\n{member.__name__}({ast.unparse(arguments).removeprefix('self, ')})\n```"
     prose, *sections = re.split(r"\n\n(Args|Raises|Example):\n", inspect.cleandoc(member.__doc__))
     yield prose
     for title, text in zip(sections[::2], map(textwrap.dedent, sections[1::2])):
