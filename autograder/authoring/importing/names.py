@@ -56,7 +56,9 @@ def resolve_names(source: Source) -> ResolvedNames:
             used = {node.id for node in module_level(statement) if isinstance(node, ast.Name)}
             taken = [name for name in used if origins[False].get(name, _Origin()).is_tests]
             for table in origins.values():  # a cell may change in place what a public test has set
-                table |= dict.fromkeys(taken, _Origin(is_students=True)) | _origins_in_cell(statement, cell)
+                table |= dict.fromkeys(taken, _Origin(is_students=True)) | _origins_in_cell(
+                    statement, cell, table
+                )
             stars += [statement.module] if _is_star(statement) else []  # type: ignore[attr-defined]
             read |= _read_by_functions(statement)
         for test in [test for question in cell.tested for test in source.tests if test.question == question]:
@@ -101,7 +103,7 @@ def _repeatable(statement: ast.stmt) -> dict[str, _Origin]:
     return {}
 
 
-def _origins_in_cell(statement: ast.stmt, cell: SourceCell) -> dict[str, _Origin]:
+def _origins_in_cell(statement: ast.stmt, cell: SourceCell, above: dict[str, _Origin]) -> dict[str, _Origin]:
     """Imports, given functions and a locked cell's numbers are the instructor's, and cannot be replaced."""
     is_given = ast.dump(statement) in map(ast.dump, statements_of(cell.student))
     if not isinstance(statement, DEFINITIONS) and (imported := _repeatable(statement)):
@@ -111,6 +113,10 @@ def _origins_in_cell(statement: ast.stmt, cell: SourceCell) -> dict[str, _Origin
             is_fixed = not any(isinstance(node, ast.Global) for node in ast.walk(statement))
         case ast.Assign([ast.Name()], ast.Constant(float())):  # such as a tolerance
             is_fixed = cell.role == "locked"
+        case ast.Assign([ast.Name()], ast.Attribute() | ast.Name() as value):  # such as `close = np.allclose`
+            is_fixed = bool(above.get(ast.unparse(value).partition(".")[0], _Origin()).statement)
+        case ast.Assign([ast.Name()], ast.Call(function)):
+            is_fixed = ast.unparse(function).endswith("TestCase")
         case _:
             is_fixed = False
     if is_fixed and is_given and cell.role in ("given", "locked"):

@@ -46,7 +46,7 @@ class Kernel(Submission):
         sys.path.insert(0, self._folder)
         shell = Shell(self.namespace)
         self.namespace.update(__name__="__main__")
-        self.namespace["__builtins__"].update(get_ipython=lambda: shell, display=do_nothing)
+        self.namespace["__builtins__"].update(get_ipython=lambda: shell, display=do_nothing, grader=Inert())
         self.namespace["__builtins__"].update(exit=do_nothing, quit=do_nothing, help=do_nothing)
         if torch := sys.modules.get("torch"):
             torch.manual_seed(0)

@@ -148,11 +148,23 @@ def _replace_executor(futures: Any) -> None:
     futures.ProcessPoolExecutor = ProcessPoolExecutor
 
 
+def _load_batches_here(loaders: Any) -> None:
+    start = loaders.DataLoader.__init__
+    ignored = ("num_workers", "persistent_workers", "prefetch_factor", "timeout", "multiprocessing_context")
+
+    def start_without_workers(self: Any, *args: Any, **options: Any) -> None:
+        start(self, *args, **{name: value for name, value in options.items() if name not in ignored})
+
+    loaders.DataLoader.__init__ = start_without_workers
+
+
 def keep_to_one_process() -> None:
-    """Makes `multiprocessing` and `concurrent.futures` work within this process."""
+    """Makes `multiprocessing`, `concurrent.futures`, joblib and PyTorch's loaders use one process."""
     vars(os)["cpu_count"] = lambda: _CORES
     if sys.platform == "linux":  # where stacks count towards the limit on memory
         threading.stack_size(_STACK_BYTES)
     when_imported("multiprocessing", _replace_processes)
     when_imported("multiprocessing.pool", _replace_pools)
     when_imported("concurrent.futures", _replace_executor)
+    when_imported("joblib", lambda joblib: joblib.parallel_config(backend="sequential"))
+    when_imported("torch.utils.data.dataloader", _load_batches_here)

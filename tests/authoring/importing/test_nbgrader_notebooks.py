@@ -5,6 +5,8 @@ import pytest
 
 from autograder.similarity.profiles import GivenWork
 
+pytestmark = pytest.mark.exhaustive
+
 SORT, KEEP = "rows = sorted(rows)", "rows = [row for row in rows if row <= limit]"
 
 

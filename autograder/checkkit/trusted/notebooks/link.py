@@ -60,6 +60,7 @@ class Link:
         self.ending: Exception | None = None
         self.functions: list[str] = []
         self.calls = 0
+        self._objects: dict[int, StudentObject] = {}
         self._classes: dict[int, Callable[[], type]] = {}
         self.on_move: Callable[[Any, Any], None] = lambda old, new: None
         self._generators: SharedGenerators | None = None
@@ -169,7 +170,8 @@ class Link:
                 if self._learning and not is_callable:
                     self.permits(OBJECTS)
                 reference = ObjectReference(self, index, self._class(kind, lineage))
-                return (StudentFunction if is_callable else StudentObject)(reference)
+                made = (StudentFunction if is_callable else StudentObject)(reference)
+                return self._objects.setdefault(index, made)
             case ["tensor", *parts] if "torch" in self.modules:
                 return self.tensors.build(*parts)
         raise ValueError("bad handle")

@@ -66,7 +66,9 @@ class StudentObject:
 
     def __iter__(self) -> Any:
         link = reference_of(self).link
-        return iter(link.apply(iter, self).__next__, NotImplemented)
+        items = link.apply(iter, self)
+        while (item := link.apply(next, items, NotImplemented)) is not NotImplemented:
+            yield item
 
     def __contains__(self, item: Any) -> bool:
         if not _is_like_data(self) and reference_of(self).link.permits("contains"):
