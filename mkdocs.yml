@@ -22,7 +22,7 @@ nav:
       - verification.md
       - quizzes.md
       - term.md
-  - For TAs:
+  - For teaching assistants:
       - Grading an assignment: tas.md
       - marking.md
       - gradebook.md

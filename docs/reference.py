@@ -79,6 +79,8 @@ def _command(context: click.Context) -> Iterator[str]:
 def _option(option: click.Parameter, context: click.Context) -> list[str] | None:
     if not isinstance(option, click.Option) or not (record := option.get_help_record(context)):
         return None
+    if not option.help:
+        raise ValueError(f"Give {option.opts[0]} of `{context.command_path}` a help text.")
     meaning = re.sub(r"\[[\d<=]*x[<>=\d]+\]", "", record[1])  # click's notation for a range
     return [f"`{record[0].replace('|', ', ')}`", meaning.replace("<", "&lt;")]
 

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("ids", nargs=-1)
 @click.option("--out", type=FOLDER, default="handouts", show_default=True, help="Where to build.")
-@click.option("--check", is_flag=True, help="Build nothing. Fail if a stub, task table or figure is stale.")
+@click.option(
+    "--check", is_flag=True, help="Build nothing. Fail if starter code, a task table or a figure is stale."
+)
 @click.option("--solutions", is_flag=True, help="Build the edition for after the deadline.")
 @course_option
 def handout(ids: tuple[str, ...], out: Path, check: bool, solutions: bool, root: Path | None) -> None:

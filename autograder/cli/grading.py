@@ -85,7 +85,9 @@ def grade(
 @click.argument("folder", metavar="DIR", type=GRADED)
 @click.argument("sheet", type=FILE)
 @click.option(
-    "--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: DIR/<lms>-import.csv]"
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write. [default: DIR/<lms>-import.csv]",
 )
 @click.option("--column", help="The column to fill, when the sheet has several that could be meant.")
 @overwrite_option
@@ -116,7 +118,11 @@ def export(
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=GRADED)
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: DIR/feedback.zip]")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write. [default: DIR/feedback.zip]",
+)
 @click.option(
     "--lms", type=click.Choice(["canvas", "moodle"], False), help="Name the pages for its bulk upload."
 )

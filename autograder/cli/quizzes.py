@@ -10,9 +10,19 @@ from .options import course_option, next_step, open_course
 @click.command()
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @click.option(
-    "--copies", type=click.IntRange(1, 1000), default=1, metavar="N", help="Each has its own numbers."
+    "--copies",
+    type=click.IntRange(1, 1000),
+    default=1,
+    metavar="N",
+    help="How many copies to print, each with its own numbers.",
 )
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True, metavar="DIR")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    metavar="DIR",
+    help="Where to write.",
+)
 @click.option("--seed", default="", metavar="TEXT", help="Any text gives other numbers.")
 @course_option
 def quiz(ids: tuple[str, ...], copies: int, out: Path, seed: str, root: Path | None) -> None:

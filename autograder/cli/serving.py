@@ -17,7 +17,11 @@ _JOBS = min(max(_CORES, 2), 8)
 
 @click.command()
 @click.argument("folder", metavar="TERM", type=FOLDER)
-@click.option("--port", type=click.IntRange(0, 65535), help="[default: 8642, or any that is free]")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    help="The port to listen on. [default: 8642, or any that is free]",
+)
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--url", default="", help="The address of the TLS proxy. [default: `site` in grading.yml]")
 @click.option(
@@ -54,7 +58,13 @@ def serve(
 @click.command()
 @click.argument("folder", metavar="TERM", type=FOLDER)
 @click.option("--roster", type=FILE, required=True, help="A class list, with a column of ids or addresses.")
-@click.option("--role", type=click.Choice(["student", "marker", "ta", "instructor"]), default="student")
+@click.option(
+    "--role",
+    type=click.Choice(["student", "marker", "ta", "instructor"]),
+    default="student",
+    show_default=True,
+    help="Their role.",
+)
 @click.option(
     "--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The sheet of links."
 )
