@@ -19,7 +19,7 @@ from ...checkkit.protocol.calls import Call
 from ...checkkit.trusted.observer import Observer, data_size, single
 from ...checkkit.trusted.runner import Check
 from ...checkkit.trusted.shrinking import shrink
-from ...course.stubs import make_stub
+from ...course.stubs import make_stub, valid_statements
 from ...grading.check_runner import CheckRunner
 
 _MOST_NUMBERS = 30
@@ -103,7 +103,7 @@ def _holds_generator(call: Call) -> bool:
 def _shrunk(calls: list[Call], runner: CheckRunner, reference: Observer) -> list[list[Call]]:
     """Cuts down and rounds the public checks' calls, for as long as the reference still answers them."""
     name = calls[0].function
-    stub = ast.parse(make_stub(runner.assignment)).body
+    stub = valid_statements(make_stub(runner.assignment))
     texts = [ast.get_docstring(n) or "" for n in stub if isinstance(n, ast.FunctionDef) and n.name == name]
 
     def is_valid(call: Call) -> bool:
@@ -131,7 +131,7 @@ def _calls_in_docstrings(runner: CheckRunner) -> list[list[Call]]:
         return function
 
     names = {name: noting(name) for name in runner.assignment.functions if "." not in name}
-    for node in ast.parse(make_stub(runner.assignment)).body:
+    for node in valid_statements(make_stub(runner.assignment)):
         if isinstance(node, ast.FunctionDef):
             scope: dict[str, Any] = {"np": np, **names}
             with contextlib.suppress(Exception), contextlib.redirect_stdout(io.StringIO()):
