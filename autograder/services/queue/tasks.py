@@ -23,6 +23,7 @@ QUICK, BACKGROUND = "quick", "background"
 SILENCE = timedelta(seconds=15)  # after which a worker is taken for dead
 _RETRY = timedelta(minutes=5)
 _KEPT = timedelta(hours=1)
+_TRIES = 3
 _LOOK_AHEAD = 40
 Key = tuple[object, ...]
 
@@ -67,6 +68,17 @@ def claim(term: Term, queue: str, worker: str) -> Task[..., Any] | None:
                 task.claim(worker)
                 return task
     return None
+
+
+def finish(term: Term, task: Task[..., Any], error: Exception | None) -> None:
+    """Notes how a task ended. One that raised goes straight back, unless it has had several tries."""
+    with term.database.transaction():
+        if error is None:
+            task.set_successful(None)
+        elif len(task.worker_ids) < _TRIES:
+            _put_back([task])
+        else:
+            task.set_failed(error)
 
 
 def report_alive(term: Term, worker: str, graders: int, confinement: str) -> None:

@@ -148,18 +148,11 @@ class Worker:
             error = raised
             if not self._stop.is_set():
                 log.warning("%s of %s failed, and will be tried again: %s", task.task_name, slot.last, error)
-        while not self._stop.is_set() and not _carrying_on(lambda: self._finish(task, error)):
+        while not self._stop.is_set() and not _carrying_on(lambda: tasks.finish(self._term, task, error)):
             self._stop.wait(_BEAT)
         connections.close_all()
         slot.is_busy = False
         self._wake.set()
-
-    def _finish(self, task: Task[..., Any], error: Exception | None) -> None:
-        with self._term.database.transaction():
-            if error:
-                task.set_failed(error)
-            else:
-                task.set_successful(None)
 
 
 def _carrying_on(step: Callable[[], None]) -> bool:

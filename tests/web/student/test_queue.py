@@ -63,3 +63,13 @@ def test_practice_is_judged_once_after_release(campus, edit):
     campus.sweep(), campus.work(), campus.sweep(), campus.work()
     assert campus.runs == ["public", "all", "search"]
     assert "Practice: right" in campus.get("ada", "/course/hw1/").text
+
+
+def test_a_task_that_fails_is_tried_again_at_once_and_then_shown_to_staff(campus):
+    campus.enrol("ta", role="ta"), campus.hand_in("ada", 70)
+    for _ in range(3):
+        tasks.finish(campus.term, tasks.claim(campus.term, tasks.QUICK, "test"), OSError("The disk is full"))
+    campus.sweep(), campus.work()
+    assert not campus.runs and "The disk is full" in campus.get("ta", "/queue").text
+    campus.post("ta", "/queue/retry"), campus.work()
+    assert campus.scores()["ada"] == 70
