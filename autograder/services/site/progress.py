@@ -29,6 +29,7 @@ class Progress:
     counted: Attempt | None
     lateness: Lateness  # of the attempt that counts, with its cost
     lateness_now: Lateness  # of one that came now
+    last_due: datetime | None  # the latest of their own due date and their partners'
     is_later_for_partner: bool  # one that came now would be later for a partner than it is for them
     closed: str  # why they cannot hand in, if they cannot
     is_excused: bool
@@ -74,7 +75,8 @@ def _progress(book: Gradebook, person: int, slip_days: int | None, now: datetime
     partners = book.partners(key) if key else []
     attempt = Attempt(len(inputs.attempts) + 1, now, SITE, submitted_at=now)
     coming, due = inputs.lateness_of(attempt), inputs.lateness.due
-    is_released, is_shut = _release(book, [inputs, *partners], now)
+    last_due = _last_due([inputs, *partners])
+    is_released, is_shut = _release(book, last_due, now)
     grade = book.grade(key) if key and is_released else None
     closed = ""
     if book.term.is_past:
@@ -98,6 +100,7 @@ def _progress(book: Gradebook, person: int, slip_days: int | None, now: datetime
         counted=counted,
         lateness=lateness,
         lateness_now=charged(assignment, coming, slip_days),
+        last_due=last_due,
         is_later_for_partner=any(
             other.lateness_of(attempt).days > max(coming.days, other.lateness.days) for other in partners
         ),
@@ -107,10 +110,13 @@ def _progress(book: Gradebook, person: int, slip_days: int | None, now: datetime
     )
 
 
-def _release(book: Gradebook, group: list[GradeInputs], now: datetime) -> tuple[bool, bool]:
-    """Says whether results are out for those who share a submission, and whether that ends their hand-ins."""
+def _last_due(group: list[GradeInputs]) -> datetime | None:
+    return max(filter(None, (member.lateness.due for member in group)), default=None)
+
+
+def _release(book: Gradebook, due: datetime | None, now: datetime) -> tuple[bool, bool]:
+    """Says whether results are out for work with this due date, and whether that ends its hand-ins."""
     assignment = book.assignment
-    due = max(filter(None, (member.lateness.due for member in group)), default=None)
     is_over = bool(due and has_passed(assignment, due, now))
     # Someone who is still working under an extension must not see the hidden checks, nor may a partner.
     is_extended = bool(due and not is_over and (not assignment.due or due > assignment.due))
@@ -121,7 +127,7 @@ def _release(book: Gradebook, group: list[GradeInputs], now: datetime) -> tuple[
 def may_be_posted(book: Gradebook, student: str) -> bool:
     """Says whether a grade is released to its student, and is no zero for work that they may yet hand in."""
     inputs = book.inputs(student)
-    is_released, is_shut = _release(book, [inputs, *book.partners(student)], timezone.now())
+    is_released, is_shut = _release(book, _last_due([inputs, *book.partners(student)]), timezone.now())
     return is_released and (is_shut or inputs.has_work or inputs.is_settled)
 
 

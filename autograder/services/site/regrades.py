@@ -20,7 +20,7 @@ _STAFF = ("marker", "ta", "instructor")
 def window_end(book: Gradebook, progress: Progress, question: str) -> datetime | None:
     """Returns until when a student may ask about a question, or None if they may not now.
 
-    The window starts at release, or later if their own due date or the question's mark came later.
+    The window starts at release, or later if their group's due date or the question's mark came later.
     """
     grade, days = progress.grade, book.assignment.course.config.regrade_days
     part = grade.breakdown.get(question) if grade and grade.submission and not grade.excused else None
@@ -29,7 +29,7 @@ def window_end(book: Gradebook, progress: Progress, question: str) -> datetime |
     release, now = book.latest(CLASS, Release), timezone.now()
     is_decided = release and isinstance(release.value, Release) and release.value.released
     released_at = release.at if release and is_decided else book.row.released_at or now
-    starts = [released_at, progress.due, part.decision.at if part.decision else None]
+    starts = [released_at, progress.last_due, part.decision.at if part.decision else None]
     end = max(filter(None, starts)) + timedelta(days=days)
     return end if now < end else None
 

@@ -14,7 +14,7 @@ def start_group(campus, id):
 
 
 def test_a_partners_extension_keeps_the_hidden_checks_from_the_whole_group(open_campus):
-    campus = open_campus(hw1="group_size: 2")
+    campus = open_campus("regrade_days: 1", hw1="group_size: 2")
     campus.post("ben", "/course/hw1/group", action="join", code=start_group(campus, "ada"))
     decide(book := campus.term.book("hw1"), "ben", Extension(days=3))
     campus.hand_in("ada", 50), campus.hand_in("cy", 50), campus.work()
@@ -24,7 +24,8 @@ def test_a_partners_extension_keeps_the_hidden_checks_from_the_whole_group(open_
     assert not may_be_posted(book, "ada")
     assert "counts as late for them" in campus.get("ben", "/course/hw1/").text
     campus.hand_in("ben", 60, days_late=0), campus.work(), campus.at(73)
-    assert "HIDDEN" in campus.get("ada", "/course/hw1/").text and may_be_posted(book, "ada")
+    page = campus.get("ada", "/course/hw1/").text
+    assert "HIDDEN" in page and "Ask for a regrade" in page and may_be_posted(book, "ada")
     assert campus.scores() == {"ada": 48, "ben": 60, "cy": 50}
 
 
