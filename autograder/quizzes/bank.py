@@ -64,6 +64,11 @@ class Bank:
             for variant in (known[mistake] for mistake in problem.mistakes.keys() - self._mistakes.keys()):
                 self._mistakes[variant.name] = load(variant.source, assignment.mistakes_path), variant.hint
 
+    def taught(self) -> dict[str, Problem]:
+        """Returns the problems but for those on dropped questions."""
+        questions = self.assignment.config.questions
+        return {name: own for name, own in self.problems.items() if not questions[own.question].dropped}
+
     def _expect(self, problem: str, kind: str, names: Iterable[str], known: Iterable[str]) -> None:
         for name in names:
             if name not in known:

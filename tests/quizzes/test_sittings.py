@@ -10,6 +10,7 @@ from autograder.db import models
 from autograder.quizzes.items import Item, Prompt
 from autograder.quizzes.scoring import mark_paper, question_statistics
 from autograder.services.queue.slot import Slot
+from autograder.services.quizzes.printing import write_quiz
 from autograder.services.quizzes.scores import has_unreleased_scores
 from autograder.services.site.credentials import new_token
 from tests.campus import JSON, PAGE, Campus
@@ -258,3 +259,13 @@ def test_difficulty_and_discrimination():
     first, last = question_statistics(papers, 0), question_statistics(papers, 2)
     assert (first.mean, first.discrimination) == pytest.approx((0.6, 6**-0.5))
     assert last.discrimination == pytest.approx(-2 / 3)
+
+
+def test_nobody_is_asked_about_a_question_that_the_course_skips(open_room, school, edit, tmp_path):
+    room = open_room(top="term: {sittings: {quiz: {title: A quiz, topics: [hw1], questions: 2}}}")
+    edit(school.root / "grading.yml", "functions: [variance]", "functions: [variance], dropped: true")
+    room.open()
+    assert models.Sitting.objects.get().problems == ["hw1/mean", "hw1/mean"]
+    page = room.get("ada", "/course/quizzes/list").text
+    assert "A mean" in page and "A variance" not in page
+    assert write_quiz([room.term.course.assignment("hw1")], 1, tmp_path / "quiz") == 1

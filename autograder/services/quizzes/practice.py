@@ -37,7 +37,7 @@ class Standing:
 def standings(term: Term, person: int, assignment: Assignment) -> list[Standing]:
     """Lists an assignment's problems. One that has not opened, or whose problems have a fault, has none."""
     try:
-        problems = bank_of(assignment).problems if is_open(assignment) else {}
+        problems = bank_of(assignment).taught() if is_open(assignment) else {}
     except CourseError as error:
         log.warning("%s has no practice. %s", assignment.id, error)
         return []

@@ -18,14 +18,17 @@ def write_quiz(assignments: Sequence[Assignment], copies: int, out: Path, seed: 
     A copy's numbers depend only on the seeds, its number and the problem, so a lost key can be made again.
     """
     banks = [Bank(assignment) for assignment in assignments]
-    for assignment in (bank.assignment for bank in banks if not bank.problems):
-        raise CourseError(f"{assignment.id} has no hand problems. Write them in {assignment.problems_path}.")
+    for assignment in (bank.assignment for bank in banks if not bank.taught()):
+        raise CourseError(
+            f"{assignment.id} has no hand problems, or only on dropped questions. "
+            f"Write them in {assignment.problems_path}."
+        )
     course = assignments[0].course
     drawn = [
         [
             bank.draw(name, generator(course.seed, "paper", seed, copy, bank.assignment.id, name))
             for bank in banks
-            for name in bank.problems
+            for name in bank.taught()
         ]
         for copy in range(copies)
     ]

@@ -100,8 +100,12 @@ def _choose_problems(course: Course, config: SittingConfig) -> list[str]:
     topics = []
     for topic in dict.fromkeys(config.topics):
         id, _, name = topic.partition("/")
-        if not (names := list(bank_of(assignment := course.assignment(id)).problems)):
-            raise CourseError(f"{id} has no hand problems. Write them in {assignment.problems_path}.")
+        bank = bank_of(assignment := course.assignment(id))
+        if not (names := list(bank.problems if name else bank.taught())):
+            raise CourseError(
+                f"{id} has no hand problems, or only on dropped questions. "
+                f"Write them in {assignment.problems_path}."
+            )
         if name and name not in names:
             raise CourseError(f"{id} has no problem '{name}'. {suggest(name, names)}")
         topics.append([f"{id}/{own}" for own in ([name] if name else random.sample(names, len(names)))])
