@@ -1,7 +1,7 @@
 import pytest
 
 PROBLEMS = """\
-from autograder.quizzes import Question, integers, problem
+from autograder.quizzes import Question, integers, problem, require
 
 
 @problem("mean", "A mean", ["sum_for_mean"])
@@ -13,6 +13,7 @@ def mean(rng):
 @problem("spread", "A variance", ["deviation"], credit={"n_minus_1": 0.5})
 def variance(rng):
     x = integers(rng, 1, 30, 2, 1)
+    require(x.std() > 1)  # or two mistakes may give one answer
     return Question("The variance of $@x$?", "WORKED: $@answer$.", lambda ref: ref.variance(x), locals())
 """
 
