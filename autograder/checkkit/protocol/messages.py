@@ -10,6 +10,8 @@ A message is a label and a payload. The label's first word is its kind.
 | trusted | `begin QUESTION`      | Nothing. A new check starts, and every handle lapses            |
 | trusted | `MODE TARGET`         | Arguments. The modes are listed on `Call`                       |
 | trusted | `inspect INSTRUMENT`  | Arguments for a method of `Instruments`, after grading          |
+| trusted | `cell`                | A notebook's cell to run, and any seed                          |
+| trusted | `apply SECONDS`       | A notebook's function and its arguments, from one of its tests  |
 | student | `printed`             | What the call has printed                                       |
 | student | `deprecated`          | A warning about one of the student's lines                      |
 | student | `library start`, `end` | Nothing. matplotlib is being imported, off the code's own clock |
