@@ -4,7 +4,7 @@ BIN := .venv/bin
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 STORAGE_TESTS := $(addprefix tests/,cli db lms release_1 release_2 services web)
 
-.PHONY: compiled demo docs reference test test-browser test-orders test-postgresql test-all test-libraries test-lti test-wine lint verify benchmark
+.PHONY: compiled demo docs reference test test-browser test-orders test-postgresql test-rehearsal test-all test-libraries test-lti test-wine lint verify benchmark
 
 demo: .venv/.installed
 	$(BIN)/mlcourse demo --out demo
@@ -21,9 +21,12 @@ test-orders: compiled
 test-postgresql: compiled
 	$(PYTEST) --postgresql -m "postgresql or not (exhaustive or browser or platforms)" $(STORAGE_TESTS) $(ARGS)
 
+test-rehearsal: compiled
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest tests/rehearsal $(ARGS)
+
 test-all: compiled
 	$(PYTEST) -m "not (postgresql or platforms)" $(ARGS)
-	$(MAKE) test-postgresql
+	$(MAKE) test-postgresql test-rehearsal
 
 # PyTorch gets an environment of its own. Point pip at a CPU build first, or it fetches several GB.
 test-libraries:
