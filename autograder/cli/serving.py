@@ -45,6 +45,10 @@ def serve(
 
     warnings().at_once = True
     term = open_or_start(folder, given_root(root))
+    if term.is_past:
+        warn(
+            f"The course has been rescheduled, so {folder} takes no more work. A new term needs a new folder."
+        )
     if check:
         if faults := server.deployment_faults(term, url):
             raise CourseError("\n".join([*faults, "Give the https address of a TLS proxy as --url."]))

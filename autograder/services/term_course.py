@@ -38,6 +38,8 @@ def find_course(row: models.Term, folder: Path, staff: Path, given: Path | None)
     if given and given.resolve() == kept.resolve():
         return _with_seed(Course.open(kept), row.seed), False
     live = _live_course(row, folder, given)
+    if live and live.config.offering != row.offering and _is_unused_site(row):
+        row.offering = live.config.offering
     if live and live.config.offering == row.offering:
         _point_at(row, live, folder)
         _follow_seed(row, live)
@@ -51,6 +53,13 @@ def find_course(row: models.Term, folder: Path, staff: Path, given: Path | None)
     elif (last := live.past_config(row.offering)).is_file():
         write_atomic(kept / CONFIG_NAME, last.read_bytes())
     return _with_seed(Course.open(kept), row.seed), live is not None
+
+
+def _is_unused_site(row: models.Term) -> bool:
+    """Says whether a site has been set up, but holds no work or score that new dates could change."""
+    is_set_up = row.site_url or models.Enrolment.objects.filter(user__isnull=False).exists()
+    is_used = models.Attempt.objects.exists() or models.Paper.objects.exists()
+    return bool(is_set_up) and not is_used and not models.Import.objects.filter(kind="scores").exists()
 
 
 def _live_course(row: models.Term, folder: Path, given: Path | None) -> Course | None:

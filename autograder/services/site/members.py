@@ -58,7 +58,14 @@ def enrol(term: Term, people: list[Person], role: str = "student") -> list[model
     if role not in ROLES:
         raise CourseError(f"A role is one of {', '.join(ROLES)}.")
     with _enrolling(term) as known:
-        return list({(row := known.enrol(person, role)).pk: row for person in people}.values())
+        before = models.Enrolment.objects.count()
+        rows = list({(row := known.enrol(person, role)).pk: row for person in people}.values())
+        if term.is_past and role == "student" and models.Enrolment.objects.count() > before:
+            raise CourseError(
+                "The course has been rescheduled, so this term takes no new students. Give the new term "
+                "a new folder."
+            )
+        return rows
 
 
 def with_account(term: Term, person: models.Enrolment) -> models.Enrolment:

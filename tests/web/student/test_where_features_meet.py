@@ -1,8 +1,14 @@
 """The site beside groups, extensions, sheets and downloads."""
 
 import re
+from datetime import date
 
+import pytest
+
+from autograder.authoring.scaffold.dates import reschedule
+from autograder.course import Course
 from autograder.db import models
+from autograder.errors import CourseError
 from autograder.policy.decisions import Extension
 from autograder.services.decide import decide
 from autograder.services.site.members import set_dropped
@@ -76,3 +82,18 @@ def test_moodles_worksheet_times_its_own_attempts_among_the_sites(campus, school
     school.grade(school.write(files), roster=school.file("worksheet.csv", "\n".join(rows)))
     assert campus.scores() == {"1": 50, "2": 80, "cy": 50}
     assert "Not in this download" not in school.warnings
+
+
+def test_a_site_follows_a_reschedule_only_until_it_has_work(campus, school):
+    reschedule(Course.open(school.root), date(2025, 1, 17), new_seed=False)
+    campus.site.follow()
+    assert "Due Fri 17 Jan 2025" in campus.get("ada", "/course/hw1/").text
+    assert campus.hand_in("ada").status_code == 200
+    reschedule(Course.open(school.root), date(2025, 9, 5), new_seed=False)
+    campus.site.follow()
+    page = campus.get("ada", "/course/hw1/").text
+    assert "Due Fri 17 Jan 2025" in page and "This term is over" in page
+    campus.enrol("ada"), campus.enrol("auditor", role="ta")
+    with pytest.raises(CourseError, match="a new folder"):
+        campus.enrol("ada", "newcomer")
+    assert models.Enrolment.objects.count() == 4
