@@ -19,7 +19,7 @@ from .items import Form, Item, Numbers, Prompt, Slip
 from .problems import Problem, Question, Redraw, Text, latex
 
 _TRIES = 1000
-_FEWEST_CHOICES = 4
+_CHOICES = 4
 
 
 def generator(*parts: object) -> np.random.Generator:
@@ -148,15 +148,23 @@ def _slip(prompt: Prompt, answer: Numbers, wrong: Numbers, hint: str, credit: fl
 
 
 def _as_choice(item: Item, rng: np.random.Generator) -> Item:
-    """Offers the right answer and those of the mistakes, in a random order."""
-    answers = [item.answer, *(slip.answer for slip in item.slips)]
-    if len(answers) < _FEWEST_CHOICES:
-        raise ValueError(f"a choice needs {_FEWEST_CHOICES - 1} mistakes or more")
-    texts = [f"${item.prompt.write(answer)}$" for answer in answers]
-    if len(set(texts)) < len(texts):
-        raise Redraw("two of its mistakes give the same answer")
-    places = rng.permutation(len(texts)).tolist()
-    options = tuple(text for _, text in sorted(zip(places, texts)))
-    slips = tuple(replace(slip, answer=(place,)) for slip, place in zip(item.slips, places[1:]))
-    prompt = replace(item.prompt, form="one", size=1, options=options)
-    return replace(item, prompt=prompt, answer=(places[0],), slips=slips)
+    """Offers the right answer among those of the mistakes, in a random order.
+
+    Mistakes tend to err to the same sides every time. So the answer's rank is drawn first, and a side that
+    has too few mistakes is filled with nearby numbers.
+    """
+    if len(item.answer) > 1 or not item.slips:
+        raise ValueError("a choice needs an answer of one number, and a mistake")
+    (right,), write, below = item.answer, item.prompt.write, int(rng.integers(_CHOICES))
+    gap = min(abs(slip.answer[0] - right) for slip in item.slips)
+    step = min(gap, max(abs(right) // _CHOICES, 0.5 if item.prompt.decimals else 1))
+    values = [right]
+    for side, count in ((-1, below), (1, _CHOICES - 1 - below)):
+        known = [slip.answer[0] for slip in item.slips if side * (slip.answer[0] - right) > 0]
+        near = [right + side * step * k for k in range(1, _CHOICES)]
+        values += list({write((value,)): value for value in [*known, *near]}.values())[:count]
+    texts = rng.permutation([write((value,)) for value in values]).tolist()
+    offered = [slip for slip in item.slips if write(slip.answer) in texts]
+    slips = tuple(replace(slip, answer=(texts.index(write(slip.answer)),)) for slip in offered)
+    prompt = replace(item.prompt, form="one", size=1, options=tuple(f"${text}$" for text in texts))
+    return replace(item, prompt=prompt, answer=(texts.index(write(item.answer)),), slips=slips)

@@ -28,7 +28,7 @@ class Question:
         values: What the texts refer to, usually `locals()`.
         decimals: The places that are asked for. With 0, the answer is whole and must be exact.
         options: Choices. The answer is then a position in them, or a list of booleans to choose several.
-        as_choice: Offer the answer among those of the mistakes, of which there must be three or more.
+        as_choice: Offer the answer, which is one number, among those of the mistakes.
         slips: Wrong answers that no known mistake gives, by their hints.
         picture: SVG, as `plane` draws it.
     """
@@ -115,11 +115,12 @@ def latex(value: Any) -> str:
             rows = r" \\ ".join(" & ".join(map(latex, row)) for row in value)
             return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
         return "(" + r",\ ".join(map(latex, value)) + ")"
-    number = float(value)
+    if (number := float(value)) < -1e-4:
+        return f"{{-{latex(-number)}}}"  # in braces, or the sign is spaced as a subtraction
     if abs(number - round(number, 4)) > 1e-9:
         near = Fraction(number).limit_denominator(200)
         if abs(near - number) < 1e-9:
-            return rf"{'-' * (near < 0)}\frac{{{abs(near.numerator)}}}{{{near.denominator}}}"
+            return rf"\frac{{{near.numerator}}}{{{near.denominator}}}"
         number = round(number, 3)
     return f"{round(number, 4) + 0.0:.4f}".rstrip("0").rstrip(".")
 

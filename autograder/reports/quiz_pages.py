@@ -4,6 +4,7 @@ import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib.resources import files
 from typing import Any
 
 from markupsafe import Markup
@@ -28,7 +29,8 @@ def statement(text: str, picture: str = "", code: tuple[tuple[int, str], ...] = 
     row = Markup("<div><span>{}</span><span>{}</span></div>")
     listing = Markup("").join(row.format(number or "", line) for number, line in code)
     html = Markup('<div class="listing">{}</div>').format(listing) if code else Markup("")
-    html += Markup('<div class="words">{}</div>').format(prose(text))
+    words = prose(text).replace(Markup("<th></th>"), Markup("<td></td>"))  # a table's corner heads nothing
+    html += Markup('<div class="words">{}</div>').format(words)
     if picture:
         address = f"data:image/svg+xml;base64,{base64.b64encode(picture.encode()).decode()}"
         html += Markup('<img src="{}" alt="The numbers of this question, drawn on a grid">').format(address)
@@ -41,7 +43,14 @@ def option(text: str) -> Markup:
     return phrase(text)
 
 
+def math_font() -> bytes:
+    """Returns the handouts' font for mathematics. Without one, browsers misplace subscripts."""
+    return files("autograder").joinpath("authoring/templates/handout/latinmodern-math.woff2").read_bytes()
+
+
 def papers_page(title: str, papers: Sequence[Paper], is_key: bool = False) -> str:
     """Returns the papers as one page to print: for students or, with `is_key`, with worked solutions."""
-    page = template("quiz.html")
-    return page.render(title=title, papers=papers, is_key=is_key, statement=statement, option=option)
+    page, font = template("quiz.html"), base64.b64encode(math_font()).decode()
+    return page.render(
+        title=title, papers=papers, is_key=is_key, statement=statement, option=option, font=font
+    )

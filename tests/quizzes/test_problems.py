@@ -37,7 +37,9 @@ def shown(question):
     for name, text in values.items():
         if isinstance(text, str) and text.startswith("|"):
             rows = [re.findall(r"\$([^$]*)\$", line.split(" | ", 1)[1]) for line in text.splitlines()[2:]]
-            values[name] = [[c if re.search(r"[?a-z]", c) else Fraction(c) for c in row] for row in rows]
+            values[name] = [
+                [c if re.search(r"[?a-z]", c) else Fraction(c.strip("{}")) for c in row] for row in rows
+            ]
     return SimpleNamespace(**values)
 
 

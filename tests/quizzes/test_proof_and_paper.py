@@ -1,5 +1,6 @@
 import csv
 import zipfile
+from collections import Counter
 from statistics import mean, pvariance
 
 import pytest
@@ -11,6 +12,7 @@ from autograder.authoring.verify.problems import prove_problems
 from autograder.bundle.build import build_bundle
 from autograder.cli import main
 from autograder.course import Course
+from autograder.quizzes.bank import Bank, generator
 from autograder.services.term_course import course_files
 
 
@@ -48,6 +50,16 @@ def test_a_faulty_problem_is_named(toy_root, write_problems, old, new, said):
     write_problems(toy_root, "toy", old, new)
     (problem,) = proof(toy_root).problems
     assert said in problem and "toy.py" in problem
+
+
+def test_a_choice_cannot_be_told_by_its_size_though_its_mistake_is_always_larger(toy_root, write_problems):
+    write_problems(toy_root, "toy", "ref.mean(x), locals()", "ref.mean(x), locals(), as_choice=True")
+    bank, ranks = Bank(Course.open(toy_root).assignment("toy")), Counter()
+    for item in (bank.draw("mean", generator(number)) for number in range(200)):
+        sizes = [float(text.strip("$")) for text in item.prompt.options]
+        ranks[sorted(set(sizes)).index(right := sizes[int(item.answer[0])])] += 1
+        assert [sizes[int(slip.answer[0])] for slip in item.slips] == [4 * right] * (right < max(sizes))
+    assert len(ranks) == 4 and max(ranks.values()) < 70
 
 
 def test_a_tie_shows_as_right_solutions_that_disagree(toy_root, write_problems):

@@ -51,6 +51,11 @@ def _faults(bank: Bank, name: str, others: dict[str, ModuleType], draws: int) ->
     guess, share = best_guess(items)
     if share > MOST_FOR_A_GUESS:
         yield f"gives {share:.0%} to someone who always answers {guess}. Vary its answer more."
+    if question.as_choice:
+        sizes = [[float(text.strip("$")) for text in item.prompt.options] for item in items]
+        ranks = Counter(sorted(own).index(own[int(item.answer[0])]) for own, item in zip(sizes, items))
+        if (share := max(ranks.values()) / len(items)) > MOST_FOR_A_GUESS:
+            yield f"gives {share:.0%} to someone who chooses by the size of the options."
 
 
 def _marking_faults(item: Item) -> Iterator[str]:

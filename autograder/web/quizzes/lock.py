@@ -9,6 +9,7 @@ from ...services.quizzes.taking import running_sitting
 from ..auth.roles import student
 from ..middleware import Middleware, refusal, wants_a_page
 from ..site import Request
+from .student import font
 
 
 class OnlyTheSitting(Middleware):
@@ -18,7 +19,7 @@ class OnlyTheSitting(Middleware):
         self, request: Request, view: Callable[..., object], _: object, parts: dict[str, object]
     ) -> HttpResponse | None:
         """Returns the refusal, if there is one. A route that anybody may use holds nobody's work."""
-        if request.role is not student or not getattr(view, "role", None):
+        if request.role is not student or view is font or not getattr(view, "role", None):
             return None
         if not (name := running_sitting(request.person)) or parts.get("sitting") == name:
             return None

@@ -20,7 +20,9 @@ from ..staff.routes import Routes, StaffRequest, Stale, found, render, url_for
 from .student import DRAWING, typed, with_pictures
 
 routes = Routes("sittings", prefix="sittings")
-_PRINT_POLICY = "sandbox allow-modals; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+_PRINT_POLICY = (
+    "sandbox allow-modals; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:"
+)
 
 
 def _sitting(request: StaffRequest, name: str) -> Sitting:

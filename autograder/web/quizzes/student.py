@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from ...errors import CourseError
 from ...quizzes.answers import LONGEST, Unreadable
-from ...reports.quiz_pages import option, statement
+from ...reports.quiz_pages import math_font, option, statement
 from ...services.quizzes import practice, taking
 from ...services.quizzes.decide import ask_for_regrade, regrades_of
 from ...services.quizzes.scores import may_ask_for_regrade, released_score
@@ -82,6 +82,14 @@ def practise(request: Request, assignment: str, problem: str) -> HttpResponse:
     following = min(others, key=lambda s: (not s.is_weak, s.tries), default=None)
     shown = {"item": item if mark else None, "mark": mark, "following": following}
     return _page(request, "practice", prompt=item.prompt, number=number, text=text, note=note, **shown)
+
+
+@student
+def font(request: Request) -> HttpResponse:
+    """Serves the font for mathematics."""
+    return HttpResponse(
+        math_font(), content_type="font/woff2", headers={"Cache-Control": "private, max-age=86400"}
+    )
 
 
 def _sitting(request: Request, name: str) -> Sitting:

@@ -11,6 +11,7 @@ urlpatterns = [
     path(
         "course/quizzes/practice/<slug:assignment>/<str:problem>", student.practise, name="student.practice"
     ),
+    path("course/quizzes/math.woff2", student.font, name="student.math_font"),
     path(_SITTING, student.show, name="student.sitting"),
     path(f"{_SITTING}/start", student.start, name="student.start_sitting"),
     path(f"{_SITTING}/answers", student.save, name="student.save_answers"),
