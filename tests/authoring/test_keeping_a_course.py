@@ -1,5 +1,6 @@
 """`init`, `reschedule` and `updates`, with a small course in the place of the release."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -69,7 +70,8 @@ def test_reschedule_moves_every_date_and_keeps_the_rest_of_the_file(run, line_en
     said = run("reschedule 2027-11-05")
     assert "Fri 2027-03-19 -> Fri 2027-11-12" in said and "hidden again" in said
     moved = before.replace(b"03-12", b"11-05").replace(b"03-19", b"11-12")
-    assert Path(YML).read_bytes() == moved.replace(b"released: true", b"released: false")
+    after, named = re.subn(rb'(?m)^offering: "2027-11-05".*\n', b"", Path(YML).read_bytes())
+    assert (after, named) == (moved.replace(b"released: true", b"released: false"), 1)
     assert "5 November 2027" in Path("assignments/toy/README.md").read_text()
     seed = Course.open(Path()).seed
     assert "days of the week" in run("reschedule 2028-01-10 --new-seed")

@@ -61,7 +61,7 @@ def test_canvas_anonymous(download, right):
 def test_canvas_keeps_the_later_upload_and_says_so(download, sources, right, wrong):
     found = download({"doe_7_999_toy.py": wrong, "doe_7_1000_toy-1.py": right})
     assert sources(found) == {"7": right} and list(found.set_aside) == ["doe_7_999_toy.py"]
-    assert "toy.py was set aside" in students(found)["7"].flags[0]
+    assert "toy.py was set aside" in students(found)["7"].notes[0]
 
 
 def test_canvas_flags_a_name_that_reads_two_ways(download, right):
@@ -251,7 +251,7 @@ def test_a_folder_that_holds_only_the_download(folder, zipped, toy):
 @pytest.mark.parametrize(("name", "id"), [("ann/toy.py", "ann"), ("toy.py", "handed")])
 def test_the_output_folder_is_skipped(folder, toy, right, wrong, out, name, id):
     top = folder({name: right, f"{out}/students/x/toy.py": wrong})
-    found = discover(top, toy, top / out / "scratch", ignore=top / out)
+    found = discover(top, toy, top / out / "scratch", ignore=[top / out])
     (entry,) = found.entries
     assert (entry.student.id, list(entry.files), found.set_aside) == (id, ["toy.py"], {})
     assert read_work(entry.files, toy).code.source == right

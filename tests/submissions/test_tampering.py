@@ -13,7 +13,8 @@ LOOP = "def norms(X):\n    return [x @ x for x in X]\n"
 def flags(toy):
     def find(code, kind="vectorised"):
         questions = {"norms": SimpleNamespace(kind=kind)}
-        return tampering_flags(code, SimpleNamespace(questions=questions, solution_path=toy.solution_path))
+        assignment = SimpleNamespace(questions=questions, solution_path=toy.solution_path, is_notebook=False)
+        return tampering_flags(code, assignment)
 
     return find
 

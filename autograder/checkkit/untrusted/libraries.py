@@ -36,9 +36,7 @@ def load_libraries(libraries: Collection[str]) -> None:
 
 def _cluster_once() -> None:
     """Has scikit-learn look up its thread pools, which it does once, in a file that confinement hides."""
-    from sklearn.cluster import KMeans
-
-    KMeans(1, n_init=1).fit([[0.0], [1.0]])
+    importlib.import_module("sklearn.cluster").KMeans(1, n_init=1).fit([[0.0], [1.0]])
 
 
 def _draw_once() -> None:
