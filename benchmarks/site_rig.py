@@ -51,7 +51,8 @@ class Rig:
 
     def _course(self, root: Path) -> Course:
         shipped = Course.shipped()
-        config = shipped.config.model_dump(mode="json", exclude_unset=True) | {"site": self.address}
+        config = shipped.config.model_dump(mode="json", exclude_unset=True)
+        config["site"] = self.address
         config["parts"] = {"code": 50, "reasoning": 15, "challenge": 10, "written": 25}
         config["term"] = {"slip_days": 3}
         for days, own in enumerate(config["assignments"].values(), 2):
@@ -63,15 +64,7 @@ class Rig:
 
     def start(self, *options: str) -> None:
         """Runs `mlcourse serve`, and returns once it answers."""
-        command = [
-            sys.executable,
-            "-m",
-            "autograder",
-            "serve",
-            str(self.term.folder),
-            "--port",
-            str(self._port),
-        ]
+        command = [sys.executable, "-m", "autograder", "serve", str(self.term.folder), f"--port={self._port}"]
         self._server = subprocess.Popen([*command, *options], stdout=subprocess.PIPE)
         assert self._server.stdout and self._server.stdout.readline()
 

@@ -155,9 +155,8 @@ def api() -> Iterator[str]:
 
 
 def _member(member: Any) -> Iterator[str]:
-    function = ast.parse(
-        textwrap.dedent(inspect.getsource(member.__init__ if isinstance(member, type) else member))
-    )
+    source = inspect.getsource(vars(member)["__init__"] if isinstance(member, type) else member)
+    function = ast.parse(textwrap.dedent(source))
     arguments = next(node for node in ast.walk(function) if isinstance(node, ast.arguments))
     for node in ast.walk(arguments):
         if isinstance(node, ast.arg):

@@ -18,6 +18,7 @@ from ..checkkit.authoring.display import tidy
 from ..checkkit.trusted.wording import points
 from ..files import as_argument
 from ..services import grade as run
+from ..services.release import still_working
 from .options import next_step, warn
 
 if TYPE_CHECKING:
@@ -95,6 +96,8 @@ def print_summary(summary: run.Summary, out: Path) -> None:
     click.echo(f"Grades: {out / 'grades.csv'}\nReport: {out / 'report.html'}")
     if not summary.book.released:
         click.echo("Feedback shows public checks only. Run again with --release to show the rest.")
+    elif waiting := still_working(summary.book):
+        click.echo(f"Pages that show public checks only until an extension ends: {len(waiting)}")
     if flagged or unmarked:
         next_step(f"mlcourse serve {as_argument(out)}")
     else:

@@ -24,6 +24,7 @@ from ..reports.feedback import feedback_page, has_page
 from ..text import label, some
 from .gradebook import Gradebook
 from .outputs import write_outputs
+from .release import is_released_to, still_working
 from .sheets.sheet_import import require_sound_sheets
 from .term import Term
 from .totals import totals, write_term
@@ -192,7 +193,16 @@ def page_of(book: Gradebook, student: str) -> str | None:
     grade = book.grade(student)
     if not has_page(grade):
         return None
-    return feedback_page(book.assignment, book.record(grade.result), grade, book.released)
+    return feedback_page(book.assignment, book.record(grade.result), grade, is_released_to(book, student))
+
+
+def _warn_of_extensions(book: Gradebook) -> None:
+    """Names those whom a release has not reached yet."""
+    if book.released and (waiting := still_working(book)):
+        log.warning(
+            "These pages show public checks only until an extension ends, so send them again then: %s.",
+            some(sorted(waiting)),
+        )
 
 
 def pack_feedback(book: Gradebook, target: Path | None, lms: str | None) -> tuple[int, bytes]:
@@ -234,6 +244,7 @@ def pack_feedback(book: Gradebook, target: Path | None, lms: str | None) -> tupl
             nameless.append(label(row.id, row.name))
     if nameless:
         log.warning("Left out, as Canvas has no file of theirs to attach a page to: %s.", some(nameless))
+    _warn_of_extensions(book)
     data = zip_pages((name, page_of(book, student) or "") for name, student in pages.items())
     if target:
         write_atomic(target, data)
@@ -258,10 +269,10 @@ class CanvasPush:
         self._canvas, self._term = canvas, term
         self._grades = Column(term, book, "canvas")
         self.plan: PushPlan = plan_push(canvas, self._grades.outgoing, page, overwrite)
-        if book and not book.released and any(item.page_name for item in self.plan.changes):
-            log.warning(
-                "The feedback shows public checks only. To show the rest, first grade with --release."
-            )
+        if book and any(item.page_name for item in self.plan.changes):
+            _warn_of_extensions(book)
+            if not book.released:
+                log.warning("The feedback shows public checks only. To show the rest, grade with --release.")
 
     def post(self, progress: Callable[[int, int], None] = lambda done, total: None) -> Pushed:
         """Posts what the plan holds."""

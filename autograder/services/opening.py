@@ -89,7 +89,8 @@ def gradebook_for(out: Path, id: str, course: Path | None, create: bool) -> Grad
     if _may_join(out):
         term = _open(out.parent, course, own_course)
         term.course.assignment(id)
-        if (taken := term.folders.get(id)) is None or not (term.folder / taken).is_dir():
+        taken = term.folders.get(id, out.name)  # another command may have just started this folder
+        if taken == out.name or not (term.folder / taken).is_dir():
             return add_assignment(term, id, out.name)
         log.warning("%s already holds %s, so %s is a term of its own.", term.folder / taken, id, out)
         course = course or Path(models.Term.objects.get().course_path)
@@ -137,9 +138,8 @@ def _as_output_folder(out: Path, course: Path | None) -> Gradebook | None:
     label, is_earlier = label_of(out), assignment_of(out) is not None
     if label and not has_database(out) and not has_database(out.parent):
         raise CourseError(
-            f"{out} is part of the term that was in {label['folder']}, whose staff folder holds its "
-            "attempts and "
-            "decisions. Put it back there, or move the term's whole folder. To start afresh, choose "
+            f"{out} is part of the term that was in {label['folder']}, whose staff folder holds its attempts "
+            "and decisions. Put it back there, or move the term's whole folder. To start afresh, choose "
             "another --out."
         )
     if (

@@ -20,6 +20,7 @@ from ..reports.staff_pages import student_page
 from ..text import csv_bytes, digest, sentences
 from .class_report import write_report
 from .gradebook import Gradebook
+from .release import still_working
 from .results import unsearched
 from .term import Term
 
@@ -111,16 +112,20 @@ def _note_pages(book: Gradebook, shown: dict[str, str]) -> None:
         )
 
 
+def _released_to(book: Gradebook) -> set[str]:
+    return book.submitters.keys() - still_working(book) if book.released else set()
+
+
 def _withdraw_pages(book: Gradebook) -> None:
-    if not book.released:
-        for student, shown in _written_pages(book).items():
-            if not shown.startswith("hidden "):
-                _remove(book, student)
+    released = _released_to(book)
+    for student, shown in _written_pages(book).items():
+        if student not in released and not shown.startswith("hidden "):
+            _remove(book, student)
 
 
 def _write_pages(book: Gradebook, grades: list[Grade]) -> None:
-    before, released = _written_pages(book), book.released
-    shown = dict(_fingerprints(book, grades))
+    before, released = _written_pages(book), _released_to(book)
+    shown = dict(_fingerprints(book, grades, released))
     students = os.fspath(book.out / "students")
     stale = [
         grade
@@ -139,39 +144,29 @@ def _write_pages(book: Gradebook, grades: list[Grade]) -> None:
         by_result.setdefault(grade.result, []).append(grade)
     for result, record in book.records(list(by_result)):
         for grade in by_result.pop(result):
-            _write_student(book, grade, record, released)
+            _write_student(book, grade, record, grade.student in released)
     for grade in (grade for rest in by_result.values() for grade in rest):
-        _write_student(book, grade, None, released)
+        _write_student(book, grade, None, grade.student in released)
     _note_pages(book, dict.fromkeys(gone, "") | {grade.student: shown[grade.student] for grade in stale})
 
 
-def _fingerprints(book: Gradebook, grades: list[Grade]) -> Iterator[tuple[str, str]]:
+def _fingerprints(book: Gradebook, grades: list[Grade], released: set[str]) -> Iterator[tuple[str, str]]:
     """Yields, for each student, a text that changes whenever their files would."""
     config = book.assignment.course.config
     general = config.model_dump_json(include={"course", "timezone", "late", "parts"})
-    own = book.assignment.config.model_dump_json(exclude={"weight"})
+    settings = book.assignment.config.model_dump_json(exclude={"weight"})
     shared = [d.id for d in book.class_decisions() if d.kind in ("rubric", "saved comment")]
-    common = (
-        f"{'released' if book.released else 'hidden'} {digest([version('mlcourse'), general, own, shared])}"
-    )
+    common = digest([version("mlcourse"), general, settings, shared])
     waiting = unsearched(book)
     for g in grades:
         late = g.lateness
         facts = (
-            *(
-                g.name,
-                g.submission,
-                g.result,
-                g.result in waiting,
-                g.attempts,
-                g.score,
-                g.status,
-                g.decided,
-                g.notes,
-            ),
+            *(g.name, g.submission, g.result, g.result in waiting, g.attempts),
+            *(g.score, g.status, g.decided, g.notes),
             *(g.attention, late.days, late.slip_days, late.slip_days_left, late.submitted_at),
         )
-        yield g.student, f"{common} {hashlib.sha256(repr(facts).encode('utf-8', 'replace')).hexdigest()[:12]}"
+        own = hashlib.sha256(repr(facts).encode("utf-8", "replace")).hexdigest()[:12]
+        yield g.student, f"{'released' if g.student in released else 'hidden'} {common} {own}"
 
 
 def _files(book: Gradebook, student: str) -> tuple[Path, Path, Path, Path]:

@@ -6,15 +6,16 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
+from django.utils import timezone
 
 from autograder.authoring.scaffold.dates import reschedule
 from autograder.course import Course
 from autograder.course.model import SHIPPED_SEED
 from autograder.errors import CourseError
-from autograder.policy.decisions import Override
+from autograder.policy.decisions import Extension, Override
 from autograder.services import opening
 from autograder.services.export import pack_feedback
 from autograder.services.opening import open_gradebook, open_term
@@ -33,6 +34,19 @@ def test_saving_over_a_roster_changes_nothing(school):
     before = school.scores(school.plain(ann=100, cy=40), roster=roster)
     roster.write_text("id,group\nann,red\nbob,blue\ncy,blue\ndee,red\n")
     assert school.scores(release=True) == before == {"ann": 100, "bob": 100, "cy": 40, "dee": 40}
+
+
+def test_a_release_waits_for_an_extension_that_is_still_running(school, monkeypatch):
+    school.message = "SECRET"
+    roster = school.file("roster.csv", "id,group\nann,red\nbob,red\ncy,blue\n")
+    school.grade(school.plain(ann=50, cy=50), roster=roster, release=True)
+    school.decide("bob", Extension(days=3))
+    for hours, seeing in ((30, ["cy"]), (73, ["ann", "bob", "cy"])):
+        now = school.course.assignment("hw1").due + timedelta(hours=hours)
+        monkeypatch.setattr(timezone, "now", lambda now=now: now)
+        school.grade()
+        for read in (school.page, lambda id: packed(school, id), lambda id: str(school.results(id))):
+            assert [id for id in ("ann", "bob", "cy") if "SECRET" in read(id)] == seeing
 
 
 def test_edits_to_grading_yml_apply_at_once(school, edit):
@@ -201,6 +215,12 @@ def test_what_is_under_students_holds_nothing_hidden_before_release(school):
 
 
 @pytest.mark.exhaustive
+def test_a_command_joins_a_folder_that_another_started_since_it_looked(school, monkeypatch):
+    school.grade(school.plain(ann=100))
+    monkeypatch.setattr(opening, "_as_output_folder", lambda out, course: None)
+    assert school.scores(school.plain(bob=50)) == {"ann": 100, "bob": 50}
+
+
 def test_two_commands_grade_different_students_at_once(school):
     right = (school.root / "solutions" / "hw1.py").read_text()
     download = school.write({f"{student}/hw1.py": right for student in ("ann", "bob")})

@@ -21,9 +21,9 @@ class TrialGrader(Grader):
         super().__init__(assignment, seed)
         self.settled: dict[str, Outcome] = {}
 
-    def run(self, check: Check, process: StudentProcess) -> Outcome:
+    def run(self, check: Check, process: StudentProcess, sealed: bool = False) -> Outcome:
         """Runs one check, unless it is settled."""
-        return self.settled.get(check.name) or super().run(check, process)
+        return self.settled.get(check.name) or super().run(check, process, sealed)
 
     def try_question(
         self, question: str, source: str, hidden: bool | None = None

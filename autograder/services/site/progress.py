@@ -14,8 +14,9 @@ from ...policy.late import Lateness, charged
 from ...policy.results import ResultSummary
 from ..class_list import SITE
 from ..gradebook import Gradebook
+from ..release import has_passed, is_extended, last_due
 from ..term import Term
-from .schedule import has_passed, is_open
+from .schedule import is_open
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,8 @@ def _progress(book: Gradebook, person: int, slip_days: int | None, now: datetime
     partners = book.partners(key) if key else []
     attempt = Attempt(len(inputs.attempts) + 1, now, SITE, submitted_at=now)
     coming, due = inputs.lateness_of(attempt), inputs.lateness.due
-    last_due = _last_due([inputs, *partners])
-    is_released, is_shut = _release(book, last_due, now)
+    latest = last_due([inputs, *partners])
+    is_released, is_shut = _release(book, latest, now)
     grade = book.grade(key) if key and is_released else None
     closed = ""
     if book.term.is_past:
@@ -100,7 +101,7 @@ def _progress(book: Gradebook, person: int, slip_days: int | None, now: datetime
         counted=counted,
         lateness=lateness,
         lateness_now=charged(assignment, coming, slip_days),
-        last_due=last_due,
+        last_due=latest,
         is_later_for_partner=any(
             other.lateness_of(attempt).days > max(coming.days, other.lateness.days) for other in partners
         ),
@@ -110,24 +111,18 @@ def _progress(book: Gradebook, person: int, slip_days: int | None, now: datetime
     )
 
 
-def _last_due(group: list[GradeInputs]) -> datetime | None:
-    return max(filter(None, (member.lateness.due for member in group)), default=None)
-
-
 def _release(book: Gradebook, due: datetime | None, now: datetime) -> tuple[bool, bool]:
     """Says whether results are out for work with this due date, and whether that ends its hand-ins."""
     assignment = book.assignment
     is_over = bool(due and has_passed(assignment, due, now))
-    # Someone who is still working under an extension must not see the hidden checks, nor may a partner.
-    is_extended = bool(due and not is_over and (not assignment.due or due > assignment.due))
-    is_released = book.released and not is_extended
+    is_released = book.released and not is_extended(assignment, due, now)
     return is_released, is_released and (is_over or not assignment.config.released)
 
 
 def may_be_posted(book: Gradebook, student: str) -> bool:
     """Says whether a grade is released to its student, and is no zero for work that they may yet hand in."""
     inputs = book.inputs(student)
-    is_released, is_shut = _release(book, _last_due([inputs, *book.partners(student)]), timezone.now())
+    is_released, is_shut = _release(book, last_due([inputs, *book.partners(student)]), timezone.now())
     return is_released and (is_shut or inputs.has_work or inputs.is_settled)
 
 

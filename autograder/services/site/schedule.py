@@ -1,17 +1,17 @@
 """What the site does as time passes: it opens assignments, and notes due dates and releases."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from ...course import Assignment
 from ...db import models
-from ...policy.late import days_late
 from ..class_list import SITE
 from ..gradebook import Gradebook
 from ..opening import add_assignment
 from ..people import Person
+from ..release import has_passed
 from ..term import Term
 from ..term_course import keep_files
 
@@ -100,11 +100,6 @@ def follow_clock(book: Gradebook) -> None:
             if passed:
                 with book.term.writing(book, back_up=False):
                     _row(book).update(collected_at=max(passed) + timedelta(seconds=1))
-
-
-def has_passed(assignment: Assignment, due: datetime, now: datetime) -> bool:
-    """Says whether work that came now would be late."""
-    return days_late(assignment, now, due) > 0
 
 
 def _row(book: Gradebook) -> QuerySet[models.Assignment]:

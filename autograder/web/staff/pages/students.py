@@ -9,6 +9,7 @@ from ....policy.disclosure import disclose, remarks
 from ....policy.grade import REVIEWED
 from ....reports.feedback import feedback_page
 from ....reports.source_files import files_of, placed
+from ....services.release import is_released_to
 from ....services.totals import totals
 from ...auth.roles import marker
 from .. import forms
@@ -80,7 +81,8 @@ def their_term(request: StaffRequest, key: str) -> HttpResponse:
 @routes.get("students/<key:key>/feedback", marker)
 def feedback(request: StaffRequest, key: str) -> HttpResponse:
     """Shows the student's own page: as it is now or, with `?released`, as it will be."""
-    detail, released = detail_for(request, key), request.book.released or "released" in request.GET
+    detail = detail_for(request, key)
+    released = "released" in request.GET or is_released_to(request.book, detail.grade.student)
     return self_contained(feedback_page(request.book.assignment, detail.record, detail.grade, released))
 
 
