@@ -192,8 +192,7 @@ def _count_results(rig: Rig, receipts: list[dict[str, Any]]) -> None:
     click.echo(
         f"{len(receipts)} receipts, of which {found} have their attempt; {len(kept)} attempts; "
         f"{models.PublicFeedback.objects.count()} with public feedback; by their number of results: "
-        f"{dict(results)}. "
-        f"The last came {time.monotonic() - start:.0f} s after the kills."
+        f"{dict(results)}. The last came {time.monotonic() - start:.0f} s after the kills."
     )
 
 

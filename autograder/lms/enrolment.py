@@ -43,8 +43,7 @@ def enrol(students: list[Student], roster: Roster | None) -> dict[str, Row]:
     if len(students) > 1 and not owners and not groups:
         raise CourseError(
             f"Nobody in {roster.name} matches a submission. The submissions have ids such as "
-            f"'{students[0].id}': "
-            "give a roster with those ids in a column, such as the LMS's own grade sheet."
+            f"'{students[0].id}': give a roster with those ids in a column, such as the LMS's grade sheet."
         )
     if matches.by_name:
         log.warning(

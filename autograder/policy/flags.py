@@ -154,8 +154,7 @@ def _about_lateness(
             there = assignment.course.local_time(common.lms_due)
             text = (
                 f"The due date is {there} in {counted.source.title()}, and {here} in grading.yml. Correct "
-                "grading.yml, or "
-                "dismiss this to keep its date."
+                "grading.yml, or dismiss this to keep its date."
             )
             yield Flag("due date", text, ("extend", "dismiss"), about=f"{there} {here}", for_class=True)
     if slip_days and lateness.slip_days:

@@ -100,8 +100,7 @@ def grade_class(
     if term.is_past and path:
         raise CourseError(
             f"The course has been rescheduled since the term in {term.folder}. Start a new term: give --out "
-            "a "
-            "folder inside a new one. For late work from the old term, give --course "
+            "a folder inside a new one. For late work from the old term, give --course "
             f"{as_argument(term.staff / 'course')}."
         )
     read_suite(book.assignment)
