@@ -142,9 +142,7 @@ def worker(folder: Path, jobs: int, supervised: bool, root: Path | None) -> None
     with workspace(term.staff) as space:
         os.environ["TMPDIR"] = str(space.temporary)  # so that the next run clears what a killed grader leaves
         own.run(lambda: None if supervised else click.echo(f"Grading for {term.folder}. Ctrl-C stops this."))
-        is_idle = own.close()
-    if not is_idle:
-        os._exit(0)  # the graders end with this process, and their tasks are back in the queue
+        own.close()
 
 
 COMMANDS = [serve, invite, worker]

@@ -41,6 +41,13 @@ def import_command(assignment: "Assignment") -> str:
     return f"mlcourse import {as_argument(assignment.notebook_path)} --id {assignment.id}"
 
 
+def staleness(assignment: "Assignment") -> str:
+    """Says what to do if the assignment's notebook has changed since its import, or else nothing."""
+    if not (assignment.is_notebook and is_stale(assignment)):
+        return ""
+    return f"{assignment.notebook_path} has changed since it was imported. Run: {import_command(assignment)}"
+
+
 def read_plan(assignment: "Assignment") -> Plan:
     """Reads what the import wrote, or raises `CourseError`."""
     path = assignment.check_paths[1]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..checkkit.trusted.runner import Check, fault_report, read_checks
 from ..errors import CourseError
-from .imported import import_command, is_stale
+from .imported import import_command, staleness
 from .model import CONFIG_NAME, Assignment
 from .private_data import refuse_private_data_in_public
 from .reading import Problem, located, suggest
@@ -60,8 +60,8 @@ def read_suite(assignment: Assignment) -> Suite:
 def _notebook_suite(assignment: Assignment) -> Suite:
     """Shares each question's points among its tests as the notebook does."""
     again = f"Run: {import_command(assignment)}"
-    if is_stale(assignment):
-        raise CourseError(f"{assignment.notebook_path} has changed since it was imported. {again}")
+    if fault := staleness(assignment):
+        raise CourseError(fault)
     checks: dict[str, list[Check]] = {}
     points: dict[str, float] = {}
     for name, question in assignment.questions.items():

@@ -119,6 +119,7 @@ class Attempt(models.Model):
     precedes = models.IntegerField(default=0)
     returned_after = models.IntegerField(default=0)
     group = models.TextField(default="")
+    sender = models.TextField(default="")
     upload_prefix = models.TextField(default="")
     flags = models.JSONField(default=list)
     notes = models.JSONField(default=list)

@@ -20,6 +20,7 @@ class Attempt:
     precedes: int = 0  # an attempt that was seen before this one, but that the LMS lists after it
     returned_after: int = 0  # the latest attempt, when a new download with no times held this one again
     group: str = ""
+    sender: str = ""  # the name of whoever handed it in on the site
     upload_prefix: str = ""  # how a file's name must start for Canvas to return it to this attempt
     flags: list[str] = field(default_factory=list)  # reasons to doubt whose it is, or that it is whole
     notes: list[str] = field(default_factory=list)

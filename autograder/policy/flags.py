@@ -14,27 +14,9 @@ from .results import ResultSummary
 # While a flag of one of these kinds is open, the slip days that the assignment takes are unknown.
 UNKNOWN_LATENESS = {"unreadable", "lateness", "due date", "awaited", "perhaps submitted", "newer work"}
 CAUSES = (  # of the flags that can be dismissed
-    *(
-        "identity",
-        "perhaps submitted",
-        "two submissions",
-        "awaited",
-        "download",
-        "draft",
-        "newer work",
-        "work",
-    ),
-    *(
-        "needs review",
-        "machine fault",
-        "order",
-        "lateness",
-        "due date",
-        "slip days",
-        "cut-off",
-        "doubtful",
-        "bonus",
-    ),
+    *("identity", "perhaps submitted", "two submissions", "awaited", "download", "draft", "newer work"),
+    *("work", "needs review", "machine fault", "order", "lateness", "due date", "slip days", "cut-off"),
+    *("doubtful", "bonus"),
 )
 _ABOUT_THE_WORK: tuple[Action, ...] = ("choose file", "correct", "choose attempt", "override", "dismiss")
 _ABOUT_LATENESS: tuple[Action, ...] = ("lateness", "extend", "dismiss")
@@ -104,6 +86,8 @@ def _about_work(inputs: GradeInputs, counted: Attempt) -> Iterator[Flag]:
     if "draft" in (inputs.student.lms_status, inputs.submitter.lms_status):
         text = "Moodle has this as a draft, which was not submitted. Dismiss this to accept it."
         yield Flag("draft", text, ("override", "excuse", "dismiss"))
+    if inputs.common.outdated:
+        yield Flag("not graded", inputs.common.outdated, ("override", "excuse"))
     if inputs.result:
         yield from _about_result(inputs, inputs.result)
         yield from _about_order(inputs, counted, inputs.result)

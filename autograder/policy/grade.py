@@ -1,6 +1,6 @@
 """One student's grade on one assignment, and the reasons behind it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from .decisions import Comment, Decision, RubricItem
@@ -78,9 +78,7 @@ class Grade:
     submission: str = ""  # the id that the attempts are kept under; empty if there are none
     attempt: int = 0  # the number of the attempt that counts
     attempts: int = 0  # how many there are
-    origin: list[str] = field(
-        default_factory=list
-    )  # for the student: whose work counts, which attempt and why
+    origin: list[str] = field(default_factory=list)  # for the student: whose work counts, and why
     result: int = 0  # the id of the result that counts
     corrected: bool = False  # whether staff's corrected copy was graded
     overridden: bool = False  # whether staff set the final score
@@ -122,6 +120,14 @@ class Grade:
     def final_score(self) -> float | None:
         """The score, unless it is held."""
         return None if self.held else self.score
+
+    def without_stale_marks(self) -> "Grade":
+        """Returns the grade as its student sees it: an answer that has changed since its mark is unmarked."""
+        stale = [flag.question for flag in self.flags if "mark" in flag.actions]
+        parts = {name: self.breakdown[name] for name in stale if name in self.breakdown}
+        blank = {name: QuestionGrade(None, part.max_points, "none") for name, part in parts.items()}
+        unmarked = self.unmarked + [name for name, part in parts.items() if part.max_points]
+        return replace(self, breakdown=self.breakdown | blank, unmarked=unmarked) if parts else self
 
     @property
     def excused(self) -> bool:

@@ -71,6 +71,7 @@ class ClassInputs:
     source: str = ""  # the kind of the last download, or "site" if there has been none
     lms_due: datetime | None = None  # the class's due date in the LMS
     faults: list[str] = field(default_factory=list)  # what every grade depends on, and cannot be read
+    outdated: str = ""  # why the checks may no longer be the ones that staff mean
 
 
 class GradeInputs:

@@ -19,15 +19,19 @@ def origin(inputs: GradeInputs) -> list[str]:
 def _whose(inputs: GradeInputs, counted: Attempt) -> list[str]:
     student, submitter = inputs.student, inputs.submitter
     group = counted.group or student.group
-    if submitter is student or submitter.id == student.id:
-        return [f"This is your group's submission ({group})."] if group and submitter.for_group else []
-    if inputs.value(MatchSubmission):
+    is_own_row = submitter.id == student.id
+    if not is_own_row and inputs.value(MatchSubmission):
         return [f"Staff matched you to the submission of {submitter.name or submitter.id}."]
+    if counted.sender and counted.sender != (student.name or student.id):
+        return [f"{counted.sender} handed this in for your group."]
+    if is_own_row:
+        return [f"This is your group's submission ({group})."] if group and submitter.for_group else []
+    if counted.sender:
+        return ["This is your group's submission."]
     if submitter.is_group or submitter.for_group:
         return [f"This is your group's submission ({group or submitter.name or submitter.id})."]
-    return [
-        f"{submitter.name or submitter.id} handed this in for your group{f' ({group})' if group else ''}."
-    ]
+    named = f" ({group})" if group else ""
+    return [f"{submitter.name or submitter.id} handed this in for your group{named}."]
 
 
 def _which(inputs: GradeInputs, counted: Attempt) -> list[str]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..checkkit.trusted.wording import points
 from ..course import Assignment
-from ..policy.grade import Grade, QuestionGrade
+from ..policy.grade import NOT_GRADED, Grade, QuestionGrade
 from ..policy.late import lateness_notes
 from ..text import count_of
 
@@ -17,12 +17,11 @@ def standing(assignment: Assignment, grade: Grade, released: bool) -> list[str]:
             *_slip_days(grade),
         ]
     lines = list(grade.origin)
-    if grade.in_review and (
-        released or grade.status in ("needs review", "not graded")
-    ):  # else it tells of a hidden check
-        lines.append(
-            "This work is held for review. Staff will look at it, and it has no score until they do."
-        )
+    causes = {flag.kind for flag in grade.flags if flag.holds}
+    if causes == {NOT_GRADED}:
+        lines.append("This work is waiting to be graded with the latest checks.")
+    elif causes and (released or grade.status in ("needs review", NOT_GRADED)):  # or it tells of a hidden one
+        lines.append("This work is held for review. Staff will look at it, and it has no score until then.")
     if released and grade.overridden:
         lines.append(f"Staff set your score to {points(grade.score or 0)}. {grade.student_message}".strip())
     if not grade.overridden:

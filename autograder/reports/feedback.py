@@ -22,6 +22,7 @@ def has_page(grade: Grade) -> bool:
 
 def feedback_page(assignment: Assignment, record: Record | None, grade: Grade, released: bool) -> str:
     """Returns one person's page. With no `record`, it says only how their grade stands."""
+    grade = grade.without_stale_marks()
     comments = placed(grade.comments, record) if released else []
     questions = disclose(record.result, released) if record else []
     earned = {shown.id: shown.earned for shown in questions}

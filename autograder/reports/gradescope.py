@@ -78,7 +78,7 @@ def student_results(assignment: Assignment, record: Record, grade: Grade, releas
     results = results_json(
         record.work, record.result, grade.final_score, released, False, grade.status == REVIEWED
     )
-    grade = replace(grade, comments=placed(grade.comments, record))
+    grade = replace(grade.without_stale_marks(), comments=placed(grade.comments, record))
     results = with_practice(
         with_decisions(results, assignment, grade, released), assignment, record.result, released
     )

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..course import Assignment
+from ..course.imported import staleness
 from ..db import models, rows
 from ..errors import CourseError
 from ..grading.versions import course_inputs, version_of
@@ -64,6 +65,7 @@ class Gradebook:
         self.row = row
         if assignment:
             self.assignment, self._course_inputs, self._checked = assignment, {}, None
+            vars(self).pop("_staleness", None)
 
     @property
     def out(self) -> Path:
@@ -74,6 +76,10 @@ class Gradebook:
     def has_roster(self) -> bool:
         """Whether a roster has been named, so that someone with no row is not in the class."""
         return models.Import.objects.filter(assignment=self.row, kind="roster").exists()
+
+    @cached_property
+    def _staleness(self) -> str:
+        return staleness(self.assignment)
 
     @property
     def course_inputs(self) -> dict[str, str]:
@@ -86,7 +92,8 @@ class Gradebook:
         """Lists the files in which an edit can change a grade."""
         own = self.assignment
         data = [*own.data_paths, *own.private_data_paths, *own.files.values(), *own.private_files.values()]
-        return [*own.check_paths, *own.given_paths, own.solution_path, *data]
+        notebook = [own.notebook_path] if own.is_notebook else []
+        return [*own.check_paths, *own.given_paths, own.solution_path, *notebook, *data]
 
     def _load(self) -> None:
         """Reads the rows that are new or changed, and drops what was worked out from the old ones."""
@@ -109,6 +116,7 @@ class Gradebook:
             source=self.row.source,
             lms_due=self.row.lms_due,
             faults=faults + self._log.faults(0),
+            outdated=self._staleness,
         )
         if common.assignment is not self._common.assignment or common != self._common:
             self._common, self._inputs = common, {}

@@ -17,6 +17,7 @@ def attempt_lines(book: Gradebook, student: str) -> Iterator[str]:
     for attempt in inputs.attempts:
         time = attempt.submitted_at
         came = f"handed in {when(time)}" if time else f"no time, first seen {when(attempt.kept_at)}"
+        came += f" by {attempt.sender}" if attempt.sender else ""
         files = ", ".join(AttemptFiles.of(book, attempt).digests) or "no files"
         counts = " (counts)" if attempt is inputs.counted else ""
         yield (

@@ -42,14 +42,9 @@ def write_outputs(book: Gradebook, report: bool = False, only_withdraw: bool = F
         grades = book.grades()
         if term.read_only:
             return grades
+        advice = f"put changes in {book.out / 'adjustments.csv'}"
+        write_table(term, book, book.out / "grades.csv", grades_table(book, grades), advice)
         _write_pages(book, grades)
-        write_table(
-            term,
-            book,
-            book.out / "grades.csv",
-            grades_table(book, grades),
-            f"put changes in {book.out / 'adjustments.csv'}",
-        )
         if report:
             write_report(book, grades)
         term.poll()
@@ -62,7 +57,7 @@ def grades_table(book: Gradebook, grades: list[Grade]) -> bytes:
     questions = [*book.assignment.questions, *book.assignment.written]
 
     def line(grade: Grade) -> list[str | float | None]:
-        numbers = [*(part.points for part in grade.breakdown.values()), grade.raw_score, grade.penalty]
+        numbers = [*grade.without_stale_marks().questions.values(), grade.raw_score, grade.penalty]
         unmarked = [f"Written marks are missing: {', '.join(grade.unmarked)}."] if grade.unmarked else []
         notes = sentences(grade.attention + unmarked + grade.notes)
         return [grade.student, grade.name, *numbers, grade.final_score, grade.max_score, grade.status, notes]

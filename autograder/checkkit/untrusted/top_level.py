@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Container, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from types import ModuleType
 from typing import Any
 
@@ -42,14 +42,15 @@ class TopLevel:
 
     def needs(self, statement: ast.stmt) -> bool:
         """Tells whether a wanted name may depend on the statement."""
-        return statement in self._needed
+        sets_one = isinstance(statement, ast.Assign) and not self._wanted.isdisjoint(bound_names(statement))
+        return sets_one or statement in self._needed
 
     @cached_property
     def _needed(self) -> set[ast.stmt]:
         definitions = {s.name: s for s in self._statements if isinstance(s, DEFINITIONS)}
         imports = [s for s in self._statements if isinstance(s, ast.Import | ast.ImportFrom)]
         fixed = {name for statement in imports for name in bound_names(statement)} | definitions.keys()
-        changes = {name: set(_changed_by_call(node)) - fixed for name, node in definitions.items()}
+        changes = cache(lambda name: set(_changed_by_call(definitions[name])) - fixed)
         setters: dict[str, list[ast.stmt]] = {}
         for statement in self._statements:
             names = bound_names(statement)
@@ -57,7 +58,7 @@ class TopLevel:
                 names -= definitions.keys()
             if not isinstance(statement, DEFINITIONS):
                 names |= set(_changed_in_place(module_level(statement))) - fixed
-                names = names.union(*(changes.get(name, ()) for name in _globals_read(statement)))
+                names = names.union(*map(changes, definitions.keys() & _globals_read(statement)))
             for name in names:
                 setters.setdefault(name, []).append(statement)
         needed = {statement for statement in self._statements if _changes_a_setting(statement)}

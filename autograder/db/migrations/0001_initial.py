@@ -74,6 +74,7 @@ class Migration(migrations.Migration):
                 ("precedes", models.IntegerField(default=0)),
                 ("returned_after", models.IntegerField(default=0)),
                 ("group", models.TextField(default="")),
+                ("sender", models.TextField(default="")),
                 ("upload_prefix", models.TextField(default="")),
                 ("flags", models.JSONField(default=list)),
                 ("notes", models.JSONField(default=list)),

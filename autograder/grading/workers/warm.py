@@ -31,10 +31,13 @@ class WarmProcess:
     def __init__(self) -> None:
         self._pool: ProcessPoolExecutor | None = None
         self._lock = threading.Lock()
+        self.is_retired = False  # once set, no call starts a process
 
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
         """Starts a call, and does not wait for it."""
         with self._lock:
+            if self.is_retired:
+                raise CourseError("The grader has been stopped.")
             if self._pool:
                 try:
                     return self._pool.submit(function, *arguments)

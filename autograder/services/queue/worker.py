@@ -1,6 +1,7 @@
 """`mlcourse worker`: hands tasks to warm graders, and keeps the site up to date with the clock."""
 
 import logging
+import multiprocessing
 import os
 import socket
 import threading
@@ -71,12 +72,16 @@ class Worker:
         """Makes `run` return."""
         self._stop.set()
 
-    def close(self) -> bool:
-        """Ends the graders that are idle, and says whether all were."""
-        idle = [slot for slot in self._slots if not slot.is_busy]
-        for slot in idle:
+    def close(self) -> None:
+        """Ends the graders. One that is busy is killed, as its task is back in the queue."""
+        for slot in self._slots:
+            slot.process.is_retired = True
+            if not slot.is_busy:
+                slot.process.close()
+        for process in multiprocessing.active_children():
+            process.kill()
+        for slot in self._slots:
             slot.process.close()
-        return len(idle) == len(self._slots)
 
     def _confinement(self) -> str:
         if not self._term.assignments:

@@ -78,7 +78,7 @@ def _progress(book: Gradebook, person: int, slip_days: int | None, now: datetime
     coming, due = inputs.lateness_of(attempt), inputs.lateness.due
     latest = last_due([inputs, *partners])
     is_released, is_shut = _release(book, latest, now)
-    grade = book.grade(key) if key and is_released else None
+    grade = book.grade(key).without_stale_marks() if key and is_released else None
     closed = ""
     if book.term.is_past:
         closed = "This term is over."

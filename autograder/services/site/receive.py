@@ -76,7 +76,8 @@ def hand_in(book: Gradebook, person: int, files: dict[str, Path], at: datetime) 
         if inputs.attempts and (last := inputs.attempts[-1]).identity == arrival.attempt.identity:
             return Receipt(last, is_repeat=True)
         recent = _check_rate(progress, at)
-        attempt, owner = replace(arrival.attempt, number=len(inputs.attempts) + 1), inputs.submitter.pk
+        sender, owner = inputs.student.name or inputs.student.id, inputs.submitter.pk
+        attempt = replace(arrival.attempt, number=len(inputs.attempts) + 1, sender=sender)
         with term.writing(book, back_up=False) as revision:
             (attempt.id,) = add_attempts([(owner, replace(arrival, attempt=attempt))], revision)
             models.Submitter.objects.filter(pk=owner, on_site=False).update(on_site=True)

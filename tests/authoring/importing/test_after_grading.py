@@ -26,6 +26,25 @@ def test_an_answer_is_blank_only_if_it_can_be_nowhere_else(otter, tmp_path):
 
 
 @pytest.mark.exhaustive
+def test_grades_are_held_while_the_notebook_is_ahead_of_its_import(otter, tmp_path):
+    (tmp_path / "class" / "ann").mkdir(parents=True)
+    (tmp_path / "class" / "ann" / "hw.ipynb").write_text(json.dumps({"cells": otter.cells()}))
+    options = Options(search=False, course=otter.root)
+    book = grade_class("hw", tmp_path / "class", tmp_path / "term" / "hw", options).book
+    before = (source := otter.assignment.notebook_path).read_text()
+    try:
+        for text, is_held in (
+            (before.replace("above the median", "below the median"), True),
+            (before, False),
+        ):
+            source.write_text(text)
+            book.term.follow_course()
+            assert ("mlcourse import" in book.grade("ann").held_for) == is_held
+    finally:
+        source.write_text(before)
+
+
+@pytest.mark.exhaustive
 def test_a_marker_sees_the_typed_answer_and_the_plot_and_the_term_adds_them_up(otter, tmp_path, mlcourse):
     cells = otter.cells(("One tall person pulls it up.", "It is skewed."))
     (tmp_path / "class" / "ann").mkdir(parents=True)

@@ -9,14 +9,30 @@ from autograder.authoring.scaffold.dates import reschedule
 from autograder.course import Course
 from autograder.db import models
 from autograder.errors import CourseError
-from autograder.policy.decisions import Extension
+from autograder.policy.decisions import Extension, Mark
 from autograder.services.decide import decide
+from autograder.services.export import page_of
+from autograder.services.log import attempt_lines
 from autograder.services.site.members import set_dropped
 from autograder.services.site.progress import may_be_posted
 
 
 def start_group(campus, id):
     return re.search(r'"secret">([\w-]+)', campus.post(id, "/course/hw1/group", action="start").text)[1]
+
+
+def test_a_group_is_told_who_handed_in_and_a_changed_answer_shows_no_mark(open_campus):
+    campus = open_campus(hw1="group_size: 2", written=True)
+    campus.post("ben", "/course/hw1/group", action="join", code=start_group(campus, "ada"))
+    book, code = campus.term.book("hw1"), {"hw1.py": campus.school.source(50)}
+    campus.hand_in("ada", files=code | {"answers.md": "## why\nFirst."}), campus.work()
+    decide(book, "ada", Mark("why", points=7.25))
+    campus.hand_in("ben", files=code | {"answers.md": "## why\nSecond."}), campus.work()
+    campus.at(1), campus.release()
+    for page in (campus.get("ada", "/course/hw1/").text, page_of(book, "ada")):
+        assert "Syntheticben handed this in" in page and "7.25" not in page
+    assert "Syntheticada handed" not in page_of(book, "ben")
+    assert ["by Sampleben" in line for line in attempt_lines(book, "ada")] == [False, True]
 
 
 def test_a_partners_extension_keeps_the_hidden_checks_from_the_whole_group(open_campus):

@@ -10,6 +10,7 @@ from ....lms.enrolment import NOT_ON_ROSTER
 from ....policy.attempts import Attempt
 from ....policy.grade import Flag, Grade
 from ....policy.results import Record
+from ....services.class_list import SITE
 from ....services.gradebook import Gradebook
 from ....text import digest
 from ...auth.roles import marker, ta
@@ -20,8 +21,9 @@ _FOR_MANY = ("regrade", "lateness", "extend", "excuse", "bonus", "reconsider", "
 
 
 def count_flags(book: Gradebook) -> int:
-    """Counts the flags that are open. Unmarked answers are not among them."""
-    return sum(len(grade.flags) for grade in book.grades())
+    """Counts the flags that staff must settle: not unmarked answers, nor work that the site still awaits."""
+    flags, on_site = [flag for grade in book.grades() for flag in grade.flags], book.row.source == SITE
+    return sum(not (on_site and flag.kind == "awaited") for flag in flags)
 
 
 routes = Routes("flags", tab=Tab("Flags", "flags.flags", count_flags))

@@ -1,9 +1,8 @@
 """The first page, and the switches that a session remembers."""
 
-from importlib.resources import files
-
 from django.http import HttpResponse
 
+from ....reports.quiz_pages import math_font
 from ...auth.roles import marker
 from ..answers import piles
 from ..deciding import reply
@@ -46,7 +45,7 @@ def flip(request: StaffRequest, switch: str) -> HttpResponse:
 
 
 @routes.get("math.woff2", marker)
-def math_font(request: StaffRequest) -> HttpResponse:
+def font(request: StaffRequest) -> HttpResponse:
     """Serves the handouts' font for mathematics, which few systems have."""
-    font = files("autograder.authoring").joinpath("templates/handout/latinmodern-math.woff2").read_bytes()
-    return HttpResponse(font, content_type="font/woff2", headers={"Cache-Control": "private, max-age=86400"})
+    headers = {"Cache-Control": "private, max-age=86400"}
+    return HttpResponse(math_font(), content_type="font/woff2", headers=headers)
