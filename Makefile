@@ -12,8 +12,8 @@ demo: .venv/.installed
 test: compiled
 	$(PYTEST) -m "not (exhaustive or browser or postgresql or platforms)" $(ARGS)
 
-test-browser: compiled
-	$(PYTEST) -m "browser and not platforms" $(ARGS)
+test-browser: compiled build/axe/.installed
+	MLCOURSE_AXE=build/axe/node_modules/axe-core/axe.min.js $(PYTEST) -m "browser and not platforms" $(ARGS)
 
 test-orders: compiled
 	$(PYTEST) -m state_machine $(ARGS)
@@ -37,6 +37,10 @@ test-libraries:
 # Open edX's LTI code is AGPL, so it gets an environment of its own. This needs node, npm and chromium.
 test-lti: compiled build/lti/.installed
 	MLCOURSE_PLATFORMS=build/lti $(PYTEST) -m platforms tests/platforms $(ARGS)
+
+build/axe/.installed:
+	npm install --silent --prefix build/axe axe-core@4.14.1
+	touch $@
 
 build/lti/.installed:
 	$(PYTHON) -m venv build/lti/edx

@@ -88,12 +88,14 @@ def gradebook_for(out: Path, id: str, course: Path | None, create: bool) -> Grad
 
     if _may_join(out):
         term = _open(out.parent, course, own_course)
-        term.course.assignment(id)
         taken = term.folders.get(id, out.name)  # another command may have just started this folder
-        if taken == out.name or not (term.folder / taken).is_dir():
+        if id not in term.course.config.assignments and id in Course.find(course).config.assignments:
+            log.warning("The course of %s has no %s, so %s is a term of its own.", term.folder, id, out)
+        elif taken == out.name or not (term.folder / taken).is_dir():
             return add_assignment(term, id, out.name)
-        log.warning("%s already holds %s, so %s is a term of its own.", term.folder / taken, id, out)
-        course = course or Path(models.Term.objects.get().course_path)
+        else:
+            log.warning("%s already holds %s, so %s is a term of its own.", term.folder / taken, id, out)
+            course = course or Path(models.Term.objects.get().course_path)
     return add_assignment(_open(out, course, own_course), id, ".")
 
 

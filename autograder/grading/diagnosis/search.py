@@ -48,16 +48,16 @@ class LineSearch:
         """Returns the lines to change, or else the line where the values part or an error is raised."""
         if self._is_inherited(failed, watch):
             return []
-        if not (first := self._round(failed, watch, STEPS)):
-            return self._parting(failed, watch) or self._raising(failed, watch)
-        made = [first]
-        while len(made) < _MOST_LINES and _is_wrong(left := made[-1].after):
+        made = [first] if (first := self._round(failed, watch, STEPS)) else []
+        while 0 < len(made) < _MOST_LINES and _is_wrong(left := made[-1].after):
             with Watch(self._runner, self._right, left) as again:
                 steps = STEPS if made[-1].mends_a_function else STEPS_FOR_A_SECOND_LINE
                 more = self._round(left, again, steps)
             if not more or not _traced_back([*made, more]):
                 break
             made.append(more)
+        if not made or _may_be_luck(failed, made):
+            return self._parting(failed, watch) or self._raising(failed, watch)
         passes = all(outcome.passed for outcome in made[-1].after.outcomes.values())
         return [replace(line, proof="passes" if passes else "passes more") for line in _traced_back(made)]
 
@@ -168,6 +168,13 @@ def _ends_in_error(observed: ObservedCheck) -> bool:
 
 def _is_wrong(question: FailedQuestion) -> bool:
     return any(outcome.status == "failed" for outcome in question.outcomes.values())
+
+
+def _may_be_luck(failed: FailedQuestion, made: list[_Progress]) -> bool:
+    """Tells whether edits mend only one public check, whose small numbers a wrong formula can hit."""
+    gained = _passed(made[-1].after.outcomes) - _passed(failed.outcomes)
+    is_mended = any(progress.mends_a_function for progress in made) or not _is_wrong(made[-1].after)
+    return not is_mended and len(gained) == 1 and not failed.outcomes[gained.pop()].hidden
 
 
 def _passed(outcomes: dict[str, Outcome]) -> set[str]:

@@ -11,6 +11,7 @@ from autograder.policy.decisions import Mark
 from autograder.services.decide import decide
 from autograder.services.opening import open_gradebook
 from autograder.web.staff.keys import key_of
+from tests.web.accessibility import AXE, violations
 
 pytestmark = [pytest.mark.browser, pytest.mark.exhaustive]
 
@@ -66,6 +67,17 @@ def test_keys_typed_ahead_mark_the_class_and_a_kill_loses_no_confirmed_mark(page
     marks = {grade.student: grade.questions["why"] for grade in book.grades() if grade.submission}
     assert marks.pop("ann") == 4 and set(marks.values()) == {0, 10}
     assert [comment.text for comment in book.grade("ann").comments] == ["A sign is lost."]
+
+
+@pytest.mark.skipif(not AXE, reason="needs MLCOURSE_AXE")
+def test_the_staffs_pages_pass_axe(page):
+    ann, found = key_of("ann"), []
+    own = f"flags students failures leads viva history release written/why written/why/{ann} students/{ann}"
+    paths = [f"/a/toy/{name}" for name in ("", *own.split(), f"students/{ann}/correct")]
+    for path in ("/", "/term", "/lms", "/sittings", *paths):
+        assert page.goto(path).ok
+        found += violations(page)
+    assert found == []
 
 
 def idle(page):

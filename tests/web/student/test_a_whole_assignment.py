@@ -20,10 +20,10 @@ from autograder.course import Course
 from autograder.course.stubs import solution_source
 from autograder.demo.answers import sample_answers
 from autograder.demo.submissions import varied_mistakes
+from tests.web.accessibility import AXE, violations
 
 pytestmark = [pytest.mark.browser, pytest.mark.exhaustive]
 ROOT = Path(__file__).parents[3]
-AXE = os.environ.get("MLCOURSE_AXE")  # the path of axe-core's axe.min.js
 PICTURES = os.environ.get("MLCOURSE_PICTURES")  # a folder for a picture of each page
 
 
@@ -108,10 +108,7 @@ def browser(proxy):
 
             def look(name):
                 page.wait_for_load_state()
-                if AXE:
-                    page.evaluate(Path(AXE).read_text())
-                    found = page.evaluate("axe.run()")["violations"]
-                    faults.extend((name, one["id"], one["nodes"][0]["html"]) for one in found)
+                faults.extend(violations(page) if AXE else [])
                 for width in (375, 1100):
                     page.set_viewport_size({"width": width, "height": 760})
                     if page.evaluate("document.documentElement.scrollWidth") > width:
