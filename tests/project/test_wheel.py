@@ -28,7 +28,7 @@ def test_the_wheel_carries_the_course_and_students_cannot_read_it(mlcourse, tmp_
     mlcourse("grade", "pca", "class", "--out", "out", **inside)
     assert "up to date" in mlcourse("handout", "--check", **inside).stdout
     honest, snoop = (
-        json.loads((tmp_path / "out" / "students" / name / "results.json").read_text())
+        json.loads((tmp_path / "out" / "staff" / "results" / f"{name}.json").read_text())
         for name in ("honest", "snoop")
     )
     assert honest["score"] == 100
