@@ -61,13 +61,24 @@ def postgresql():
 
 @pytest.fixture(scope="session", autouse=True)
 def _database(request):
-    """Uses PostgreSQL if asked to. A new SQLite database is a copy of the first, to save time."""
+    """Uses PostgreSQL if asked to. A new database is a copy of the first, to save time."""
     migrate, migrated = connection._migrate, sqlite3.connect(":memory:", check_same_thread=False)
+    script = []
+
+    def record(execute, sql, parameters, many, context):
+        if not sql.lstrip().startswith("SELECT"):
+            script.append(context["connection"].ops.compose_sql(sql, parameters) if parameters else sql)
+        return execute(sql, parameters, many, context)
 
     def migrate_once():
         own = connections["default"]
-        if own.vendor != "sqlite" or own.introspection.table_names():
+        if own.introspection.table_names():
             migrate()
+        elif own.vendor != "sqlite" and script:
+            own.cursor().execute(";".join(script))
+        elif own.vendor != "sqlite":
+            with own.execute_wrapper(record):
+                migrate()
         elif migrated.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
             migrated.backup(own.connection)
         else:

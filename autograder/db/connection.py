@@ -36,7 +36,7 @@ class Database:
         self.staff = staff
         self.path: Path | None = None
         if not schema and (staff / _POSTGRESQL).exists() and not (staff / _SQLITE).exists():
-            schema = json.loads((staff / _POSTGRESQL).read_bytes())["schema"]
+            schema = _own_schema(staff / _POSTGRESQL)
         self._schema = schema
         if schema:
             settings = _postgresql(staff, schema)
@@ -93,7 +93,7 @@ class Database:
             if database.path:
                 os.replace(database.path, staff / _SQLITE)
             else:
-                write_atomic(staff / _POSTGRESQL, json.dumps({"schema": schema}), durable=True)
+                _point(staff / _POSTGRESQL, schema)
         finally:
             if database.path:
                 database.path.unlink(missing_ok=True)
@@ -164,6 +164,25 @@ class Database:
         for name in (backups.FOLDER, _POSTGRESQL, _SQLITE):
             if (self.staff / name).exists():
                 os.replace(self.staff / name, self.staff / "imported" / name)
+
+
+def _point(pointer: Path, schema: str) -> None:
+    write_atomic(pointer, json.dumps({"schema": schema, "place": str(pointer.resolve())}), durable=True)
+
+
+def _own_schema(pointer: Path) -> str:
+    """Reads which schema a term's folder uses. The folder may have been moved, but must not be a copy."""
+    said = json.loads(pointer.read_bytes())
+    schema, first = str(said["schema"]), Path(said["place"])
+    if not (first.exists() and json.loads(first.read_bytes())["schema"] == schema):
+        with contextlib.suppress(OSError):  # it may be read-only
+            _point(pointer, schema)
+    elif not first.samefile(pointer):
+        raise CourseError(
+            f"{pointer.parents[1]} is a copy of {first.parents[1]}, and would change that term's grades in "
+            "PostgreSQL. For a term of its own, use `mlcourse backup` and `mlcourse restore`."
+        )
+    return schema
 
 
 def _postgresql(staff: Path, schema: str) -> dict[str, Any]:

@@ -57,7 +57,7 @@ def grades_table(book: Gradebook, grades: list[Grade]) -> bytes:
     questions = [*book.assignment.questions, *book.assignment.written]
 
     def line(grade: Grade) -> list[str | float | None]:
-        numbers = [*grade.without_stale_marks().questions.values(), grade.raw_score, grade.penalty]
+        numbers = [*grade.questions.values(), grade.raw_score, grade.penalty]
         unmarked = [f"Written marks are missing: {', '.join(grade.unmarked)}."] if grade.unmarked else []
         notes = sentences(grade.attention + unmarked + grade.notes)
         return [grade.student, grade.name, *numbers, grade.final_score, grade.max_score, grade.status, notes]

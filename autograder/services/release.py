@@ -7,6 +7,7 @@ from django.utils import timezone
 from ..course import Assignment
 from ..policy.inputs import GradeInputs
 from ..policy.late import days_late
+from .class_list import SITE
 from .gradebook import Gradebook
 
 
@@ -28,15 +29,20 @@ def is_extended(assignment: Assignment, due: datetime | None, now: datetime) -> 
 def still_working(book: Gradebook) -> set[str]:
     """Returns the students whose extension, or whose partner's, has not ended."""
     now, everyone = timezone.now(), book.all_inputs()
-    owners = {
-        inputs.submitter.id
-        for inputs in everyone.values()
-        if not inputs.student.is_group and is_extended(book.assignment, inputs.lateness.due, now)
-    }
+    owners = {inputs.submitter.id for inputs in everyone.values() if _waits(inputs, now)}
     return {student for student, inputs in everyone.items() if inputs.submitter.id in owners}
 
 
 def is_released_to(book: Gradebook, student: str) -> bool:
-    """Says whether one student may see their whole result."""
-    due = last_due([book.inputs(student), *book.partners(student)])
-    return book.released and not is_extended(book.assignment, due, timezone.now())
+    """Says whether one student's page may show their whole result."""
+    group, now = [book.inputs(student), *book.partners(student)], timezone.now()
+    return book.released and not any(_waits(inputs, now) for inputs in group)
+
+
+def _waits(inputs: GradeInputs, now: datetime) -> bool:
+    """Off the site, a release before the class's due date closes nothing, so it reaches everybody alike."""
+    assignment = inputs.assignment
+    if inputs.student.is_group or not is_extended(assignment, inputs.lateness.due, now):
+        return False
+    is_early = assignment.due and not has_passed(assignment, assignment.due, now)
+    return not is_early or any(attempt.source == SITE for attempt in inputs.attempts)

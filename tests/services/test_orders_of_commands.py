@@ -156,6 +156,7 @@ def test_a_folder_in_a_shared_place_writes_nothing_beside_itself_and_can_join_a_
 
 @pytest.mark.sqlite
 @pytest.mark.parametrize("inside", [True, False])
+@pytest.mark.sqlite
 def test_a_copy_of_a_course_with_its_term_uses_the_copy(school, tmp_path_factory, edit, inside):
     school.term = school.root / "graded" if inside else school.term
     school.grade(school.timed(ann=(100, 60)))
@@ -215,6 +216,16 @@ def test_what_is_under_students_holds_nothing_hidden_before_release(school):
 
 
 @pytest.mark.exhaustive
+@pytest.mark.postgresql
+def test_the_folder_of_a_term_in_postgresql_may_move_but_a_copy_is_refused(school, postgresql, monkeypatch):
+    monkeypatch.setenv("MLCOURSE_DATABASE_URL", postgresql)
+    school.grade(school.plain(ann=50))
+    moved = school.term.rename(school.folder / "moved")
+    assert open_gradebook(moved / "hw1").grade("ann").score == 50
+    with pytest.raises(CourseError, match="is a copy of .*moved"):
+        open_term(shutil.copytree(moved, school.folder / "trial"))
+
+
 def test_a_command_joins_a_folder_that_another_started_since_it_looked(school, monkeypatch):
     school.grade(school.plain(ann=100))
     monkeypatch.setattr(opening, "_as_output_folder", lambda out, course: None)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import shutil
 from base64 import b64encode
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from autograder.db.connection import URL_VARIABLE, Database
+from autograder.db.snapshot import copy_rows
 from autograder.services.grade import Options, grade_class
 from autograder.services.opening import open_folder
 from autograder.services.warm_grader import WarmGrader
@@ -73,13 +76,20 @@ def graded_term(tmp_path_factory, toy, right):
     rows = [f"{id},{id.title()} Sample,{'pair' if id in ('eve', 'fay') else ''}" for id in people]
     (folder / "roster.csv").write_text("\n".join(["id,name,group", *rows]))
     options = Options(roster=folder / "roster.csv", search=False, course=course)
-    grade_class("toy", folder / "download", folder / "term" / "toy", options)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv(URL_VARIABLE, raising=False)  # only a term in SQLite can be copied
+        grade_class("toy", folder / "download", folder / "term" / "toy", options)
     return folder
 
 
 @pytest.fixture
 def folder(graded_term, tmp_path):
-    return Path(shutil.copytree(graded_term, tmp_path / "copy"))
+    folder = Path(shutil.copytree(graded_term, tmp_path / "copy"))
+    if os.environ.get(URL_VARIABLE):
+        source = Database.open(folder / "term" / "staff")
+        Database.create(source.staff, lambda: copy_rows(source))
+        source.path.unlink()
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -42,6 +42,7 @@ def test_two_rows_are_said_to_be_one_person_or_not(school, serve):
     assert {row["student"]: row["total"] for row in rows} == {"ann": "75", "bob": "30", "bob2": "30"}
 
 
+@pytest.mark.sqlite
 def test_a_copy_of_a_course_with_its_term_is_served_from_the_copy(folder, tmp_path, serve, edit):
     copy = shutil.copytree(folder, tmp_path / "second")
     edit(copy / "course" / "solutions" / "written" / "toy.md", "vanishes", "is zero")
