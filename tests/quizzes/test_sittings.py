@@ -7,6 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from autograder.db import models
+from autograder.db.tasks import Task
 from autograder.quizzes.items import Item, Prompt
 from autograder.quizzes.scoring import mark_paper, question_statistics
 from autograder.services.queue.slot import Slot
@@ -228,6 +229,9 @@ def test_graders_ask_about_each_students_code_and_those_with_none_get_hand_probl
     monkeypatch.setattr(Slot, "call", lambda slot, function, *given: function(*given))
     room.open()
     assert "may yet change" in room.get("prof", f"{STAFF}/print/papers").text
+    Task.objects.all().delete()  # as after a restore
+    room.sweep(), room.sweep()
+    assert Task.objects.filter(task_path__endswith="own_code_questions").count() == 1
     room.start("cy"), room.work()
     asked = {
         p.enrolment.student_id: [i["problem"] for i in json.loads(p.items)]

@@ -15,6 +15,7 @@ from ...db.tasks import Task
 from ...errors import CourseError
 from ...sandbox.launcher import Sandbox
 from ..lti.tasks import Sweeper
+from ..quizzes import own_code
 from ..results import ask_for_practice
 from ..site import handouts, schedule
 from ..term import Term
@@ -110,6 +111,7 @@ class Worker:
         term = self._term
         term.follow_course()
         schedule.open_assignments(term)
+        own_code.sweep(term)
         for name, book in term.books.items():
             state = book.row.revision, book.assignment
             last, at = self._swept.get(name, (None, float("-inf")))

@@ -12,7 +12,7 @@ from ...quizzes.viva.self_marking import KINDS
 from ..attempt_files import work_of
 from ..gradebook import Gradebook
 from ..queue.slot import Slot
-from ..queue.tasks import BACKGROUND, enqueue, prepare
+from ..queue.tasks import BACKGROUND, enqueue, outstanding, prepare
 from ..term import Term
 from .sittings import ITEMS, Paper, Sitting, items_of, sittings
 
@@ -27,6 +27,15 @@ def ask_about_code(term: Term, sitting: Sitting, papers: Sequence[Paper]) -> Non
             for start in range(0, len(waiting), _BATCH):
                 first = sitting.config.topics[0].partition("/")[0]
                 enqueue(own_code_questions, first, sitting.name, *waiting[start : start + _BATCH])
+
+
+def sweep(term: Term) -> None:
+    """Queues the papers that await questions and have no task, as after a restore."""
+    if waiting := list(Paper.objects.filter(awaits_code=True).only("sitting", "awaits_code")):
+        queued = {id for key in outstanding() if key[0] == own_code_questions.module_path for id in key[3:]}
+        for sitting in sittings(term).values():
+            own = [paper for paper in waiting if paper.sitting_id == sitting.row.pk]
+            ask_about_code(term, sitting, [paper for paper in own if paper.pk not in queued])
 
 
 def stop_waiting(term: Term, sitting: Sitting) -> None:
