@@ -44,6 +44,7 @@ class Database:
             self.path = staff / filename
             options = {"transaction_mode": "IMMEDIATE", "timeout": _WAIT_SECONDS}
             settings = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(self.path), "OPTIONS": options}
+        settings |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}  # a connection outlasts a request
         self._settings = connections.configure_settings({"default": settings})["default"]
 
     @classmethod

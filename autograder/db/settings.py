@@ -8,6 +8,9 @@ INSTALLED_APPS = [
 ]
 MIGRATION_MODULES = {"auth": None, "contenttypes": None}  # roles are in `Enrolment`, so these need no tables
 AUTH_USER_MODEL = "db.User"
+CACHES = {
+    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 5000}}
+}
 DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 LOGGING_CONFIG = None

@@ -32,6 +32,8 @@ class ZygoteLink:
                 env=environment(),
                 start_new_session=True,
             )
+        with contextlib.suppress(OSError):  # Linux may share the processors out by session, ignoring niceness
+            Path(f"/proc/{self._process.pid}/autogroup").write_text(str(max(os.nice(0), 0)))
 
     @cached_property
     def level(self) -> str:

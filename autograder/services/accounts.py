@@ -2,6 +2,7 @@
 
 import secrets
 
+from django.db import connection
 from filelock import FileLock
 
 from ..db import models
@@ -24,7 +25,9 @@ def secret_key(term: Term) -> str:
 
 def role_of(term: Term, user: User) -> tuple[str, int]:
     """Returns a user's role and enrolment. They have neither if they are not enrolled, or have dropped."""
-    role, person = models.Enrolment.objects.filter(user=user).values_list("role", "pk").first() or ("", 0)
+    with connection.cursor() as cursor:  # asked at every request, where the ORM's cost shows
+        cursor.execute("SELECT role, id FROM db_enrolment WHERE user_id = %s", [user.pk])
+        role, person = cursor.fetchone() or ("", 0)
     with term.reading():
         return ("", 0) if role == "student" and term.people.accommodation(person).dropped else (role, person)
 

@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import socket
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -48,6 +49,7 @@ def serve(
     for name in ("waitress.queue", "django.request", "django.security"):  # their warnings are routine
         logging.getLogger(name).setLevel(logging.ERROR)
     logging.getLogger("django.request").addFilter(_without_secrets)
+    sys.setswitchinterval(0.001)  # a thread waits so long after each query, perhaps with the term locked
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     local = f"http://{'[::1]' if host == '::1' else '127.0.0.1'}:{listener.getsockname()[1]}"
     note_url(term, site.url or local, is_public=bool(site.url))

@@ -41,6 +41,7 @@ _FIXED = {
     "STATICFILES_FINDERS": ["django.contrib.staticfiles.finders.FileSystemFinder"],
     "CSRF_COOKIE_HTTPONLY": True,
     "CSRF_FAILURE_VIEW": "autograder.web.middleware.forged",
+    "SESSION_ENGINE": "django.contrib.sessions.backends.cached_db",  # a term has one web process
     "SESSION_COOKIE_AGE": 30 * 24 * 3600,
     "DATA_UPLOAD_MAX_MEMORY_SIZE": LARGEST_REQUEST,
     "DATA_UPLOAD_MAX_NUMBER_FIELDS": 10_000,

@@ -13,7 +13,7 @@ from ...reports.quiz_pages import math_font, option, statement
 from ...services.quizzes import practice, taking
 from ...services.quizzes.decide import ask_for_regrade, regrades_of
 from ...services.quizzes.scores import may_ask_for_regrade, released_score
-from ...services.quizzes.sittings import Sitting, sittings
+from ...services.quizzes.sittings import Sitting, items_of, sittings
 from ..auth.roles import student
 from ..middleware import POLICY, refusal
 from ..site import Request
@@ -123,6 +123,9 @@ def show(request: Request, sitting: str) -> HttpResponse:
         return _page(
             request, "result", sitting=own, score=score, requests=asked, may_ask=may_ask, draft=draft
         )
+    elif paper and not paper.started_at:
+        for item in items_of(paper):  # typeset now, as a whole room starts at once
+            statement(item.prompt.text, item.prompt.picture, item.prompt.code)
     minutes = taking.minutes_for(own, taking.extra_time(person).get(person, 0))
     is_running = bool(paper and taking.seconds_left(paper))
     return _page(
