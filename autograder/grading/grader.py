@@ -48,13 +48,17 @@ class Grader(CheckRunner):
         self.reference.learning = True
         self.mistakes.known.clear()
 
-    def warm_up(self) -> dict[str, str]:
-        """Computes the reference's answers, and returns the checks that the reference itself fails."""
+    def warm_up(self, hidden: bool | None = None) -> dict[str, str]:
+        """Computes the reference's answers, and returns the checks that the reference itself fails.
+
+        With `hidden` false, it readies a grader that will only ever run public checks.
+        """
+        self.mistakes.hidden = hidden
         if self.assignment.is_notebook:
             outcomes = list(self.run_notebook(self.solution).outcomes.values())
         else:
             with self.process(self.solution) as process:
-                outcomes = [o for question in self.suite.checks for o in self.run_question(question, process)]
+                outcomes = [o for name in self.suite.checks for o in self.run_question(name, process, hidden)]
         self.reference.learning = False
         self.faulty = {outcome.check: outcome.message for outcome in outcomes if not outcome.passed}
         return self.faulty

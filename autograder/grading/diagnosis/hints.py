@@ -24,6 +24,7 @@ class Mistakes:
     def __init__(self, runner: CheckRunner, memo: Path | None = None) -> None:
         self._runner, self._memo = runner, memo
         self.known: dict[str, list[MistakeSignature]] = {}
+        self.hidden: bool | None = None  # false where only public checks are run, and there is no memo
 
     @cached_property
     def variants(self) -> list[Variant]:
@@ -40,7 +41,7 @@ class Mistakes:
 
     def _recall(self, question: str) -> list[MistakeSignature]:
         if self._memo is None:
-            return self.work_out(question)
+            return self.work_out(question, self.hidden)
         path = self._memo / f"{question}.json"
         with FileLock(path.with_suffix(".lock")):
             if not path.is_file():

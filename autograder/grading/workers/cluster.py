@@ -78,9 +78,9 @@ def _accept(spec: WorkerSpec) -> Worker:
             f"{', '.join(changed)}. Give every worker the same course and release."
         )
     worker = Worker(assignment, spec.seed)
-    if (level := worker.warm_up()) not in ("confined", spec.confinement):
+    if (level := worker.warm_in_place()) not in ("confined", spec.confinement):
+        worker.close()
         raise CourseError(
             f"A worker refused the work: it would run student code {level}, unlike this machine."
         )
-    worker.start()
     return worker

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ...course import Assignment
-from ...course.work import Work
 from ...errors import CourseError
 from ...policy.results import Result
 from ...sandbox.launcher import require_level
@@ -22,7 +21,7 @@ from .worker import Job, Worker
 
 T = TypeVar("T")
 _MOST_WARM = 3  # assignments
-_workers: dict[str, tuple[dict[str, str], Worker]] = {}  # in the warm process
+_workers: dict[str, tuple[object, Worker]] = {}  # in the warm process
 
 
 class WarmProcess:
@@ -76,23 +75,26 @@ def _close_all() -> None:
         worker.close()
 
 
-def warm_up(assignment: Assignment, inputs: dict[str, str]) -> None:
+def warm_up(assignment: Assignment, inputs: dict[str, str], public_only: bool = False) -> None:
     """In the warm process: has a grader ready for the version of the assignment that `inputs` describes."""
     if known := _workers.pop(assignment.id, None):
-        if known[0] == inputs:
+        if known[0] == (inputs, public_only):
             _workers[assignment.id] = known
             return
         known[1].close()
     if len(_workers) >= _MOST_WARM:
         _workers.pop(next(iter(_workers)))[1].close()
     worker = Worker(assignment, assignment.course.seed)
-    require_level(worker.warm_up())
-    worker.run(Job(Work(None)))
-    _workers[assignment.id] = inputs, worker
+    try:
+        require_level(worker.warm_in_place(public_only))
+    except BaseException:
+        worker.close()
+        raise
+    _workers[assignment.id] = (inputs, public_only), worker
 
 
 def run_job(assignment: Assignment, inputs: dict[str, str], job: Job) -> tuple[Result, str]:
     """In the warm process: grades or searches. Returns the result, and any fault of the machine."""
-    warm_up(assignment, inputs)
+    warm_up(assignment, inputs, job.public_only)
     result = _workers[assignment.id][1].run(job)
     return result, machine_fault(result, Path(tempfile.gettempdir()))

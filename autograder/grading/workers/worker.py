@@ -38,6 +38,13 @@ class Worker:
             self.faulty, self.answers = grader.warm_up(), grader.reference.answers
             return grader.sandbox.level
 
+    def warm_in_place(self, public_only: bool = False) -> str:
+        """Does the same in the grader that it then keeps, for a worker that stays in this process."""
+        grader = self.start()
+        grader.reference.learning = True
+        self.faulty, self.answers = grader.warm_up(False if public_only else None), grader.reference.answers
+        return grader.sandbox.level
+
     def run(self, job: Job) -> Result:
         """Does a job, in a new sandbox if the last one has died."""
         try:

@@ -74,7 +74,7 @@ def line_search(slot: Slot, assignment: str, result: int) -> None:
 def warm_grader(slot: Slot, assignment: str) -> None:
     """Has a grader ready for a hand-in that may follow."""
     book = slot.term.book(assignment)
-    slot.call(warm_up, book.assignment, book.course_inputs)
+    slot.call(warm_up, book.assignment, book.course_inputs, True)
 
 
 def _find(book: Gradebook, attempt: int) -> tuple[GradeInputs, Attempt]:
