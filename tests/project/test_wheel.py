@@ -33,5 +33,5 @@ def test_the_wheel_carries_the_course_and_students_cannot_read_it(mlcourse, tmp_
     )
     assert honest["score"] == 100
     request.getfixturevalue("needs_confinement")
-    assert snoop["score"] == 0
+    assert {test["score"] for test in snoop["tests"] if "score" in test} == {0}
     assert "PermissionError" in snoop["output"]
