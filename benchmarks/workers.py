@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import click
 import psutil
@@ -28,7 +29,7 @@ _PATIENCE = 900  # seconds
 @contextlib.contextmanager
 def _running(commands: list[list[str]], folder: Path) -> Iterator[None]:
     """Runs each command on a core of its own."""
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     processes = [psutil.Popen([sys.executable, "-m", *command], cwd=folder, **quiet) for command in commands]
     try:
         for process, core in zip(processes, psutil.Process().cpu_affinity() or []):

@@ -1,7 +1,7 @@
 """Turns rows into the plain values that `policy` works on, and back."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import fields
 from functools import cache, lru_cache
 from typing import Any
@@ -38,16 +38,30 @@ def submitters(rows: QuerySet[models.Submitter]) -> Iterator[tuple[bool, Submitt
 
 def attempts(rows: QuerySet[models.Attempt]) -> Iterator[tuple[int, Attempt]]:
     """Yields each attempt, after its submitter's primary key."""
+    share = _sharing()
     for submitter, *values in rows.values_list("submitter_id", *ATTEMPT_FIELDS):
-        yield submitter, Attempt(*values)
+        yield submitter, Attempt(*map(share, values))
 
 
 def results(rows: QuerySet[models.Result]) -> Iterator[tuple[int, ResultSummary]]:
     """Yields each result's summary, oldest first, after its submitter's primary key."""
-    for submitter, number, *values in rows.order_by("id").values_list(
-        "submitter_id", "attempt__number", *RESULT_FIELDS[1:]
-    ):
-        yield submitter, ResultSummary(number or 0, *values)
+    share, columns = _sharing(), ("submitter_id", "attempt__number", *RESULT_FIELDS[1:])
+    for submitter, number, *values in rows.order_by("id").values_list(*columns):
+        yield submitter, ResultSummary(number or 0, *map(share, values))
+
+
+def _sharing() -> Callable[[Any], Any]:
+    """Returns what gives equal texts and mappings one copy, as most of a class's are alike."""
+    seen: dict[object, Any] = {}
+
+    def share(value: Any) -> Any:
+        if isinstance(value, dict):
+            if (key := tuple(value.items())) not in seen:
+                seen[key] = {share(name): item for name, item in value.items()}
+            return seen[key]
+        return seen.setdefault(value, value) if isinstance(value, str) else value
+
+    return share
 
 
 def pack_record(record: Record) -> bytes:

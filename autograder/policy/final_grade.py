@@ -1,6 +1,7 @@
 """The one function that turns results and decisions into a grade. Every view shows its value."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from ..text import decimal
 from .decisions import (
@@ -141,12 +142,17 @@ def _graded(inputs: GradeInputs, name: str, most: float) -> QuestionGrade:
     if overridden := _overridden(inputs, name, most, automatic):
         return overridden
     if automatic is None:
-        return QuestionGrade(None, most, "none")
+        return _undecided(None, most)
     if automatic < most and (credit := inputs.value(Credit, name)):
         points, decision = round(min(automatic + credit.points, most), 4), inputs.decision(Credit, name)
         message = credit.student_message
         return QuestionGrade(points, most, "credit", automatic, student_message=message, decision=decision)
-    return QuestionGrade(automatic, most, "checks", automatic)
+    return _undecided(automatic, most)
+
+
+@lru_cache(maxsize=10_000, typed=True)  # so that a class shares them
+def _undecided(automatic: float | None, most: float) -> QuestionGrade:
+    return QuestionGrade(automatic, most, "none" if automatic is None else "checks", automatic)
 
 
 def _written(inputs: GradeInputs, name: str, most: float) -> QuestionGrade:
@@ -156,7 +162,7 @@ def _written(inputs: GradeInputs, name: str, most: float) -> QuestionGrade:
     if mark and mark.points is not None:
         return QuestionGrade(_within(mark.points, most, mark.bonus), most, "mark", decision=decision)
     if not mark or not (rubric := inputs.class_value(Rubric, name)):
-        return QuestionGrade(None, most, "none")
+        return _undecided(None, most)
     items = [item for item in rubric.items if item.id in mark.items]
     marks = min(max(sum(item.marks for item in items) + mark.extra, 0), rubric.out_of)
     return QuestionGrade(

@@ -1,5 +1,6 @@
 """One student's grade on one assignment, and the reasons behind it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -41,7 +42,7 @@ class Flag:
     key: str = ""  # for `Dismiss`
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class QuestionGrade:
     """One question's points, and who or what gave them."""
 
@@ -49,8 +50,8 @@ class QuestionGrade:
     max_points: float
     source: Literal["checks", "credit", "override", "mark", "none"]
     automatic: float | None = None  # what the checks gave
-    items: list[RubricItem] = field(default_factory=list)  # those that a marker gave, in the rubric's marks
-    rubric: list[RubricItem] = field(default_factory=list)  # all that could have been given
+    items: Sequence[RubricItem] = ()  # those that a marker gave, in the rubric's marks
+    rubric: Sequence[RubricItem] = ()  # all that could have been given
     extra: float = 0  # marks given outside the items
     out_of: float | None = None  # the rubric's marks that earn `max_points`
     student_message: str = ""  # about an override or credit
