@@ -112,7 +112,7 @@ class Browser:
         form = found if found.name == "form" else found.find_parent("form")
         data = {}
         for field in [*form.select("input[name]"), *[found] * found.has_attr("name")]:
-            if field.get("type") not in ("file", "checkbox") or field.has_attr("checked"):
+            if field.get("type") not in ("file", "checkbox", "radio") or field.has_attr("checked"):
                 data.setdefault(field["name"], []).append(field.get("value", ""))
         token, headers = self.page.body and self.page.body.get("data-token"), {}
         if token:

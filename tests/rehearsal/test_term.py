@@ -157,9 +157,11 @@ class Rehearsal(Stage):
         for id, right in script.QUIZ.items():
             page = self.people[id].open("/course/quizzes/sittings/quiz").submit("[name=code]", code=code)
             page.submit("[name=finish]", **{f"answer-{position}": keys[id][position] for position in right})
+            assert "You have finished." in page.text, page.text
         room.open("/sittings/quiz").submit(f"[action$='questions/{script.QUIZ_DROPPED}'] button")
         room.click(name_of(script.QUIZ_ABSENT)).submit("[value=score]", score=0)
         room.click("The quiz").click(name_of(script.QUIZ_EXCUSED)).submit("[value=excuse]")
+        room.open("/sittings/quiz").submit("[value=shut]")
         self.people["prof"].open("/sittings/quiz").submit("[name=released]")
 
     def total_the_term(self):
