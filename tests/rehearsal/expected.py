@@ -18,10 +18,14 @@ def days_late(student, hand_in):
 
 
 def counted(student, assignment):
-    """The latest attempt of the student or their group that is not past the cut-off."""
+    """The latest attempt of the student or their group that is neither past the cut-off nor untouched."""
     group = script.group_of(student, assignment)
     own = [one for one in script.HAND_INS if one.assignment == assignment and one.student in group]
-    return next((one for one in reversed(own) if days_late(student, one) <= CUTOFF_DAYS), None)
+    accepted = [one for one in own if days_late(student, one) <= CUTOFF_DAYS]
+    with_work = [
+        one for one in accepted if assignment == "pac" or set(one.skipped) != set(POINTS[assignment])
+    ]
+    return (with_work or accepted or [None])[-1]
 
 
 def raw_score(hand_in):
