@@ -4,13 +4,16 @@ BIN := .venv/bin
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 STORAGE_TESTS := $(addprefix tests/,cli db lms release_1 release_2 services web)
 
-.PHONY: compiled demo docs reference test test-browser test-orders test-postgresql test-rehearsal test-all test-libraries test-lti test-wine lint verify benchmark
+.PHONY: compiled demo docs reference test test-slow test-browser test-orders test-postgresql test-rehearsal test-all test-libraries test-lti test-wine lint verify benchmark
 
 demo: .venv/.installed
 	$(BIN)/mlcourse demo --out demo
 
 test: compiled
-	$(PYTEST) -m "not (exhaustive or browser or postgresql or platforms)" $(ARGS)
+	$(PYTEST) -m "not (slow or exhaustive or browser or postgresql or platforms)" $(ARGS)
+
+test-slow: compiled
+	$(PYTEST) -m "slow and not exhaustive" $(ARGS)
 
 test-browser: compiled build/axe/.installed
 	MLCOURSE_AXE=build/axe/node_modules/axe-core/axe.min.js $(PYTEST) -m "browser and not platforms" $(ARGS)

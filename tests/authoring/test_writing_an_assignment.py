@@ -15,6 +15,7 @@ from autograder.bundle.build import build_bundle
 from autograder.course.variants import read_variants
 from autograder.errors import CourseError
 
+pytestmark = pytest.mark.slow
 CONFIG = """
     points: 30
     libraries: []

@@ -11,6 +11,8 @@ import pytest
 from autograder.bundle.build import build_bundle
 from autograder.course import Course
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def bundle(toy, tmp_path_factory):

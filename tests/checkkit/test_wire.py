@@ -16,6 +16,7 @@ from autograder.checkkit.failure import Failure
 from autograder.checkkit.protocol import wire
 from autograder.checkkit.trusted.evidence import summarise
 
+pytestmark = pytest.mark.slow
 quick = settings(derandomize=True, max_examples=200, deadline=None, database=None)
 leaves = st.one_of(
     st.none(),

@@ -4,6 +4,7 @@ from autograder.checkkit.protocol.rules import Code
 from autograder.course.stubs import make_stub
 from autograder.course.work import Work
 
+pytestmark = pytest.mark.slow
 both_paths = pytest.mark.parametrize("path", ["best", pytest.param("fallback", marks=pytest.mark.exhaustive)])
 
 

@@ -7,6 +7,7 @@ import pytest
 from autograder.course import Course
 from benchmarks.habits import Roads, read_habits
 
+pytestmark = pytest.mark.slow
 HERE = Path(__file__).parent
 QUICK = ("plots_in_a_loop", "folders_and_files", "threads_and_pools", "helpers_of_every_sort", "what_cannot")
 

@@ -6,6 +6,7 @@ import pytest
 from autograder.errors import CourseError
 from autograder.policy.late import late_penalty
 
+pytestmark = pytest.mark.slow
 HEADER = "student,extension,submitted,days_late,excused,question,score,reason,written_why\n"
 
 

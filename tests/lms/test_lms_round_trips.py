@@ -9,6 +9,7 @@ from autograder.services.export import export_sheet, pack_feedback
 from autograder.services.grade import Options, grade_class
 from autograder.services.opening import open_gradebook
 
+pytestmark = pytest.mark.slow
 # Ann is right, Bob has no `walk`, and Cy submits nothing.
 DOWNLOADS = {
     "canvas": ("sampleann_41_901_toy.py", "samplebob_LATE_42_902_toy-1.py"),

@@ -4,6 +4,7 @@ import zipfile
 
 import pytest
 
+pytestmark = pytest.mark.slow
 SUMS = "def mean(X):\n    return X.sum(axis=0)"
 LOOPS = "def mean(X):\n    spins = 41 + 1\n    while True:\n        pass"
 

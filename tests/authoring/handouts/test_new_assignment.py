@@ -11,6 +11,8 @@ from autograder.course import Course
 from autograder.course.model import SHIPPED_SEED
 from autograder.errors import CourseError
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.exhaustive
 def test_a_new_course_passes_verify_and_pytest_and_builds(mlcourse, tmp_path):
