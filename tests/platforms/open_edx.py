@@ -25,7 +25,7 @@ settings.configure(
     ROOT_URLCONF=__name__,
     INSTALLED_APPS=["django.contrib.auth", "django.contrib.contenttypes", "lti_consumer"],
     MIGRATION_MODULES={"auth": None, "contenttypes": None, "lti_consumer": None},
-    MIDDLEWARE=[f"{__name__}.unreliable"],
+    MIDDLEWARE=["edx_django_utils.cache.middleware.RequestCacheMiddleware", f"{__name__}.unreliable"],
     DATABASES={
         "default": {
             "ENGINE": "django.db.backends.sqlite3",
