@@ -81,7 +81,7 @@ def test_from_a_launch_to_a_score(edx, serve, new_page, toy_root, edit, right, t
     expect(edx.launch("ada", "?course=another").locator("main")).to_contain_text("not linked")
 
     student = edx.launch("ada")
-    expect(student.locator("main")).to_contain_text("Means and spreads")
+    expect(student.locator("h1")).to_have_text("Means and spreads")
     (tmp_path / "toy.py").write_text(f"{right}\n\ndef walk(*args):\n    return None\n")
     (tmp_path / "answers.md").write_text("## why: Why\n\nBecause the mean is linear.\n")
     student.set_input_files("[name=files]", [tmp_path / "toy.py", tmp_path / "answers.md"])

@@ -51,7 +51,7 @@ def test_the_page_holds_every_helper_and_constant_and_the_students_own_parameter
         assert from_the_page(excerpt.lines, excerpt.call).tolist() == [2, 5]
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 def test_a_helper_in_another_file_is_shown(runner):
     source = "import extras as e\ndef mean(X):\n    top = e.total(X)\n    n = len(X)\n    return top / n\n"
     (excerpt,) = excerpts(
@@ -60,7 +60,7 @@ def test_a_helper_in_another_file_is_shown(runner):
     assert {(0, "K = 1"), (0, "    return K * X.sum(0)"), (2, "import extras as e")} < set(excerpt.lines)
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 def test_rounding_error_is_zero_in_the_key(runner):
     source = "def mean(X):\n    tiny = X[0, 0] * 0.1 + 0.2 - 0.3\n    root = (-tiny / 9) ** 1\n"
     source += "    return float(root) ** 0.5\n"
@@ -68,7 +68,7 @@ def test_rounding_error_is_zero_in_the_key(runner):
     assert "As written, it returns `0`" in answers and not re.search(r"e-(0[89]|[1-9]\d)", answers)
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 def test_a_call_that_was_stopped_is_not_said_to_be_endless(runner):
     source = (
         "def mean(X):\n    total = X.sum(axis=0)\n    for i in range(10_000):\n        half = total / 2\n"
@@ -78,7 +78,7 @@ def test_a_call_that_was_stopped_is_not_said_to_be_endless(runner):
     assert not any("on and on" in q.answer or (q.kind, q.line) == ("why", 6) for q in asked)
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 def test_a_function_with_only_large_public_inputs_gets_a_small_one(toy_root):
     checks = "import numpy as np\n\n\ndef test_mean__large(student):\n"
     checks += "    student.mean(np.random.default_rng(0).normal(size=(40, 7)) * 5)\n"

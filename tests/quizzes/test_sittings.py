@@ -116,7 +116,7 @@ def test_a_sitting_from_the_room_code_to_the_terms_total(open_room):
     assert "not open" in room.post("ada", f"{OWN}/regrade", position=0, text="Late").text
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 def test_the_clock_is_the_servers_and_an_answer_in_doubt_holds_the_score(open_room):
     room = open_room().open()
     room.about("ada", "extra time", percent="50")
@@ -135,7 +135,7 @@ def test_the_clock_is_the_servers_and_an_answer_in_doubt_holds_the_score(open_ro
     assert room.column() == {"ada": "2", "ben": "1", "cy": "2"}
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 def test_one_device_one_network_and_nothing_else_meanwhile(open_room):
     room = open_room("networks: [127.0.0.0/8]").open()
     room.hand_in("ada"), room.work()
@@ -167,7 +167,7 @@ def test_one_device_one_network_and_nothing_else_meanwhile(open_room):
     assert "too many" in room.post("ben", f"{OWN}/start", code=room.code).text
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 def test_what_was_asked_outlives_edits_and_a_make_up_has_fresh_numbers(open_room, write_problems):
     room = open_room().open()
     first = room.start("ada")
@@ -193,7 +193,7 @@ def test_what_was_asked_outlives_edits_and_a_make_up_has_fresh_numbers(open_room
     assert "Excused: quiz" in room.school.table("term.csv")["ben"]["notes"]
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 def test_a_sitting_set_on_the_site_and_sat_on_paper(open_room):
     room = open_room(top="")
     form = {"name": "quiz", "title": "On paper", "minutes": 20, "questions": 2, "own_code": 0, "weight": 1}

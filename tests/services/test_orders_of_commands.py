@@ -156,7 +156,6 @@ def test_a_folder_in_a_shared_place_writes_nothing_beside_itself_and_can_join_a_
 
 @pytest.mark.sqlite
 @pytest.mark.parametrize("inside", [True, False])
-@pytest.mark.sqlite
 def test_a_copy_of_a_course_with_its_term_uses_the_copy(school, tmp_path_factory, edit, inside):
     school.term = school.root / "graded" if inside else school.term
     school.grade(school.timed(ann=(100, 60)))
@@ -215,7 +214,6 @@ def test_what_is_under_students_holds_nothing_hidden_before_release(school):
     assert '"score": 66' in (school.term / "hw1/staff/results/ann.json").read_text()
 
 
-@pytest.mark.exhaustive
 @pytest.mark.postgresql
 def test_the_folder_of_a_term_in_postgresql_may_move_but_a_copy_is_refused(school, postgresql, monkeypatch):
     monkeypatch.setenv("MLCOURSE_DATABASE_URL", postgresql)
@@ -232,6 +230,7 @@ def test_a_command_joins_a_folder_that_another_started_since_it_looked(school, m
     assert school.scores(school.plain(bob=50)) == {"ann": 100, "bob": 50}
 
 
+@pytest.mark.slow
 def test_two_commands_grade_different_students_at_once(school):
     right = (school.root / "solutions" / "hw1.py").read_text()
     download = school.write({f"{student}/hw1.py": right for student in ("ann", "bob")})
