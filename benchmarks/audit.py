@@ -18,7 +18,7 @@ from autograder.grading.grader import Grader
 from autograder.policy.results import QuestionOutcome, QuestionResult, Result
 
 from .claims import Claim, claims
-from .one_line_bugs import bugs
+from .one_line_bugs import SETS, bugs
 
 Case = tuple[str, str, str]  # a label, the question to try, and a whole module
 
@@ -30,9 +30,10 @@ def _cases(grader: Grader, programs: Path | None) -> dict[str, list[Case]]:
         paths = sorted(programs.glob("*.py"))
         return {"programs": [(p.name, name, p.read_text("utf-8")) for p in paths for name in questions]}
     written = []
-    for bug in bugs(assignment):
+    for bug in (bug for name in SETS for bug in bugs(assignment, name)):
         function = next(f for f in Listing(grader.code(bug.source)).functions if bug.line in f.span)
-        written.append((bug.text, assignment.functions[function.name], bug.source))
+        if function.name in assignment.functions:
+            written.append((bug.text, assignment.functions[function.name], bug.source))
     return {
         "mistakes": [(v.name, v.question, v.source) for v in grader.mistakes.variants],
         "mutants": [(f"line {m.line}: {m.change}", m.questions[0], m.source) for m in mutants(assignment)],

@@ -11,7 +11,9 @@ from autograder.course.work import Work
 from autograder.grading.grader import Grader
 from autograder.policy.results import Result
 
-from .one_line_bugs import Bug, bugs
+from .one_line_bugs import SETS, Bug, bugs
+
+HELD_OUT = "fourth"  # the search was tuned on the others
 
 
 def verdict(bug: Bug, result: Result) -> str:
@@ -33,25 +35,22 @@ def _lines_in_messages(result: Result) -> Iterator[int]:
 
 @click.command()
 @click.argument("ids", nargs=-1)
-@click.option("--tuning", is_flag=True, help="Use the bugs that the search was tuned on.")
-def main(ids: tuple[str, ...], tuning: bool) -> None:
-    """Grade and search the held-out bugs of the assignments IDS, or of all."""
+@click.option("--set", "name", type=click.Choice(SETS), default=HELD_OUT, show_default=True)
+def main(ids: tuple[str, ...], name: str) -> None:
+    """Grade and search one set's bugs in the assignments IDS, or in all."""
     counts = Counter[str]()
     for assignment in Course.find().assignments(ids):
         with Grader(assignment, assignment.course.seed) as grader:
-            grader.mistakes.known = {name: [] for name in assignment.questions}  # names play no part
-            for bug in bugs(assignment):
-                if bug.held_out != tuning:
-                    result = grader.grade(Work(grader.code(bug.source)), search=True)
-                    counts[said := verdict(bug, result)] += 1
-                    click.echo(f"{said:10} {assignment.id}:{bug.line}: {bug.text}")
-                    for question in result.questions.values():
-                        diagnosis = question.outcome.diagnosis
-                        for line in diagnosis.lines if said == "astray" else []:
-                            click.echo(
-                                f"{'':10} {line.proof}, line {line.line}: {line.text} -> {line.repair}"
-                            )
-                        click.echo(diagnosis.fault, nl=False)
+            grader.warm_up()
+            for bug in bugs(assignment, name):
+                result = grader.grade(Work(grader.code(bug.source)), search=True)
+                counts[said := verdict(bug, result)] += 1
+                click.echo(f"{said:10} {assignment.id}:{bug.line}: {bug.text}")
+                for question in result.questions.values():
+                    diagnosis = question.outcome.diagnosis
+                    for line in diagnosis.lines if said == "astray" else []:
+                        click.echo(f"{'':10} {line.proof}, line {line.line}: {line.text} -> {line.repair}")
+                    click.echo(diagnosis.fault, nl=False)
     click.echo(", ".join(f"{count} {said}" for said, count in counts.most_common()))
 
 

@@ -1,7 +1,7 @@
-"""Right solutions with one line broken, from `bugs/<assignment>.txt`.
+"""Right solutions with one line broken, from `bugs/<set>/<assignment>.txt`.
 
-A model wrote them from the starter code alone. A comment that starts with `#!` or `#?` is a wrong version of
-the line above it. The search was tuned on those with `#?`, and those with `#!` are held out.
+Models wrote them from the handouts, with no sight of the checks. A file holds what its writer added to the
+starter code. A comment that starts with `#!` is a wrong version of the line above it.
 """
 
 import ast
@@ -13,16 +13,18 @@ from pathlib import Path
 from autograder.course import Assignment
 from autograder.course.stubs import definitions, make_stub
 
-_MARK = re.compile(r"( *)#([!?]) (.*)")
+_FOLDER = Path(__file__).with_name("bugs")
+SETS = sorted(path.name for path in _FOLDER.iterdir())
+_MARK = re.compile(r"( *)#! (.*)")
 
 
 @dataclass(frozen=True)
 class Bug:
-    """A whole module, and the number of its one wrong line."""
+    """A whole module, the number of its one wrong line, and what should stand there."""
 
     source: str
     line: int
-    held_out: bool
+    right: str
 
     @property
     def text(self) -> str:
@@ -30,32 +32,38 @@ class Bug:
         return self.source.split("\n")[self.line - 1].strip()
 
 
-def right_source(assignment: Assignment) -> str:
-    """Returns the solution with no line broken."""
-    return "\n".join(line for line in _filled_in(assignment) if not _MARK.match(line))
+def right_source(assignment: Assignment, name: str) -> str:
+    """Returns a set's solution with no line broken."""
+    return "\n".join(line for line in _filled_in(assignment, name) if not _MARK.match(line))
 
 
-def bugs(assignment: Assignment) -> Iterator[Bug]:
-    """Yields each way of breaking the solution."""
-    right, number = right_source(assignment).split("\n"), 0
-    for line in _filled_in(assignment):
+def bugs(assignment: Assignment, name: str) -> Iterator[Bug]:
+    """Yields each way of breaking a set's solution."""
+    right, number = right_source(assignment, name).split("\n"), 0
+    for line in _filled_in(assignment, name):
         if marked := _MARK.match(line):
-            broken = [*right[: number - 1], marked[1] + marked[3], *right[number:]]
-            yield Bug("\n".join(broken), number, held_out=marked[2] == "!")
+            broken = [*right[: number - 1], marked[1] + marked[2], *right[number:]]
+            yield Bug("\n".join(broken), number, right[number - 1].strip())
         else:
             number += 1
 
 
-def _filled_in(assignment: Assignment) -> list[str]:
-    """Puts each body in place of the starter code's `raise`."""
-    written = (Path(__file__).with_name("bugs") / f"{assignment.id}.txt").read_text("utf-8")
-    own_lines, own = [*written.split("\n"), ""], definitions(ast.parse(written))
+def _filled_in(assignment: Assignment, name: str) -> list[str]:
+    """Puts each body in place of the starter code's `raise`, and the writer's imports and helpers last."""
+    written = (_FOLDER / name / f"{assignment.id}.txt").read_text("utf-8")
+    tree, own_lines = ast.parse(written), [*written.split("\n"), ""]
+    own = definitions(tree)
+
+    def text(node: ast.stmt) -> list[str]:
+        end = node.end_lineno or 0
+        while _MARK.match(own_lines[end]):
+            end += 1
+        return own_lines[node.lineno - 1 : end]
+
     stub = make_stub(assignment)
-    lines = stub.split("\n")
-    for name, node in sorted(definitions(ast.parse(stub)).items(), key=lambda item: -item[1].lineno):
-        if isinstance(node, ast.FunctionDef) and name in own:
-            end = own[name].end_lineno or 0
-            while _MARK.match(own_lines[end]):
-                end += 1
-            lines[node.body[-1].lineno - 1 : node.end_lineno] = own_lines[own[name].lineno : end]
-    return lines
+    lines, given = stub.split("\n"), definitions(ast.parse(stub))
+    for label, node in sorted(given.items(), key=lambda item: -item[1].lineno):
+        if isinstance(node, ast.FunctionDef) and label in own:
+            lines[node.body[-1].lineno - 1 : node.end_lineno] = text(own[label])[1:]
+    added = [node for node in tree.body if getattr(node, "name", "") not in given]
+    return lines + [line for node in added for line in [*text(node), ""]]
