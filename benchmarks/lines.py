@@ -11,9 +11,7 @@ from autograder.course.work import Work
 from autograder.grading.grader import Grader
 from autograder.policy.results import Result
 
-from .one_line_bugs import SETS, Bug, bugs
-
-HELD_OUT = "fourth"  # the search was tuned on the others
+from .one_line_bugs import HELD_OUT, SETS, Bug, bugs
 
 
 def verdict(bug: Bug, result: Result) -> str:

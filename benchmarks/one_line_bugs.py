@@ -15,6 +15,7 @@ from autograder.course.stubs import definitions, make_stub
 
 _FOLDER = Path(__file__).with_name("bugs")
 SETS = sorted(path.name for path in _FOLDER.iterdir())
+HELD_OUT = "fourth"  # the search was tuned on the others
 _MARK = re.compile(r"( *)#! (.*)")
 
 

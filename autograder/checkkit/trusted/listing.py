@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,6 +28,11 @@ class ListedFunction:
     def first_line(self) -> int:
         """The line of its first decorator, or else of its `def`."""
         return min([self.node.lineno, *(decorator.lineno for decorator in self.node.decorator_list)])
+
+    @cached_property
+    def words(self) -> set[str]:
+        """The names and attributes in it."""
+        return {getattr(node, "id", getattr(node, "attr", "")) for node in ast.walk(self.node)} - {""}
 
     @property
     def span(self) -> range:
@@ -63,6 +69,18 @@ class Listing:
     def function(self, name: str) -> ListedFunction | None:
         """Returns the last definition of that name, which is the one that counts."""
         return next((function for function in reversed(self.functions) if function.name == name), None)
+
+    def functions_holding(self, lines: frozenset[tuple[str, int]]) -> list[ListedFunction]:
+        """Lists the functions in which any of those lines stand. A line is a file and a number."""
+        return [f for f in self.functions if any((f.file, line) in lines for line in f.span)]
+
+    def reached_from(self, names: Iterable[str]) -> list[ListedFunction]:
+        """Lists the functions of those names, and all that they mention, directly or not."""
+        words = {word for name in names for word in name.split(".")}
+        while True:
+            found = [f for f in self.functions if f.node.name in words or f.owner in words]
+            if words == (words := words.union(*(function.words for function in found))):
+                return found
 
     def text(self, file: str, line: int) -> str:
         """Returns a line without its indentation, or nothing if there is no such line."""

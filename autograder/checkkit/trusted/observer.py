@@ -21,7 +21,7 @@ RunCheck = Callable[[Check, StudentProcess], Outcome]
 
 MAX_STEPS = 200_000  # lines of the student's code in one observed call
 SHORT_LEASH = 5_000  # the same, for a call that is known to run without end
-_WATCHED_STEPS = 30_000  # of a graded check, which then goes on unwatched
+_WATCHED_STEPS = 15_000  # of a graded check, which then goes on unwatched
 _EVERY_ENTRY = -1
 _KEPT_CALLS = 20
 _LOOPING_SECONDS = 0.3

@@ -119,14 +119,14 @@ def _broadcast(
     kinds = {variable.kind for event in close.events for variable in event.changes}
     if not failed.steps or ran_away(failed.outcome) or not any(kind.startswith("array") for kind in kinds):
         return
-    latest: dict[ast.AST, str] = {}
-    for value in values(observer, listing, close.lines, once(failed.steps)):
-        latest[value.node] = value.kind
+    latest: dict[tuple[ast.AST, int], str] = {}
+    for value in values(observer, listing.functions_holding(close.lines), once(failed.steps)).noted:
+        latest[value.node, value.turn] = value.kind
         square = re.fullmatch(r"array \((\d+), \1\)", value.kind)
         if not square or (n := square[1]) == "1":
             continue
         for column, flat in _operands(value):
-            shapes = latest.get(column), latest.get(flat)
+            shapes = latest.get((column, value.turn)), latest.get((flat, value.turn))
             if shapes == (f"array ({n}, 1)", f"array ({n},)") and not _is_made_a_column(column):
                 yield (
                     f"On {_quoted(listing, value.function.file, value.node.lineno)}, "

@@ -15,22 +15,19 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Collection
-from types import FrameType, FunctionType
+from functools import lru_cache
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 import numpy as np
 
 from ..protocol import wire
 from ..protocol.calls import invoke
-from .recorder import Recorder, digest_of, kind_of
+from .notes import Notes
+from .recorder import OutOfSteps, Recorder
 
 Patch = tuple[str, int, str, str]  # a function's file, its first line, its class or "", and its new text
-_MOST_NOTES = 5000
 _LONGEST_ANSWER = 200_000  # bytes
-
-
-class OutOfSteps(BaseException):
-    """The code ran more lines than it was allowed."""
 
 
 class Instruments:
@@ -42,7 +39,7 @@ class Instruments:
         self._work = 0  # calls of Python functions, a library's too, which stand for the time spent in them
         self._limit, self._lenient, self._deadline = 0, False, math.inf
         self._recorder: Recorder | None = None
-        self._notes: list[tuple[int, str, str]] = []
+        self._notes = Notes(0, 0, False)
         self._screened: set[str] = set()
         self._functions: dict[tuple[str, int], list[FunctionType]] = {}
         self._originals: list[tuple[FunctionType, Any, Any]] = []
@@ -81,25 +78,18 @@ class Instruments:
         np.seterr(all="ignore")
         return {"steps": self._steps} | (self._recorder.report(is_watching) if self._recorder else {})
 
-    def note(self, patches: list[Patch], limit: int) -> None:
-        """Swaps in functions whose expressions report their values to `__note__`."""
-        self.watch(limit)
-        notes = self._notes = []
-
-        def note(site: int, value: Any) -> Any:
-            if len(notes) < _MOST_NOTES:
-                notes.append((site, kind_of(value), digest_of(value)))
-            return value
-
+    def note(self, patches: list[Patch], limit: float, turns: int, with_parts: bool) -> None:
+        """Swaps in functions whose expressions report their values to `__note__`: see `Notes`."""
+        sys.settrace(None)
+        self._notes = Notes(limit, turns, with_parts)
         self._swap(patches)
         for function, _, _ in self._originals:
-            function.__globals__["__note__"] = note
+            function.__globals__["__note__"] = self._notes.take
 
-    def notes(self) -> list[tuple[int, str, str]]:
-        """Puts the functions back, and returns each expression's number with its value's kind and digest."""
-        sys.settrace(None)
+    def notes(self) -> list[Any]:
+        """Puts the functions back, and returns what they reported."""
         self._swap([])
-        return self._notes
+        return self._notes.report()
 
     def screen(
         self, patches: list[Patch | None], limit: int, function: str, mode: str, arguments: Any
@@ -164,8 +154,7 @@ class Instruments:
             function.__code__, function.__defaults__ = code, defaults
         self._originals = []
         for path, line, owner, text in patches:
-            source = f"class {owner}:\n{text}" if owner else text
-            compiled = compile(source, path, "exec", __future__.annotations.compiler_flag, True)
+            compiled = _compiled(f"class {owner}:\n{text}" if owner else text, path)
             for function in self._defined_at(path, line):
                 made: dict[str, Any] = {}
                 exec(compiled, function.__globals__, made)
@@ -183,3 +172,8 @@ class Instruments:
                     if "<" not in found.__code__.co_qualname:
                         self._functions.setdefault(place, []).append(found)
         return self._functions.get((path, line), [])
+
+
+@lru_cache(maxsize=128)
+def _compiled(source: str, path: str) -> CodeType:
+    return compile(source, path, "exec", __future__.annotations.compiler_flag, True)

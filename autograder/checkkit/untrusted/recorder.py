@@ -16,6 +16,10 @@ _MAX_EVENTS = 300
 _LARGE = 20_000  # entries of an array that are looked at
 
 
+class OutOfSteps(BaseException):
+    """The code ran for longer than it was allowed."""
+
+
 @dataclass(slots=True)
 class _Running:
     """A call that has not returned."""
@@ -43,6 +47,7 @@ class Recorder:
         self._faults: dict[str, tuple[str, int, str]] = {}  # the first place of each kind, and a detail
         self._nones: dict[str, tuple[str, int, str]] = {}
         self._busy: list[tuple[str, list[int]]] = []
+        self._digests: dict[Any, str] = {}
         np.seterrcall(self._float_error)
         np.seterr(over="call", divide="call", invalid="call")
 
@@ -109,11 +114,11 @@ class Recorder:
         if code.co_name.startswith("<"):  # a comprehension or a lambda is part of its line
             return
         values = _variables(frame)
-        now = {name: digest_of(value) for name, value in values.items()}
+        now = {name: self._digest(value) for name, value in values.items()}
         if event == "call" and len(self._stack) == 1:
             self._arguments = {n: (v, now[n]) for n, v in values.items() if not n.startswith("self.")}
         for name, (argument, digest) in self._arguments.items():
-            if "changed" not in self._faults and digest_of(argument) != digest:
+            if "changed" not in self._faults and self._digest(argument) != digest:
                 self._faults["changed"] = (code.co_filename, line, name)
         changes = [
             (name, show(value), kind_of(value), now[name])
@@ -124,6 +129,18 @@ class Recorder:
             place = {"file": code.co_filename, "function": code.co_qualname, "line": line}
             self._events.append(place | {"depth": len(self._stack) - 1, "changes": changes})
         running.line, running.variables = 0 if event == "call" else frame.f_lineno, now
+
+    def _digest(self, value: Any) -> str:
+        """Remembers the digests of numbers and plain arrays, as most lines leave most variables alone."""
+        if type(value) is np.ndarray and value.dtype.kind in "biuf":
+            key: Any = (value.dtype.str, hash(value.flat[:_LARGE].tobytes()))
+        elif isinstance(value, int | float | np.number):
+            key = value
+        else:
+            return _digest_of(value)
+        if key not in self._digests:
+            self._digests[key] = _digest_of(value)
+        return self._digests[key]
 
     def _float_error(self, kind: str, flag: int) -> None:
         frame: FrameType | None = sys._getframe(1)
@@ -152,7 +169,7 @@ def kind_of(value: Any) -> str:
     return "float" if isinstance(value, float | np.floating | np.ndarray) else type(value).__name__
 
 
-def digest_of(value: Any) -> str:
+def _digest_of(value: Any) -> str:
     """Gives the same text for equal numbers, whatever holds them and however they were rounded."""
     try:
         if isinstance(value, list | tuple) and len(value) > _LARGE:

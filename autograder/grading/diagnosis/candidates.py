@@ -5,13 +5,13 @@ A candidate may hold a piece of the reference. So all that is kept of its run is
 
 import math
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from ...checkkit.failure import Failure
 from ...checkkit.protocol.calls import Call
-from ...checkkit.trusted.call_log import NO_ANSWER
 from ...checkkit.trusted.evidence import summarise
 from ...checkkit.trusted.observer import ObservedCheck, Observer, ran_away
 from ...checkkit.trusted.outcome import Evidence, Outcome
@@ -19,13 +19,13 @@ from ...checkkit.trusted.pasting import as_python
 from .draft import Draft, Edit
 from .watch import Probe
 
-_FIRST_BATCH = 12
-_STEPS_FOR_THE_PUT_OFF = 60_000
+_FIRST_BATCH = 3
+_STEPS_FOR_THE_PUT_OFF = 30_000
 _BATCH = 48  # candidates that are screened at once, unless they would take more than _BATCH_STEPS
 _BATCH_STEPS = 40_000
 _RESTART = 100_000  # what it costs in steps to lose the process to a candidate
-_MOST = 400_000  # steps in one check, unless the tester is being patient
-_REPEATS = 40  # of a repeated call, when screening
+_MOST = 400_000  # steps in one check
+_PATIENT = 2_000_000  # the same, for a few that get further than the student's code did
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,9 @@ class Candidate:
 
     draft: Draft
     edit: Edit
+    doubt: float = 0  # minus the logarithm of the chance that its line is the wrong one
+    cost: float = 0  # the same, of the chance that it is the repair
+    score: float = 0  # the weighted evidence for its edit, whatever the line's other edits have
 
     @property
     def effort(self) -> int:
@@ -67,43 +70,54 @@ class CandidateTester:
         self._observer, self._probe, self._budget = observer, probe.observed, budget
         others = [observed for observed in checks if observed.check is not self._probe.check]
         self._others = sorted(others, key=lambda observed: (observed.effort // 5000, observed.outcome.passed))
-        self._expected = _agreed_answer(probe)
-        self._call = _call_to_screen(probe, has_answer=self._expected is not None)
+        self._expected = _right_answers(probe)
+        self._is_unique = not probe.draws and all(_is_near(e, self._expected[0]) for e in self._expected)
+        self._call = _call_to_screen(probe, has_answer=bool(self._expected))
         repeats = self._call.args[0] if self._call and self._call.mode == "repeat" else 1
         own = 0 if ran_away(self._probe.outcome) else probe.close.steps
         self._steps = repeats * own  # that one screening takes
-        usual = 8 * own + 4 * max(run.seen.steps for run in probe.right)
-        self._limit = 300 + repeats * usual + 20 * self._probe.size  # past which a candidate is looping
+        usual = 8 * self._steps + 3 * max(run.values.count for run in probe.right)
+        self._limit = 300 + usual + 20 * self._probe.size  # past which a candidate is looping
         self._repeats = max(
             [1, *(s.call.args[0] // repeats for s in self._probe.steps if s.call.mode == "repeat")]
         )
         self._wrong = {""}  # digests of the screened answers that are known to fail the probe
         self._unlike: set[str] = set()  # and of those that differ from the right answers'
+        self._misshapen: set[str] = set()  # even in form
+        self._has_passed = False
         self._patience = 2  # how many runs may yet be given far more steps
         self.partial: list[Candidate] = []  # those that passed the probe and failed another check
 
     def passing(self, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
         """Yields the candidates that pass every check, until the budget is spent.
 
-        Where the right answers agree on the probe's steps, those that give another answer are tried last.
+        Those that give an answer that no right answer gives are put off: until last if the right answers
+        agree, and otherwise for as long as they have had their share of the budget.
         """
         waiting = iter(candidates)
         (own,) = self._screen([None])
         if own and own not in self._unlike:  # the answer is right, and something else is wrong
-            self._expected = None
+            self._expected = []
             self._call = self._call if self._probe.call else None
         self._wrong.add(own or "")
-        put_off: list[tuple[Candidate, str | None]] = []
+        put_off: deque[tuple[Candidate, str | None]] = deque()
         largest = max(1, min(_BATCH, _BATCH_STEPS // (400 + self._steps))) if self._call else 1
-        size = min(largest, _FIRST_BATCH)
+        size, share = min(largest, _FIRST_BATCH), 0
         while self._budget.lasts() and (batch := list(islice(waiting, size))):
-            size = min(largest, 2 * size)
+            size, before = min(largest, 2 * size), self._budget.steps
             for candidate, digest in zip(batch, self._screen(batch)):
-                if self._expected and digest in self._unlike:
-                    put_off.append((candidate, digest))
-                elif self.passes(candidate, digest):
+                if digest in self._unlike:
+                    is_hopeless = digest in self._misshapen and own not in self._misshapen
+                    put_off += [] if is_hopeless or digest in self._wrong else [(candidate, digest)]
+                elif self._budget.steps > -_MOST and self.passes(candidate, digest):
                     yield candidate
-        self._budget.steps = _STEPS_FOR_THE_PUT_OFF
+            share += 0 if self._is_unique else before - self._budget.steps
+            while put_off and share > 0:
+                before = self._budget.steps
+                if self.passes(*(candidate_and_digest := put_off.popleft())):
+                    yield candidate_and_digest[0]
+                share -= (before - self._budget.steps) // 2
+        self._budget.steps = 0 if self._has_passed else _STEPS_FOR_THE_PUT_OFF
         yield from (one for one, digest in put_off if self._budget.lasts() and self.passes(one, digest))
 
     def passes(self, candidate: Candidate, digest: str | None = None) -> bool:
@@ -123,14 +137,11 @@ class CandidateTester:
 
     def _passes_the_rest(self, candidate: Candidate) -> bool:
         for position, observed in enumerate(self._others):
-            outcome = self._run(candidate, observed)[0]
-            if "OutOfSteps" in outcome.message and self._patience:
-                self._patience -= 1
-                outcome = self._run(candidate, observed, patient=True)[0]
-            if not outcome.passed:
+            if not self._run(candidate, observed)[0].passed:
                 self._others.insert(0, self._others.pop(position))  # it may well stop the next one too
                 self.partial.append(candidate)
                 return False
+        self._has_passed = True
         return True
 
     def _screen(self, batch: list[Candidate] | list[None]) -> list[str | None]:
@@ -152,9 +163,11 @@ class CandidateTester:
         match answer:
             case (list(digests), list(answers), int(taken)) if len(digests) == len(batch):
                 for digest, given in answers if self._expected else []:
-                    is_watched = call.mode == "watch" and isinstance(given, list) and given
-                    if not _is_near(summarise("", given[0] if is_watched else given), self._expected):
+                    summary = summarise("", given)
+                    if not any(_is_near(summary, expected) for expected in self._expected):
                         self._unlike.add(str(digest))
+                    if all(summary.form != expected.form for expected in self._expected):
+                        self._misshapen.add(str(digest))
                 self._budget.steps -= max(taken, 0)
                 return list(map(str, digests))
         return unknown
@@ -169,7 +182,7 @@ class CandidateTester:
         calls: list[Call] = []
         try:
             patch = candidate.draft.patch(candidate.edit)
-            taken = self._observer.inspect("watch", min(limit, _MOST) * (10 if patient else 1), patch)
+            taken = self._observer.inspect("watch", min(30 * limit, _PATIENT) if patient else min(limit, _MOST), patch)
         except Failure:  # it does not compile
             return replace(observed.outcome, status="failed", message=""), 0
         # These are the steps of the run before. A run that passes is followed by another, or ends the search.
@@ -177,24 +190,23 @@ class CandidateTester:
         outcome = self._observer.run(observed.check, calls.append)
         if ran_away(outcome) and "RecursionError" not in outcome.message:
             self._budget.steps -= _RESTART
+        is_further = observed is not self._probe or len(calls) > observed.count
+        if "OutOfSteps" in outcome.message and is_further and self._patience and not patient:
+            self._patience -= 1
+            return self._run(candidate, observed, patient=True)
         return outcome, len(calls)
 
 
-def _agreed_answer(probe: Probe) -> Evidence | None:
-    """Returns what all the right answers give in the probe's last step, if they agree."""
-    steps = probe.observed.steps
-    if not steps or probe.is_random or steps[-1].call.mode == "repeat":
-        return None
-    right = [summarise("", run.answers[-1]) for run in probe.right if len(run.answers) == len(steps)]
-    return right[0] if right and all(_is_near(one, right[0]) for one in right) else None
+def _right_answers(probe: Probe) -> list[Evidence]:
+    """Lists what the right answers give in the probe's last step."""
+    answers = [run.values.answers for run in probe.right]
+    return [summarise("", given[-1]) for given in answers if given and len(given) == len(probe.steps)]
 
 
 def _call_to_screen(probe: Probe, has_answer: bool) -> Call | None:
     """Returns the probe's one call, or else its steps as Python, with the names that they use."""
-    steps, call = probe.observed.steps, probe.observed.call
-    if call and call.mode == "repeat":
-        repeats = 1 if steps[0].answer is NO_ANSWER else min(call.args[0], _REPEATS)
-        return replace(call, args=(repeats, *call.args[1:]))
+    steps = probe.steps
+    call = probe.observed.call and steps[0].call
     if call or not has_answer or steps[-1].call.mode not in ("call", "get"):
         return call
     names = {step.call.function.partition(".")[0] for step in steps if not step.call.member}

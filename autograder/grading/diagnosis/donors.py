@@ -1,8 +1,8 @@
-"""Edits that borrow an expression from a right answer, spelt in the student's own names.
+"""Spells the right answers' expressions in the student's own names.
 
 Variables are paired by the values that they take on a failing input, as Clara and Refactory pair them.
-Those tools rewrite a program until it matches a right one. Here one expression is borrowed, and a
-variable that the student has no match for is replaced by its own definition.
+An expression whose value the student already has is replaced by the student's, and a variable that they
+have no match for is replaced by its own definition.
 """
 
 import ast
@@ -11,111 +11,106 @@ import keyword
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice, product
+from functools import lru_cache
 
+from ...checkkit.trusted.expressions import Values
 from ...checkkit.trusted.listing import ListedFunction
-from ...checkkit.trusted.observer import Observation
-from .draft import NAME, Draft, Edit, assigned, parameters, roots, statements, variables
-from .edits import Place, places
-from .repairs import Option, expressions, is_value
+from .draft import NAME, Draft, Option, assigned, parameters, roots, statements, variables, written
+from .edits import altered, places
+from .liveness import is_in_place
+from .parting import Comparison, only_starts
+from .phrases import Phrases, Tokens, outline, tokens
 
-_TOKEN = re.compile(r"[\w.]+?\b|[-+*/@<>=!&|~:]+")
-_VARIABLE = re.compile(rf"""'[^']*'|"[^"]*"|{NAME.pattern}(?!\w|=[^=])""")  # or a string, to be left alone
-_SPELLINGS = 4  # of each expression
-_LONGEST = 400
+_VARIABLE = re.compile(rf"""('[^']*'|"[^"]*"|{NAME.pattern}(?!\w|=[^=]))""")  # or a string, to be left alone
+_PARTS = (ast.BinOp, ast.Call, ast.Compare, ast.Subscript, ast.UnaryOp, ast.Attribute, ast.IfExp)
+_SPELLINGS = 3  # of each expression
+_LONGEST = 300
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Piece:
     """An expression or a short statement of a right answer, in the student's names."""
 
     cost: float
     text: str
-    role: str  # the kind of statement that it is the whole value of, "part" or "statement"
-    kind: str  # of the variable that it was assigned to, if that is known
-
-    @cached_property
-    def tokens(self) -> frozenset[str]:
-        """The names, numbers and operators in it."""
-        return _tokens(self.text)
-
-
-def _tokens(text: str) -> frozenset[str]:
-    return frozenset(_TOKEN.findall(text.replace(".", " "))) - {"np"}
+    role: str  # the kind of statement that it is the whole value of, "part", "keyword" or "statement"
+    kind: str  # of its value if that is known, or the function that a keyword is passed to
+    is_missing: bool  # whether the student's run never computed its value
+    is_likeliest: bool  # of the expression's spellings
+    tokens: Tokens
 
 
 class Donor:
     """One function of a right answer, set beside one of the student's."""
 
-    def __init__(self, function: ListedFunction, seen: Observation, draft: Draft) -> None:
+    def __init__(self, function: ListedFunction, run: Values, draft: Draft, comparison: Comparison) -> None:
         self._node, self._draft = function.node, draft
-        self._kinds, self._values = variables(seen, function.name)
-        self._counts = assigned(function.node)
+        self._kinds, self._values = variables(run, function)
+        self._counts, self._definitions = _bindings(function.node)
+        self._first = {v.node: v for v in run.noted if v.function is function and not v.turn}
+        self._computed = {value.fingerprint for value in comparison.own.noted}
+        self._theirs = {n: text for n, (value, text) in draft.computed.items() if comparison.is_telling(value)}
         self._same = {}  # parameters, which a student may have renamed
         if function.name == draft.function.name:
             self._same = dict(zip(parameters(function.node), draft.parameters))
-        self._definitions = dict(self._single_definitions())
         self._options: dict[str, list[Option]] = {}
 
     def pieces(self) -> Iterator[Piece]:
         """Yields its expressions and short statements, each in its likeliest spellings."""
-        for place in statements(self._node):
-            statement = place.node
-            for root in roots(statement)[:1]:
-                kind = self._kinds.get(target_of(statement), "")
-                for cost, text in self._spellings(root):
-                    yield Piece(cost, text, _role(statement), kind)
-                for part in places(root):
-                    if isinstance(
-                        part.node, ast.BinOp | ast.Call | ast.Compare | ast.Subscript | ast.UnaryOp
-                    ):
-                        yield from (Piece(c, text, "part", "") for c, text in self._spellings(part.node))
-            is_guard = isinstance(statement, ast.If) and len(statement.body) == 1 and not statement.orelse
-            if isinstance(statement, ast.AugAssign | ast.Assign | ast.Expr) or is_guard:
-                for cost, text in self._spellings(statement):
-                    if text.count("\n") <= is_guard:
-                        yield Piece(cost, text.replace("\n   ", ""), "statement", "")
+        for node, role in _borrowable(self._node):
+            value = self._first.get(node)
+            kind = value.kind if value else ""
+            is_missing = value is not None and value.fingerprint not in self._computed
+            for rank, (cost, text) in enumerate(self._spellings(node)):
+                if role == "statement":
+                    text = text.replace("\n   ", "")
+                if "\n" not in text:
+                    yield Piece(cost, text, role, kind, is_missing, not rank, tokens(text))
+            for passed in node.keywords if isinstance(node, ast.Call) else []:
+                for cost, text in self._spellings(passed.value)[:2] if passed.arg else []:
+                    text = f"{passed.arg}={text}"
+                    yield Piece(cost, text, "keyword", callee(node), is_missing, False, tokens(text))
 
-    def _single_definitions(self) -> Iterator[tuple[str, ast.expr]]:
-        """The variables that are assigned once and never changed in place."""
-        changed = {
-            ast.unparse(node.value)
-            for node in ast.walk(self._node)
-            if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
-        }
-        for node in ast.walk(self._node):
-            pairs: list[tuple[ast.expr, ast.expr]] = []
-            match node:
-                case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
-                    pairs = list(zip(targets, values))
-                case ast.Assign([ast.Tuple(targets)], value):
-                    pairs = [(t, ast.Subscript(value, ast.Constant(i))) for i, t in enumerate(targets)]
-                case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
-                    pairs = [(target, value)]
-            for target, value in pairs:
-                name = ast.unparse(target)
-                if self._counts[name] == 1 and name not in changed and not isinstance(value, ast.List):
-                    yield name, value
+    def outlines(self) -> Iterator[Tokens]:
+        """Yields its lines, with no names for their variables."""
+        for node, role in _borrowable(self._node):
+            if role != "part":
+                yield outline(tokens("".join(_template(node)[0]).split("\n")[0]), self._counts)
 
     def _spellings(self, node: ast.AST) -> list[Option]:
-        text = ast.unparse(node)
-        bound = {
-            name
-            for inner in ast.walk(node)
-            if isinstance(inner, ast.comprehension | ast.arguments)
-            for name in assigned(inner)
-        }
-        names = [name for name in dict.fromkeys(_VARIABLE.findall(text)) if name[0] not in "'\""]
-        names = [name for name in names if name not in bound and not keyword.iskeyword(name)]
-        choices = islice(product(*map(self._options_for, names)), 100)
-        spellings = []
-        for choice in sorted(choices, key=lambda chosen: sum(cost for cost, _ in chosen))[:_SPELLINGS]:
-            new = {name: option for name, (_, option) in zip(names, choice)}
-            spelt = _VARIABLE.sub(lambda found: new.get(found[0], found[0]), text)  # noqa: B023
-            if len(spelt) <= _LONGEST:
-                spellings.append((sum(cost for cost, _ in choice), spelt))
-        return spellings
+        """Lists the spelling with the student's own values in it, if there is one, and then the others."""
+        plain = self._spelt(node)
+        short = self._with_their_values(node) if self._theirs else node
+        return [*self._spelt(short)[:1], *plain[: _SPELLINGS - 1]] if short is not node else plain
+
+    def _spelt(self, node: ast.AST) -> list[Option]:
+        """Takes each name's likeliest match, and then lets one name at a time take another."""
+        parts, names = _template(node)
+        options = {name: self._options_for(name) for name in names}
+        if not all(options.values()):
+            return []
+        best = {name: found[0][1] for name, found in options.items()}
+        cost = sum(found[0][0] for found in options.values())
+        others = [(c - found[0][0], name, text) for name, found in options.items() for c, text in found[1:]]
+        choices = [(0.0, best), *((c, best | {name: text}) for c, name, text in sorted(others)[: _SPELLINGS - 1])]
+        spelt = [(cost + more, "".join([new.get(part, part) for part in parts])) for more, new in choices]
+        return [option for option in spelt if len(option[1]) <= _LONGEST]
+
+    def _with_their_values(self, node: ast.AST, is_whole: bool = True) -> ast.AST:
+        """Returns the node itself, or a copy with a name for each part that the student has worked out."""
+        value = None if is_whole else self._first.get(node)  # type: ignore[call-overload]
+        if value and isinstance(node, _PARTS) and (text := self._theirs.get(value.fingerprint)):
+            name = f"_theirs_{len(self._options)}"
+            self._options[name] = [(0, text)]
+            return ast.Name(name)
+        changes: dict[str, object] = {}
+        for field, child in ast.iter_fields(node):
+            children = child if isinstance(child, list) else [child]
+            is_whole = isinstance(node, ast.stmt)
+            new = [self._with_their_values(c, is_whole) if isinstance(c, _COMPOUND) else c for c in children]
+            if any(a is not b for a, b in zip(new, children)):
+                changes[field] = new if isinstance(child, list) else new[0]
+        return altered(node, **changes) if changes else node
 
     def _options_for(self, name: str) -> list[Option]:
         """What the student could have written for one of the donor's names, likeliest first."""
@@ -131,8 +126,12 @@ class Donor:
             if self._counts[name] == 1:
                 return
         elif name not in self._counts and not name.startswith("self."):
-            if name == "np" or name in draft.globals or hasattr(builtins, name):
-                yield 0, draft.numpy if name == "np" else name
+            if name in ("np", "math"):
+                yield 0, draft.numpy if name == "np" else draft.math
+            elif name in draft.globals or hasattr(builtins, name):
+                yield 0, name
+            else:  # a helper, for which the student may have their own
+                yield from ((0.7, helper) for helper in draft.helpers)
             return
         values, kind = self._values.get(name, set()), self._kinds.get(name)
         for other in draft.locals:
@@ -141,65 +140,91 @@ class Donor:
                 continue
             if values & theirs:
                 overlap = len(values & theirs) / len(values | theirs)
-                yield 0.3 * (1 - overlap) + (0 if kind == draft.kinds[other] else 0.3), other
+                is_alike = kind == draft.kinds.get(other)
+                yield 0.3 * (1 - overlap) + 0.3 * (not is_alike) + 0.05 * (other != name), other
+            elif kind and kind == draft.kinds.get(other) and not values:  # an object
+                yield 0.05 * (other != name), other
             elif other == name:
                 yield 0.3, other
             elif other not in draft.parameters and draft.kinds.get(other, kind) == kind:
-                yield 0.6 if other in draft.kinds else 0.9, other
-        if name in self._definitions:
+                yield 0.6 if kind and other in draft.kinds else 0.9, other
+        yield from ((0.2, self._theirs[value]) for value in sorted(values.intersection(self._theirs))[:1])
+        if name in self._definitions and (values or not kind):
             for cost, text in self._spellings(self._definitions[name])[:2]:
                 yield cost + 0.25, f"({text})"
 
 
-def target_of(statement: ast.stmt) -> str:
-    """Returns the variable that a statement assigns to, or nothing."""
-    match statement:
-        case ast.Assign([target]) | ast.AnnAssign(target) | ast.AugAssign(target):
-            return ast.unparse(target.value if isinstance(target, ast.Subscript) else target)
-    return ""
+_COMPOUND = (*_PARTS, ast.Tuple, ast.keyword, ast.BoolOp)
 
 
-def _role(statement: ast.stmt) -> str:
+def callee(call: ast.Call) -> str:
+    """Gives the last part of the name that is called."""
+    return getattr(call.func, "attr", getattr(call.func, "id", ""))
+
+
+def role_of(statement: ast.stmt) -> str:
+    """Names what a statement does with its expression."""
     if isinstance(statement, ast.If | ast.While):
         return "test"
     return {ast.For: "loop", ast.Return: "return"}.get(type(statement), "value")
 
 
-def gather(donors: list[Donor]) -> list[Piece]:
-    """Returns the donors' pieces, each text once in each role."""
+def gather(donors: list[Donor]) -> tuple[list[Piece], Phrases]:
+    """Returns the donors' pieces, each text once in each role, and how the donors read."""
+    found = sorted((piece for donor in donors for piece in donor.pieces()), key=lambda piece: piece.cost)
     pieces: dict[tuple[str, str], Piece] = {}
-    for piece in sorted((p for donor in donors for p in donor.pieces()), key=lambda p: p.cost):
+    for piece in found:
         pieces.setdefault((piece.text, piece.role), piece)
-    return list(pieces.values())
+    likeliest = [piece for piece in found if piece.is_likeliest or piece.cost < 0.3]
+    return list(pieces.values()), Phrases(
+        (piece.tokens for piece in likeliest),
+        (piece.tokens for piece in likeliest if piece.role not in ("part", "keyword")),
+        (line for donor in donors for line in donor.outlines()),
+    )
 
 
-def borrowings(draft: Draft, place: Place, pieces: list[Piece]) -> Iterator[Edit]:
-    """Yields the edits that put a piece into the statement at `place`. Like is tried for like first."""
-    statement = place.node
-    for node, parent in expressions(statement):
-        if not is_value(draft, node, parent) or isinstance(node, ast.Constant) and parent is not statement:
-            continue
-        old = draft.source(node)
-        tokens, whole = _tokens(old), node is roots(statement)[0]
-        kind = draft.kinds.get(target_of(statement), "") if whole else draft.kinds.get(old, "")
-        for piece in pieces:
-            shared = len(tokens & piece.tokens) / (len(tokens | piece.tokens) or 1)
-            cost = 3.9 + piece.cost - 2.2 * shared
-            if kind and piece.kind:
-                cost += -0.7 if kind == piece.kind else 0.7
-            if whole and piece.role == _role(statement):
-                yield draft.replace(node, piece.text, cost - 0.6)
-                if piece.role == "test":
-                    yield draft.replace(node, f"({piece.text}) or {old}", 3.2 + piece.cost)
-                    yield draft.replace(node, f"({piece.text}) and {old}", 3.2 + piece.cost)
-            elif piece.role in ("part", "value", "return") and (
-                whole or shared > 0.2 or kind == piece.kind != ""
-            ):
-                yield draft.replace(node, piece.text, cost + 0.3)
-    tokens = _tokens(draft.source(statement).split("\n")[0])
-    for piece in pieces:
-        if piece.role == "statement" and not piece.text.startswith("("):
-            shared = len(tokens & piece.tokens) / (len(tokens | piece.tokens) or 1)
-            yield from draft.insert(statement, piece.text, 4.4 + piece.cost - shared)
-            if not hasattr(statement, "body") and shared > 0.2:
-                yield draft.replace(statement, piece.text, 4.2 + piece.cost - 2.2 * shared)
+@lru_cache(maxsize=512)
+def _borrowable(function: ast.FunctionDef) -> list[tuple[ast.AST, str]]:
+    found: list[tuple[ast.AST, str]] = []
+    for statement in (place.node for place in statements(function)):
+        for root in roots(statement)[:1]:
+            found.append((root, role_of(statement)))
+        for root in roots(statement):
+            inner = [p for p in places(root) if getattr(p.parent, "func", None) is not p.node]
+            found += [(p.node, "part") for p in inner if isinstance(p.node, _PARTS)]
+        is_guard = isinstance(statement, ast.If) and len(statement.body) == 1 and not statement.orelse
+        if isinstance(statement, ast.AugAssign | ast.Assign | ast.Expr) or is_guard:
+            found.append((statement, "statement"))
+    return found
+
+
+@lru_cache(maxsize=8192)
+def _template(node: ast.AST) -> tuple[list[str], list[str]]:
+    """Returns a node's text cut at its names, and those of the names that are bound outside it."""
+    binders = (inner for inner in ast.walk(node) if isinstance(inner, ast.comprehension | ast.arguments))
+    bound = {name for binder in binders for name in assigned(binder)}
+    parts = _VARIABLE.split(ast.unparse(node))
+    names = [name for name in dict.fromkeys(parts[1::2]) if name[0] not in "'\"" and name not in bound]
+    return parts, [name for name in names if not keyword.iskeyword(name)]
+
+
+@lru_cache(maxsize=512)
+def _bindings(function: ast.FunctionDef) -> tuple[dict[str, int], dict[str, ast.expr]]:
+    """Counts how often each name is bound, and defines those that are assigned once and never changed."""
+    counts, definitions = assigned(function), {}
+    simple = [place.node for place in statements(function)]
+    changed = {name for statement in simple if is_in_place(statement) for name in written(statement)}
+    for node in simple:
+        pairs: list[tuple[ast.expr, ast.expr]] = []
+        match node:
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+                pairs = list(zip(targets, values))
+            case ast.Assign([ast.Tuple(targets)], value):
+                pairs = [(t, ast.Subscript(value, ast.Constant(i))) for i, t in enumerate(targets)]
+            case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
+                pairs = [(target, value)]
+        for target, value in pairs:
+            name = ast.unparse(target)
+            if counts[name] == 1 and name not in changed and not only_starts(node):
+                definitions[name] = value
+    return counts, definitions

@@ -5,17 +5,21 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Any, Literal
 
 from ...checkkit.protocol.rules import Code
+from ...checkkit.trusted.expressions import Value, Values
 from ...checkkit.trusted.listing import ListedFunction, Listing
 from ...checkkit.trusted.observer import Observation
-from .edits import Place, is_docstring
+from .edits import Place, is_docstring, places
 
 Change = Literal["changed", "added before", "added after"]
 NAME = re.compile(r"(?<![\w.])(?:self\.)?[^\W\d]\w*")
+Option = tuple[float, str]  # a cost, and the text to put in
+ASSIGNMENTS = (ast.Assign, ast.AugAssign, ast.AnnAssign)
+_FILLING = ("append", "extend", "add", "insert", "remove", "pop", "sort")
 _ATOMS = (ast.Name, ast.Call, ast.Attribute, ast.Subscript, ast.List, ast.ListComp, ast.Dict)
 
 
@@ -34,19 +38,22 @@ class Edit:
 class Draft:
     """A function's text, with the values that its variables took in a failing call."""
 
-    def __init__(self, listing: Listing, function: ListedFunction, seen: Observation) -> None:
+    def __init__(self, listing: Listing, function: ListedFunction, seen: Observation, run: Values) -> None:
         self.listing, self.function, self.node = listing, function, function.node
         self._lines = listing.lines[function.file][function.span.start - 1 : function.span.stop - 1]
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
         self.text = "\n".join(self._lines) + "\n"
         self._spans: dict[ast.AST, tuple[int, int]] = {}
         self.size = sum(1 for _ in ast.walk(self.node))
-        self.kinds, self.values = variables(seen, function.name)
+        self._first = {v.node: v for v in run.noted if v.function is function and not v.turn}
+        self.kinds, self.values = variables(run, function)
+        self.kinds |= _recorded_kinds(seen, function.name)
         self.parameters = parameters(self.node)
         self.locals = list(dict.fromkeys([*self.parameters, *assigned(self.node), *self.kinds]))
         self.locals = [name for name in self.locals if name not in ("self", "_")]
         self.globals = _module_names(listing.statements[function.file])
         self.numpy = self.globals.get("numpy", '__import__("numpy")')
+        self.math = self.globals.get("math", self.numpy)
         self.has_arrays = any(kind.startswith("array") for kind in self.kinds.values())
         self.has_arrays |= f"{self.numpy}." in self.text
 
@@ -67,6 +74,78 @@ class Draft:
                 case ast.Assign([ast.Name(name)]) if counts[name] == 1:
                     found[name] = place.node
         return found
+
+    @cached_property
+    def unread(self) -> set[str]:
+        """The plain variables that nothing reads."""
+        return {name for name in self.locals if not self.reads[name] and "." not in name}
+
+    @cached_property
+    def helpers(self) -> dict[str, int]:
+        """The file's functions that have no docstring or a private name, each with its count of parameters."""
+        return {
+            function.name: len(parameters(function.node))
+            for function in self.listing.functions
+            if function.file == self.function.file and not function.owner
+            if function.name.startswith("_") or not ast.get_docstring(function.node, clean=False)
+        }
+
+    @cached_property
+    def entries(self) -> list[ast.Subscript]:
+        """The places where a variable is indexed."""
+        found = (node for node in ast.walk(self.node) if isinstance(node, ast.Subscript))
+        return [node for node in found if isinstance(node.value, ast.Name) and node.value.id in self.locals]
+
+    @cached_property
+    def computed(self) -> dict[float | None, tuple[Value, str]]:
+        """For each fingerprint of an expression's first value, that value and the shortest text for it."""
+        texts = {name: self._first.get(s.value) for name, s in self.definitions.items()}
+        texts |= {self.source(node): value for node, value in self._first.items()}
+        by_length = sorted(texts.items(), key=lambda item: (not item[0].isidentifier(), len(item[0])))
+        return {value.fingerprint: (value, text) for text, value in reversed(by_length) if value}
+
+    def kind(self, node: ast.expr) -> str:
+        """Gives the kind of an expression's first value, or nothing if that is not known."""
+        return self._first[node].kind if node in self._first else self.kinds.get(self.source(node), "")
+
+    def defined_at(self, statement: ast.stmt) -> set[str]:
+        """Names the variables that may have a value when a statement starts, and those that it binds inside."""
+        names = (node for node in ast.walk(self.node) if isinstance(node, ast.Name))
+        bound = {n.id for n in names if isinstance(n.ctx, ast.Store) and n.lineno < statement.lineno}
+        read = {node.id for node in own_nodes(statement) if isinstance(getattr(node, "ctx", 0), ast.Load) and isinstance(node, ast.Name)}
+        stored = {name for root in roots(statement)[1:] if isinstance(statement, ast.AugAssign) for name in assigned(root)}
+        inner = {node.arg for node in ast.walk(self.node) if isinstance(node, ast.arg)}
+        return bound | read | stored | inner | {name for name in self.locals if "." in name}
+
+    def overwritten(self, statement: ast.stmt) -> set[str]:
+        """Names the parameters that have been given a new value, or a copy, above a statement."""
+        names = set()
+        for above in (place.node for place in statements(self.node) if place.node.lineno < statement.lineno):
+            match above:
+                case ast.Assign([ast.Name(name)], _) if name in self.parameters:
+                    names.add(name)
+                case ast.Assign(_, ast.Name(name) | ast.Call(ast.Attribute(ast.Name(name), "copy"))):
+                    names.add(name)
+                case ast.Assign(_, ast.Call(ast.Attribute(_, "array" | "copy"), [ast.Name(name)])):
+                    names.add(name)
+        return names.intersection(self.parameters)
+
+    def loop_variables(self, statement: ast.stmt) -> list[str]:
+        """Names the variables of the `for` loops round a statement, outermost first."""
+        loops = (place.node for place in statements(self.node) if isinstance(place.node, ast.For))
+        around = (loop for loop in loops if loop.lineno < statement.lineno <= (loop.end_lineno or 0))
+        return [name for loop in around for name in assigned(loop.target) if name != "_"]
+
+    def parts(self, node: ast.expr) -> Iterator[tuple[ast.expr, ast.AST]]:
+        """Yields each expression inside one, with its parent."""
+        return ((place.node, place.parent) for place in places(node) if isinstance(place.node, ast.expr))
+
+    def head(self, statement: ast.stmt) -> str:
+        """Returns a statement's text, without its body."""
+        start, end = self.span(statement)
+        if hasattr(statement, "body"):
+            end = max((self.span(root)[1] for root in roots(statement)), default=start)
+        return self.text[start:end]
 
     def offset(self, line: int, column: int = 0) -> int:
         """Returns the position in `text` of a line and a column, which `ast` counts in bytes."""
@@ -124,6 +203,13 @@ class Draft:
             return replace(code, source=text)
         return replace(code, helpers=code.helpers | {file: text})
 
+    def mended(self, edit: Edit) -> ListedFunction:
+        """Returns the edited function, numbered from the line where this one starts."""
+        node: Any = self.parsed(edit)
+        ast.increment_lineno(node, self.node.lineno - node.lineno)
+        node.decorator_list = self.node.decorator_list
+        return replace(self.function, node=node)
+
     def parsed(self, edit: Edit) -> ast.stmt:
         """Returns the edited function's tree."""
         if self.function.owner:
@@ -160,10 +246,23 @@ def roots(statement: ast.stmt) -> list[ast.expr]:
     return []
 
 
-def written(statement: ast.stmt) -> set[str]:
-    """Names the variables that an assignment sets or changes."""
+def own_nodes(statement: ast.stmt) -> Iterator[ast.AST]:
+    """Yields the nodes on a statement's own line, without those of its body or inside a formatted string."""
+    waiting: list[ast.AST] = list(roots(statement))
+    while waiting:
+        yield (node := waiting.pop())
+        if not isinstance(node, ast.JoinedStr):
+            waiting += ast.iter_child_nodes(node)
+
+
+@lru_cache(maxsize=1024)
+def written(statement: ast.stmt) -> frozenset[str]:
+    """Names the variables that an assignment or a loop sets or changes, or that a call adds to."""
     targets = [target for root in roots(statement)[1:] for target in getattr(root, "elts", [root])]
-    return {name for target in targets for name in NAME.findall(ast.unparse(target))[:1]}
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(target, method))) if method in _FILLING:
+            targets = [target]
+    return frozenset(name for target in targets for name in NAME.findall(ast.unparse(target))[:1])
 
 
 def parameters(function: ast.FunctionDef) -> list[str]:
@@ -184,17 +283,43 @@ def assigned(function: ast.AST) -> Counter[str]:
     return counts
 
 
-def variables(seen: Observation, function: str) -> tuple[dict[str, str], dict[str, set[str]]]:
-    """Returns the kind of each of a function's variables, and the digests of the values that it took."""
+def variables(run: Values, function: ListedFunction) -> tuple[dict[str, str], dict[str, set[float]]]:
+    """Returns the kind of each of a function's variables, and the fingerprints of the values that it took."""
     kinds: dict[str, str] = {}
-    values: dict[str, set[str]] = {}
-    for event in seen.events:
-        if event.function.partition(".<")[0] == function:
-            for variable in event.changes:
-                if kinds.get(variable.name, "NoneType") == "NoneType":
-                    kinds[variable.name] = variable.kind
-                values.setdefault(variable.name, set()).add(variable.digest)
+    values: dict[str, set[float]] = {}
+    names = _variable_names(function.node)
+    for value in run.noted:
+        for name in names.get(value.node, []):
+            if kinds.get(name, "NoneType") == "NoneType":
+                kinds[name] = value.kind
+            if value.fingerprint is not None:
+                values.setdefault(name, set()).add(value.fingerprint)
     return kinds, values
+
+
+@lru_cache(maxsize=512)
+def _variable_names(function: ast.FunctionDef) -> dict[ast.AST, list[str]]:
+    """Gives the variables that hold each expression's value: the one that it names, or is assigned to."""
+    names: dict[ast.AST, list[str]] = {}
+    bound = assigned(function)
+    for node in ast.walk(function):
+        match node:
+            case ast.Name(name) if name in bound:
+                names.setdefault(node, []).append(name)
+            case ast.Attribute(ast.Name("self"), name):
+                names.setdefault(node, []).append(f"self.{name}")
+            case ast.Assign([ast.Name() | ast.Attribute(ast.Name("self")) as target], value):
+                names.setdefault(value, []).append(ast.unparse(target))
+    return names
+
+
+def _recorded_kinds(seen: Observation, function: str) -> dict[str, str]:
+    kinds: dict[str, str] = {}
+    for event in seen.events:
+        for variable in event.changes if event.function.partition(".<")[0] == function else []:
+            if kinds.get(variable.name, "NoneType") == "NoneType":
+                kinds[variable.name] = variable.kind
+    return kinds
 
 
 def _module_names(top: list[ast.stmt]) -> dict[str, str]:

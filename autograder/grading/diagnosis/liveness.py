@@ -38,6 +38,24 @@ def is_idle(draft: Draft, statement: ast.stmt) -> bool:
     return False
 
 
+def is_view(draft: Draft, statement: ast.stmt) -> bool:
+    """Tells whether a statement names an array or a slice of one, and either is changed in place below."""
+    match statement:
+        case ast.Assign([target], ast.Name() | ast.Subscript() | ast.Call(ast.Attribute(_, "asarray")) as value):
+            if draft.kind(value).startswith(("array", "list")):
+                inner = value.args[0] if isinstance(value, ast.Call) and value.args else value
+                names = {*NAME.findall(ast.unparse(target))[:1], *NAME.findall(ast.unparse(inner))[:1]}
+                below = (place.node for place in statements(draft.node) if place.node.lineno > statement.lineno)
+                return any(names & written(other) for other in below if is_in_place(other))
+    return False
+
+
+def is_in_place(statement: ast.stmt) -> bool:
+    """Tells whether a statement may change a value, and not give its name to another."""
+    targets = roots(statement)[1:]
+    return isinstance(statement, ast.AugAssign | ast.Expr) or any(isinstance(t, ast.Subscript) for t in targets)
+
+
 def _live_statements(function: ast.stmt) -> int:
     """Counts the simple statements that the result may depend on, whatever their order."""
     # For each statement: what it writes, or None if it matters in itself, and what it reads.
@@ -66,7 +84,7 @@ def _live_statements(function: ast.stmt) -> int:
 
 def _effect(statement: ast.stmt) -> set[str] | None:
     if isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign):
-        names = written(statement)
+        names = set(written(statement))
     elif isinstance(statement, ast.Expr):  # a call may change whatever it is given
         names = set(NAME.findall(ast.unparse(statement)))
         if isinstance(statement.value, ast.Call) and ast.unparse(statement.value.func).endswith(".append"):

@@ -2,114 +2,162 @@
 
 import ast
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Set
+from functools import cached_property
 
-from ...checkkit.trusted.expressions import Value
+from ...checkkit.trusted.expressions import Value, Values
 from ...checkkit.trusted.listing import ListedFunction
-from ...checkkit.trusted.observer import Observation
-from .draft import NAME, roots, statements, written
-
-_UNTELLING = ("bool", "NoneType", "int")  # values that match by chance
-_RESHAPING = ("set", "sorted", "reversed", "sum", "min", "max", "len", "round", "abs")
-_ASSIGNMENTS = (ast.Assign, ast.AugAssign, ast.AnnAssign)
-
-
-@dataclass(frozen=True)
-class RightValues:
-    """Digests of all that the right answers' variables held, and of all that their expressions came to."""
-
-    variables: frozenset[str]
-    everything: frozenset[str]
+from .draft import ASSIGNMENTS, own_nodes, parameters, statements, written
 
 
 class Comparison:
-    """`own` and `seen` record the student's run."""
+    """Says which of the student's expressions agree with a right answer's, or with a row or an entry of one.
 
-    def __init__(self, own: list[Value], seen: Observation, right: RightValues) -> None:
-        self._right = right
-        self._arguments = {variable.digest for event in seen.events[:1] for variable in event.changes}
-        functions = list(dict.fromkeys(value.function for value in own))
-        places = {root: p.node for f in functions for p in statements(f.node) for root in roots(p.node)[:1]}
-        self._ran = [(places[value.node], value) for value in own if value.node in places]
-        self._stored: dict[tuple[str, int], set[str]] = {}
-        for event in seen.events:
-            self._stored.setdefault((event.file, event.line), set()).update(v.digest for v in event.changes)
-        self._results: dict[ast.stmt, set[str]] = {}
-        for statement, value in self._ran:
-            stored = self._stored.get((value.function.file, statement.lineno))
-            if _is_plain(statement) and not _only_starts(statement):
-                self._results.setdefault(statement, set()).add(value.digest)
-            elif stored and isinstance(statement, (*_ASSIGNMENTS, ast.Expr)) and not _only_starts(statement):
-                self._results[statement] = stored
-        agreeing = [value for value in own if self._agrees(value)]
-        self._cleared = {
+    A value may differ only because it lies on another route, and a plain one may agree by chance.
+    """
+
+    def __init__(self, own: Values, right: Set[float | None]) -> None:
+        self.own, self._right = own, right
+        self._values: dict[ast.AST, list[Value]] = {}
+        self._differs_at: dict[ast.AST, int] = {}  # the place in the run of its first value that differs
+        for time, value in enumerate(own.noted if right else []):
+            if value.fingerprint is not None and value.kind != "bool":
+                self._values.setdefault(value.node, []).append(value)
+                if value.fingerprint not in self._right:
+                    self._differs_at.setdefault(value.node, time)
+        self.functions = list(dict.fromkeys(value.function for value in own.noted))
+
+    def of(self, other: Values) -> "Comparison":
+        """Compares another run of the same steps with the same right answers."""
+        return Comparison(other, self._right)
+
+    def differs(self, node: ast.AST) -> bool:
+        """Tells whether an expression took a value that no right answer was seen to compute."""
+        return node in self._differs_at
+
+    def matches(self, node: ast.AST) -> bool:
+        """Tells whether an expression took values, and only such as the right answers compute."""
+        return node in self._values and node not in self._differs_at
+
+    def agrees(self, node: ast.AST) -> bool:
+        """Tells whether an expression matches, with a value too particular for chance."""
+        return self.matches(node) and any(map(self.is_telling, self._values[node]))
+
+    def differs_at_times(self, node: ast.AST) -> bool:
+        """Tells whether an expression differs on some of its turns and not on others."""
+        return self.differs(node) and any(value.fingerprint in self._right for value in self._values[node])
+
+    def is_telling(self, value: Value) -> bool:
+        """Tells whether a value is neither an argument nor a round number."""
+        number = value.fingerprint
+        return number is not None and number not in self._arguments and not (4 * number).is_integer()
+
+    def is_idle(self, node: ast.AST) -> bool:
+        """Tells whether an operation always gave back one of its own operands."""
+        own = [value.fingerprint for value in self._values.get(node, [])]
+        inner = [getattr(child, "value", child) for child in [getattr(node, "func", node)] if child is not node]
+        return any(map(self.is_telling, self._values.get(node, []))) and any(
+            own == [value.fingerprint for value in self._values.get(child, [])]
+            for child in [*ast.iter_child_nodes(node), *inner]
+        )
+
+    def statement_differs(self, statement: ast.stmt) -> bool:
+        """Tells whether all that a statement gives differs."""
+        given = [node for node in results(statement) if node in self._values]
+        return bool(given) and all(map(self.differs, given)) and not only_starts(statement)
+
+    def partings(self) -> list[tuple[ListedFunction, ast.stmt]]:
+        """Lists, as they ran, the statements whose value differs and leads to none that agrees again."""
+        found = [
+            (min(self._differs_at[node] for node in results(s) if self.differs(node)), function, s)
+            for function in self.functions
+            for s in (place.node for place in statements(function.node))
+            if self.statement_differs(s) and s not in self.cleared
+        ]
+        return [(function, statement) for _, function, statement in sorted(found, key=lambda one: one[0])]
+
+    @cached_property
+    def cleared(self) -> set[ast.stmt]:
+        """The statements from which a later value is worked out that agrees."""
+        agreeing = [node for node in self._values if self.agrees(node)]
+        return {
             statement
-            for function in functions
-            for statement in _leading_to([v.node for v in agreeing if v.function is function], function)
+            for function in self.functions
+            for statement in _leading_to(
+                [node for node in agreeing if self._values[node][0].function is function], function
+            )
         }
 
-    def _agrees(self, value: Value) -> bool:
-        is_telling = value.digest not in self._arguments and value.kind not in _UNTELLING
-        return is_telling and value.digest in self._right.everything
+    @cached_property
+    def first_wrong_writers(self) -> set[ast.stmt]:
+        """The statements that fill the first variable that is read with a value that differs."""
+        for node in self._differs_at:
+            if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
+                above = (place.node for place in statements(self._values[node][0].function.node))
+                name = ast.unparse(node)
+                writers = {s for s in above if s.lineno < node.lineno and name in written(s)}
+                if writers - self.cleared:
+                    return {s for s in writers if not only_starts(s)} or writers
+        return set()
 
-    def agreement(self, statement: ast.stmt) -> int:
-        """Returns 2 if a statement gives only what the right answers' variables hold, or else 0 or 1.
-
-        It is 1 if their expressions come to the same. Copying or unpacking agrees with nothing, as the bug
-        may be in which value gets which name.
-        """
-        results = self._results.get(statement, set())
-        if not results - self._arguments or len(written(statement)) > 1:
-            return 0
-        return (results <= self._right.variables) + (results <= self._right.everything)
-
-    def partings(self) -> Iterator[tuple[ListedFunction, ast.stmt]]:
-        """Yields, as they ran, the statements whose value no right answer was seen to compute.
-
-        A value may differ only because it lies on another route. So one is passed over if a later value that
-        is worked out from it agrees with a right answer again.
-        """
-        for statement, value in self._ran:
-            results = self._results.get(statement, {value.digest} if _returns_a_formula(statement) else set())
-            if not results <= self._right.everything and statement not in self._cleared:
-                yield value.function, statement
+    @cached_property
+    def _arguments(self) -> set[float | None]:
+        """The fingerprints of what the first function to run was given."""
+        if not self.functions:
+            return set()
+        first: dict[str, float | None] = {}
+        for value in self.own.noted:
+            if value.function is self.functions[0] and isinstance(value.node, ast.Name):
+                first.setdefault(value.node.id, value.fingerprint)
+        return {first.get(name) for name in parameters(self.functions[0].node)}
 
 
-def _is_plain(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name)
+def results(statement: ast.stmt) -> Iterator[ast.expr]:
+    """Yields the expressions that stand for what a statement gives. An `if` or a `while` has none."""
+    match statement:
+        case ast.Assign(_, ast.Tuple(items)) | ast.Return(ast.Tuple(items)):
+            yield from [item for item in items if not isinstance(item, ast.Name)] or items
+        case ast.Assign([ast.Tuple(targets)], value):
+            yield from [value, *targets]
+        case ast.AugAssign(target, _, value):
+            yield from (value, target)
+        case ast.Assign(_, value) | ast.Return(ast.expr() as value) | ast.For(_, value):
+            yield value
+        case ast.Expr(ast.Call(_, [*_, last]) as call):
+            yield last if written(statement) else call
 
 
-def _returns_a_formula(statement: ast.stmt) -> bool:
-    """A wrong name or constant is mostly returned because of some other line."""
-    formulas = (ast.BinOp, ast.Compare, ast.Subscript, ast.comprehension, ast.Attribute)
-    return isinstance(statement, ast.Return) and any(
-        isinstance(node, formulas) or (isinstance(node, ast.Call) and ast.unparse(node.func) in _RESHAPING)
-        for node in ast.walk(statement)
-    )
-
-
-def _only_starts(statement: ast.stmt) -> bool:
+def only_starts(statement: ast.stmt) -> bool:
     """Tells whether a statement gives a variable a constant or an empty array, to be filled in."""
     match statement:
-        case ast.Assign([ast.Name() | ast.Tuple()], value):
-            is_constant = not any(isinstance(node, ast.Name) and node.id != "np" for node in ast.walk(value))
+        case ast.Assign([ast.Name() | ast.Tuple() | ast.Attribute()], value):
+            names = {node.id for node in ast.walk(value) if isinstance(node, ast.Name)}
+            is_constant = names <= {"np", "math", "float"}
             return is_constant or bool(re.match(r"\(?(\w+\.)?(zeros|ones|empty|full)", ast.unparse(value)))
     return False
 
 
-def _leading_to(nodes: list[ast.expr], function: ListedFunction) -> set[ast.stmt]:
+def _leading_to(nodes: list[ast.AST], function: ListedFunction) -> set[ast.stmt]:
     """The statements above those expressions whose variables they read, directly or not."""
     found: set[ast.stmt] = set()
-    assignments = [
-        (p.node, written(p.node)) for p in statements(function.node) if isinstance(p.node, _ASSIGNMENTS)
-    ]
-    waiting = set(nodes)
+    simple = (place.node for place in statements(function.node))
+    writers = [(s, written(s)) for s in simple if isinstance(s, (*ASSIGNMENTS, ast.Expr))]
+    waiting = [(getattr(node, "lineno", 0), _read(ast.walk(node))) for node in nodes]
     while waiting:
-        node = waiting.pop()
-        names = set(NAME.findall(ast.unparse(node)))
-        for statement, targets in assignments:
-            if statement not in found and statement.lineno < node.lineno and targets & names:
+        line, names = waiting.pop()
+        for statement, targets in writers:
+            if statement not in found and statement.lineno < line and targets & names:
                 found.add(statement)
-                waiting.update(roots(statement)[:1])
+                waiting.append((statement.lineno, _read(own_nodes(statement))))
     return found
+
+
+def _read(nodes: Iterator[ast.AST]) -> set[str]:
+    names = set()
+    for node in nodes:
+        match node:
+            case ast.Name(name, ast.Load()):
+                names.add(name)
+            case ast.Attribute(ast.Name("self"), name, ast.Load()):
+                names.add(f"self.{name}")
+    return names

@@ -3,112 +3,202 @@
 import ast
 import heapq
 import math
+import re
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from itertools import chain, count
 
-from ...checkkit.trusted.listing import ListedFunction, Listing
-from ...checkkit.trusted.observer import Observation, ObservedCheck
+from .borrowings import borrowings, transplants
 from .candidates import Candidate
-from .donors import Donor, Piece, borrowings, gather
-from .draft import NAME, Draft, Edit, roots, statements
-from .edits import Place
-from .liveness import abandoned, is_idle
+from .donors import Piece
+from .draft import Edit, own_nodes
+from .liveness import abandoned
+from .phrases import outline, pairs, tokens
 from .repairs import repairs
-from .watch import Probe
+from .suspects import Suspect, Suspects
+from .weights import scores, surprises
 
-_MAX_STATEMENTS = 60
-_MAX_CHARACTERS = 20_000  # of a function
-_MAX_LINE = 600
-_CHEAPEST = 0.8  # of nearly all edits
-_FOR_AGREEMENT = (0, 0.8, 1.6)
+_LIKELIEST_EDIT = 0.5  # few edits of a line cost less, so its edits need not be made before then
+_WITHIN_REACH = 0.95  # the share of one-line bugs whose repair is among the edits
+_PLAIN = str.maketrans("'", '"', "() ")
+_KEEPS_VALUE = re.compile(r"\.copy\(\)|dtype=float")
 
 
 class Ranking:
-    """Orders edits by how plain they are, and by how much the evidence points to their line."""
+    """Yields edits by the chance that their line is wrong, times the chance that they are its repair.
 
-    def __init__(self, listing: Listing, checks: list[ObservedCheck], probe: Probe) -> None:
-        self._listing, self._checks, self._probe = listing, checks, probe
-        self._first_parting = next((statement for _, statement in probe.comparison.partings()), None)
-
-    def candidates(self, barred: set[str]) -> Iterator[Candidate]:
-        """Yields edits of the lines that the probe ran, outside the functions named in `barred`.
-
-        Most searches end early, so a statement's edits are made, and each is weighed, only when it is due.
-        """
-        functions = _functions_run(self._listing, self._probe.observed.seen, barred)
-        calls = [f"{function.node.name}(" for function in functions]
-        pieces = cache(partial(self._pieces, barred))
-        order = count()
-        queue: list[tuple[float, int, Draft, Place | Edit, bool]] = []
-        for function in functions:
-            draft = Draft(self._listing, function, self._probe.close)
-            for place in statements(function.node) if len(draft.text) <= _MAX_CHARACTERS else []:
-                if len(queue) < _MAX_STATEMENTS and (doubt := self._doubt(draft, place)) is not None:
-                    heapq.heappush(queue, (doubt + _CHEAPEST, next(order), draft, place, False))
-        tried = set()
-        while queue:
-            cost, turn, draft, item, is_weighed = heapq.heappop(queue)
-            if isinstance(item, Place):
-                for edit in chain(repairs(draft, item), borrowings(draft, item, pieces(draft))):
-                    heapq.heappush(queue, (cost - _CHEAPEST + edit.cost, next(order), draft, edit, False))
-            elif not is_weighed and (loss := _loss(draft, item, calls)):
-                heapq.heappush(queue, (cost + loss, turn, draft, item, True))
-            elif (key := hash(draft.edited(item))) not in tried:
-                tried.add(key)
-                yield Candidate(draft, item)
-
-    def _pieces(self, barred: set[str], draft: Draft) -> list[Piece]:
-        """Borrows from the right answers' function of the same name, or else from all that they ran."""
-        name, graded = draft.function.name, self._probe.observed.outcome.functions
-        donors = []
-        for right in self._probe.right:
-            functions = [f for f in _functions_run(right.listing, right.seen, barred) if f.name != name]
-            if namesake := right.listing.function(name):
-                functions = [namesake, *(f for f in functions if f.name not in graded)]
-            donors += [Donor(function, right.seen, draft) for function in functions]
-        return gather(donors)
-
-    def _doubt(self, draft: Draft, place: Place) -> float | None:
-        """What to add to the cost of a statement's edits, or None if they cannot mend the probe."""
-        statement, file = place.node, draft.function.file
-        own = roots(statement) if hasattr(statement, "body") else [statement]
-        last = max((node.end_lineno or 0 for node in own), default=statement.lineno)
-        lines = {(file, line) for line in range(statement.lineno, last + 1)}
-        if sum(len(draft.source(node)) for node in own) > _MAX_LINE:
-            return None
-        if not lines & self._probe.observed.seen.lines:
-            # A last line may have failed to run only because it is indented too far.
-            return 3.0 if isinstance(statement, ast.Return) else None
-        ran = [observed.outcome.passed for observed in self._checks if lines & observed.seen.lines]
-        failed = sum(not observed.outcome.passed for observed in self._checks)
-        doubt = 1.5 * (1 - ran.count(False) / math.sqrt(failed * len(ran)))  # Ochiai's coefficient
-        for kind in ("raised", "changed"):
-            if (fault := self._probe.close.faults.get(kind)) and (fault.file, fault.line) in lines:
-                doubt -= 0.6
-        if is_idle(draft, statement):
-            return doubt - 1.5
-        if statement is self._first_parting:
-            doubt -= 0.6
-        return doubt + _FOR_AGREEMENT[self._probe.comparison.agreement(statement)]
-
-
-def _functions_run(listing: Listing, seen: Observation, barred: set[str]) -> list[ListedFunction]:
-    return [
-        function
-        for function in listing.functions
-        if barred.isdisjoint((function.name, function.owner))
-        and any((function.file, line) in seen.lines for line in function.span)
-    ]
-
-
-def _loss(draft: Draft, edit: Edit, calls: list[str]) -> float:
-    """The cost of dropping variables that the student worked out, or `calls` of functions that they wrote.
-
-    Going round a line or a function hides any bug in it, so its own edits are tried first.
+    Most searches end early, so a statement's edits are made only when it is due.
     """
-    old = draft.text[edit.start : edit.end]
-    lost = {name for name in NAME.findall(old) if name in draft.locals and name not in draft.parameters}
-    cost = 0.3 * len(lost.difference(NAME.findall(edit.text))) if lost else 0
-    cost += 0.8 * bool(cost and abandoned(draft, edit))
-    return cost + 3 * sum(call in old and call not in edit.text for call in calls)
+
+    def __init__(self, suspects: Suspects) -> None:
+        self.suspects = suspects
+        self._untried = {_key(suspect): math.exp(-doubt) for doubt, suspect in suspects.ranked}
+
+    def __iter__(self) -> Iterator[Candidate]:
+        order = count()
+        queue: list[tuple[float, int, Suspect, tuple[Edit, float] | None]] = [
+            (doubt + _LIKELIEST_EDIT, next(order), suspect, None) for doubt, suspect in self.suspects.ranked
+        ]
+        doubts = {_key(suspect): doubt for doubt, suspect in self.suspects.ranked}
+        while queue:
+            cost, _, suspect, scored = heapq.heappop(queue)
+            if (key := _key(suspect)) not in self._untried:
+                continue
+            if scored:
+                self._untried[key] -= _WITHIN_REACH * math.exp(-cost)
+                yield Candidate(suspect.material.draft, scored[0], doubts[key], cost, scored[1])
+            else:
+                edits, facts = EditFacts(self.suspects, suspect).of_all()
+                weighed = scores("edit", facts)
+                for more, scored in zip(surprises(weighed), zip(edits, weighed)):
+                    queue.append((cost - _LIKELIEST_EDIT + more, next(order), suspect, scored))
+                heapq.heapify(queue)
+
+    def is_open(self, candidate: Candidate) -> bool:
+        """Tells whether no repair of a candidate's line is known yet."""
+        return self._line_of(candidate) in self._untried
+
+    def close(self, repair: Candidate) -> None:
+        """Yields no more edits of a repair's line."""
+        del self._untried[self._line_of(repair)]
+
+    def untried(self) -> float:
+        """Gives the chance, before any was tried, of all the edits that the open lines have left."""
+        return max(sum(self._untried.values()), 0)
+
+    def _line_of(self, candidate: Candidate) -> tuple[str, int]:
+        file = candidate.draft.function.file
+        starts = [line for name, line in map(_key, (s for _, s in self.suspects.ranked)) if name == file]
+        return file, max((line for line in starts if line <= candidate.edit.line), default=0)
+
+
+def _key(suspect: Suspect) -> tuple[str, int]:
+    return suspect.material.draft.function.file, suspect.place.node.lineno
+
+
+class EditFacts:
+    """Makes the edits of one statement, and gathers the evidence on each by the names in `weights.toml`."""
+
+    def __init__(self, suspects: Suspects, suspect: Suspect) -> None:
+        self._suspect, self._comparison = suspect, suspects.probe.comparison
+        draft = self._draft = suspect.material.draft
+        phrases = self._phrases = suspect.material.phrases
+        statement = suspect.place.node
+        self._start, self._head = draft.span(statement)[0], draft.head(statement)
+        self._locals = set(draft.locals)
+        self._line = tokens(self._head)
+        self._pairs, self._outline_pairs = pairs(self._line), pairs(outline(self._line, self._locals))
+        self._known, self._strange = self._pairs & phrases.pairs, self._pairs - phrases.pairs
+        self._undefined = self._locals - draft.defined_at(statement)
+        self._own = set(self._line) & self._locals - set(draft.parameters)
+        self._unread = draft.unread - set(self._line)
+        self._calls = {function.node.name for function in suspects.functions} & set(self._line)
+        self._nodes = [(*draft.span(node), node) for node in own_nodes(statement) if isinstance(node, ast.expr)]
+        self._wants_a_copy = any(suspect.facts[fact] for fact in ("view that is changed", "changes an argument"))
+        self._site = cache(self._at)
+
+    def of_all(self) -> tuple[list[Edit], list[dict[str, float]]]:
+        """Returns the edits that differ in more than brackets, and the facts of each."""
+        draft, place = self._draft, self._suspect.place
+        own = ((edit, None) for edit in chain(repairs(draft, place), transplants(draft, place)))
+        made = chain(own, borrowings(draft, place, self._suspect.material.pieces))
+        seen: dict[tuple[str, str], dict[str, float]] = {("changed", _squeezed(self._head)): {}}
+        edits, facts = [], []
+        for edit, piece in sorted(made, key=lambda pair: pair[0].cost):
+            text = self._edited(edit)
+            if edit.text.startswith("(") and _is_same(edit.text[1:-1], draft.text[edit.start : edit.end]):
+                continue
+            key = (edit.change, _squeezed(text) if text != self._head or edit.text.strip("( ") else edit.text)
+            if key in seen:
+                seen[key]["a right answer has it too"] = seen[key].get("a right answer has it too") or bool(piece)
+            elif found := self._facts(edit, piece, text):
+                seen[key] = found
+                edits.append(edit)
+                facts.append(found)
+        return edits, facts
+
+    def _edited(self, edit: Edit) -> str:
+        """Gives the statement's own text after an edit, or else the text that the edit puts elsewhere."""
+        start, end = edit.start - self._start, edit.end - self._start
+        if edit.change == "changed" and start >= 0 and end <= len(self._head):
+            return self._head[:start] + edit.text + self._head[end:]
+        return edit.text
+
+    def _facts(self, edit: Edit, piece: Piece | None, text: str) -> dict[str, float]:
+        """Returns nothing for an edit that reads a variable before it has a value."""
+        phrases, is_added = self._phrases, edit.change != "changed"
+        is_moved = not is_added and text is edit.text and edit.start != self._start
+        line = self._line if is_moved else tokens(text)
+        words = set(line)
+        if edit.text.startswith("(") and not words.isdisjoint(self._undefined) and " for " not in text:
+            return {}
+        new, plain = pairs(line), outline(line, self._locals)
+        gained = new - self._pairs
+        known = len(gained & phrases.pairs)
+        lost = set() if is_added else self._own - words
+        old, kind, inside_right, is_right, is_first_wrong = self._site(edit.start, edit.end)
+        keeps, copies = old in edit.text, _KEEPS_VALUE.search(edit.text) is not None
+        growth = len(line) - len(self._line) * (not is_added)
+        return {
+            "cost": edit.cost,
+            "borrowed": piece is not None,
+            "a right answer has it too": False,
+            "doubt of its spelling": piece.cost if piece else 0,
+            "a value that is missing": bool(piece and piece.is_missing),
+            "adds a line": is_added,
+            "moves a line": is_moved,
+            "becomes a right answer's line": not is_moved and phrases.is_line(line),
+            "becomes a right answer's expression": not is_moved and line in phrases.expressions,
+            "becomes a right answer's outline": not is_moved and plain in phrases.outlines,
+            "known pairs gained": min(known, 4),
+            "strange pairs gained": min(len(gained) - known, 4),
+            "gains no strange pair": known == len(gained) > 0,
+            "known pairs lost": 0 if is_added else min(len(self._known - new), 4),
+            "strange pairs lost": 0 if is_added else min(len(self._strange - new), 4),
+            "strange in outline": not pairs(plain) - self._outline_pairs <= phrases.outline_pairs,
+            "longer": min(max(growth, 0), 12),
+            "shorter": min(max(-growth, 0), 12),
+            "reads an unread variable": not words.isdisjoint(self._unread),
+            "variables dropped": len(lost),
+            "abandons a line": bool(lost and abandoned(self._draft, edit)),
+            "drops a call": not is_added and not self._calls <= words,
+            "another kind of value": bool(piece and piece.kind and kind and piece.kind != kind),
+            "a lone name or number": len(line) == 1 < len(self._line),
+            "replaces the whole": len(old) > len(self._head) // 2 and not keeps and 2 * len(gained) > len(new),
+            "inside a part that agrees": inside_right and not copies,
+            "replaces a part that agrees": is_right and not keeps,
+            "wraps a part that agrees": is_right and keeps,
+            "at the first part that differs": is_first_wrong,
+            "copies what is changed": copies and self._wants_a_copy,
+        }
+
+    def _at(self, start: int, end: int) -> tuple[str, str, bool, bool, bool]:
+        """Returns the text and kind there, and whether it is in a part that agrees, is one, or differs first."""
+        comparison = self._comparison
+        around = sorted((b - a, i, node) for i, (a, b, node) in enumerate(self._nodes) if a <= start < end <= b)
+        exact = [node for length, _, node in around if length == end - start]
+        differing = next((node for _, _, node in around if comparison.differs(node)), None)
+        return (
+            self._draft.text[start:end],
+            self._draft.kind(exact[0]) if exact else "",
+            any(comparison.agrees(node) for _, _, node in around if node not in exact),
+            any(map(comparison.agrees, exact)),
+            differing is not None and sum(map(comparison.differs, ast.walk(differing))) == 1,
+        )
+
+
+_BRACKETED = re.compile(r"(?<![\w\])])\(([\w.]+)\)| ")
+
+
+def _is_same(new: str, old: str) -> bool:
+    if new.translate(_PLAIN) != old.translate(_PLAIN):
+        return False
+    try:
+        return ast.dump(ast.parse(f"_[{new}]")) == ast.dump(ast.parse(f"_[{old}]"))
+    except SyntaxError:
+        return False
+
+
+def _squeezed(text: str) -> str:
+    """Drops spaces, and the brackets round a lone name or number."""
+    return _BRACKETED.sub(r"\1", text)

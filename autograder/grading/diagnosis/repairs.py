@@ -9,10 +9,8 @@ import builtins
 import difflib
 from collections.abc import Iterator
 
-from .draft import Draft, Edit, roots
+from .draft import Draft, Edit, Option, roots
 from .edits import Place, altered, mutations, places
-
-Option = tuple[float, str]  # a cost, and the text to put in
 
 _FAMILIES = [
     family.split()
@@ -20,9 +18,9 @@ _FAMILIES = [
         "sum mean max min prod median cumsum len",
         "max maximum argmax", "min minimum argmin", "max min argmax argmin",
         "eig eigh", "eigvals eigvalsh", "inv pinv", "log log2 log10 log1p exp", "std var", "sqrt square abs",
-        "zeros ones empty eye", "zeros_like ones_like empty_like", "dot outer multiply",
+        "zeros ones eye", "zeros_like ones_like", "dot outer multiply",
         "sort argsort unique",
-        "floor ceil round int float", "vstack hstack column_stack concatenate stack",
+        "floor ceil round int float", "isclose equal", "argmin argsort", "mean average", "permutation shuffle", "cholesky inv", "vstack hstack column_stack concatenate stack",
         "append extend remove", "pop remove", "sorted reversed list", "list tuple set", "index count",
         "array asarray", "array_equal allclose", "random normal standard_normal", "range enumerate",
         "keys values items", "diag trace",
@@ -60,8 +58,8 @@ _LIST_WRAPS = {
     2.2: ["[X]", "list(X)", "range(X)", "range(len(X))", "enumerate(X)"],
     3.0: ["sorted(X)", "sorted(X, reverse=True)", "(X,)", "tuple(X)"],
 }
-_WITH_NUMBER = ["X / V", "X * V", "X + V", "X - V", "X[:V]", "min(X, V)"]
-_WITH_SEQUENCE = ["X / len(V)", "X * len(V)", "X - V", "X * V", "X + V", "X[V]"]
+_WITH_NUMBER = ["X / V", "X * V", "X + V", "X - V", "X[:V]", "min(X, V)", "min(X, V - 1)", "X[V]"]
+_WITH_SEQUENCE = ["X / len(V)", "X * len(V)", "X - V", "X * V", "X + V", "X[V]", "V[X]", "X @ V", "V @ X"]
 _COMPARISONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq, ast.In, ast.NotIn)
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.MatMult, ast.Pow)
 _NUMBERS = ("int", "float", "bool")
@@ -118,6 +116,10 @@ def _expression_options(draft: Draft, node: ast.expr, parent: ast.AST) -> Iterat
             yield from _numbers(draft, value, parent)
         case ast.Call():
             yield from _keywords(node)
+            yield from _other_calls(draft, node)
+        case ast.Slice(None, None, None):
+            yield from ((2.4, f"{draft.numpy}.arange(len({name}))") for name in _sequences(draft))
+            yield from ((2.4, name) for name in draft.locals)
     if is_value(draft, node, parent) and not isinstance(parent, ast.Expr):
         extra = 0.0 if isinstance(parent, ast.stmt) else 0.4
         if not isinstance(node, ast.Constant):
@@ -136,6 +138,8 @@ def _rearrangements(node: ast.expr, parent: ast.AST) -> Iterator[tuple[float, as
             yield from ((2.0, ast.BinOp(left, other(), right)) for other in _ARITHMETIC)
             if isinstance(left, ast.BinOp):
                 yield 2.0, ast.BinOp(left.left, left.op, ast.BinOp(left.right, op, right))
+            if isinstance(left, ast.Call) and left.args:  # the square of the sum, for the sum of squares
+                yield 1.8, altered(left, args=[ast.BinOp(left.args[0], op, right), *left.args[1:]])
             if isinstance(right, ast.BinOp):
                 yield 2.0, ast.BinOp(ast.BinOp(left, op, right.left), right.op, right.right)
         case ast.BoolOp(op, values):
@@ -182,6 +186,8 @@ def _rearrangements(node: ast.expr, parent: ast.AST) -> Iterator[tuple[float, as
                 yield 1.3, function.value
             if args and getattr(function, "attr", "").endswith("_like"):
                 yield 1.5, ast.Call(ast.Attribute(args[0], "copy"), [], [])
+            if args and isinstance(first := args[0], ast.BinOp):
+                yield 1.8, ast.BinOp(altered(node, args=[first.left, *args[1:]]), first.op, first.right)
             if len(args) == 1 and not keywords:
                 yield 2.4, ast.Subscript(function, args[0])
             if len(args) == 1 and isinstance(inner := args[0], ast.Call) and inner.args:
@@ -251,9 +257,32 @@ def _keywords(call: ast.Call) -> Iterator[Option]:
         yield 2.2, ast.unparse(altered(call, keywords=both))
 
 
+def _other_calls(draft: Draft, call: ast.Call) -> Iterator[Option]:
+    """Rounding the other way, an exact comparison, or a draw from the generator that was given."""
+    name, args = ast.unparse(call.func), [ast.unparse(argument) for argument in call.args]
+    module, _, last = name.rpartition(".")
+    if last in ("round", "int") and args:
+        yield from ((1.6, f"int({draft.math}.{way}({args[0]}))") for way in ("ceil", "floor"))
+    if last in ("isclose", "allclose") and len(args) > 1:
+        yield 1.6, f"({args[0]}) == ({args[1]})"
+    for generator in (other for other in draft.locals if draft.kinds.get(other) == "Generator"):
+        if last == "default_rng":
+            yield 1.0, generator
+        elif module.endswith("random") and last in ("rand", "randn"):
+            method = "random" if last == "rand" else "standard_normal"
+            yield 1.0, f"{generator}.{method}(({', '.join(args)},))" if args else f"{generator}.{method}()"
+        elif module.endswith("random"):
+            method = "integers" if last == "randint" else last
+            yield 1.0, ast.unparse(altered(call, func=ast.Name(f"{generator}.{method}")))
+
+
+def _sequences(draft: Draft) -> list[str]:
+    return [name for name in draft.locals if draft.kinds.get(name, "").startswith(("array", "list"))]
+
+
 def _wraps(draft: Draft, node: ast.expr, inner: str | None = None) -> Iterator[Option]:
     inner = inner or draft.source(node)
-    is_number = draft.kinds.get(inner) in _NUMBERS
+    is_number = draft.kind(node) in _NUMBERS if hasattr(node, "lineno") else False
     for table in (_WRAPS, _ARRAY_WRAPS if draft.has_arrays else _LIST_WRAPS):
         for cost, templates in table.items():
             for template in templates:
@@ -261,9 +290,8 @@ def _wraps(draft: Draft, node: ast.expr, inner: str | None = None) -> Iterator[O
                     yield cost, template.replace("np.", f"{draft.numpy}.").replace("X", inner)
     for name in draft.locals:
         for template in _WITH_NUMBER if draft.kinds.get(name, "int") in _NUMBERS else _WITH_SEQUENCE:
-            before, _, after = template.partition("X")
-            cost = 3.4 if name in draft.parameters else 3.9
-            yield cost, before + inner + after.replace("V", name)
+            before, after = (part.replace("V", name) for part in template.split("X"))
+            yield 3.4 if name in draft.parameters else 3.9, before + inner + after
 
 
 def _simple_values(draft: Draft) -> Iterator[Option]:
@@ -334,10 +362,14 @@ def _statement_options(draft: Draft, statement: ast.stmt) -> Iterator[Option]:
             yield 2.6, f"{old} = {'max' if not draft.has_arrays else draft.numpy + '.maximum'}({old}, {new})"
         case ast.Expr(ast.Call(ast.Name("print"), [value])):
             yield 1.2, f"return {draft.source(value)}"
+        case ast.Expr(ast.Compare(left, [ast.Eq()], [right])):
+            yield 0.5, f"{ast.unparse(left)} = {draft.source(right)}"
         case ast.Expr(value):
             yield 1.4, f"return {draft.source(value)}"
             used = [node.id for node in ast.walk(value) if isinstance(node, ast.Name)]
-            yield from ((1.6, f"{name} = {draft.source(value)}") for name in draft.locals if name in used)
+            for name in draft.locals:
+                yield 1.6 if name in used else 2.4, f"{name} = {draft.source(value)}"
+                yield 2.2 if name in used else 3.0, f"{name} = {draft.source(value)}[0]"
         case ast.Return(None) | ast.Pass() | ast.Break() | ast.Continue():
             yield from ((1.6, "break"), (1.6, "continue"))
             yield from ((cost - 0.5, f"return {text}") for cost, text in _simple_values(draft))

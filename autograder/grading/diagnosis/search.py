@@ -1,31 +1,30 @@
 """Searches for changes to a few lines of a student's code that pass a question, or more of it."""
 
 import ast
-from collections.abc import Iterator
+import math
 from dataclasses import dataclass, replace
 
 from ...checkkit.protocol.rules import Code
 from ...checkkit.trusted.listing import Listing
 from ...checkkit.trusted.observer import ObservedCheck, ran_away
 from ...checkkit.trusted.outcome import Outcome
-from ...checkkit.trusted.steps import Seeded, contents
 from ...policy.diagnoses import SuspectLine
 from ..check_runner import CheckRunner
+from . import rivals
 from .candidates import Budget, Candidate, CandidateTester
 from .draft import statements
-from .edits import places
-from .liveness import abandoned, is_rewrite
+from .liveness import is_rewrite
 from .ranking import Ranking
 from .right_answers import RightAnswers
+from .suspects import Suspects
 from .watch import FailedQuestion, Watch, culprit, failures
 
-STEPS = 600_000  # for the first line of one function
-STEPS_FOR_A_SECOND_LINE = 200_000
+STEPS = 300_000  # for the first line of one function
+STEPS_FOR_A_SECOND_LINE = 100_000
 _MOST_LINES = 3
-_CONFIRMATIONS = 2
 _PARTIAL_TRIED = 8
 _PLAINEST = 3.7  # the most that an edit may cost and still count if it mends only some checks
-_PARTS = (ast.BinOp, ast.UnaryOp, ast.Compare, ast.Call, ast.Subscript)
+_SUSPECTED = 0.3  # the least chance at which a line is told for its value alone
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class _Progress:
     candidate: Candidate
     after: FailedQuestion
     mends_a_function: bool
-    unused: list[int]  # lines that it leaves with nothing to do, and whose values may be wrong
+    is_likely: bool = True  # to be on the wrong line, and not to make up for another
 
 
 class LineSearch:
@@ -43,21 +42,25 @@ class LineSearch:
 
     def __init__(self, runner: CheckRunner, right: RightAnswers, seconds: float) -> None:
         self._runner, self._right, self._seconds = runner, right, seconds
+        self._repairs: list[Candidate] = []  # of earlier questions
 
     def find(self, failed: FailedQuestion, watch: Watch) -> list[SuspectLine]:
         """Returns the lines to change, or else the line where the values part or an error is raised."""
         if self._is_inherited(failed, watch):
             return []
-        made = [first] if (first := self._round(failed, watch, STEPS)) else []
+        made = [first] if (first := self._reused(failed, watch) or self._round(failed, watch, STEPS)) else []
+        if first and not first.is_likely:
+            return []
         while 0 < len(made) < _MOST_LINES and _is_wrong(left := made[-1].after):
             with Watch(self._runner, self._right, left) as again:
                 steps = STEPS if made[-1].mends_a_function else STEPS_FOR_A_SECOND_LINE
                 more = self._round(left, again, steps)
-            if not more or not _traced_back([*made, more]):
+            if not more or not more.is_likely or not _traced_back([*made, more]):
                 break
             made.append(more)
         if not made or _may_be_luck(failed, made):
             return self._parting(failed, watch) or self._raising(failed, watch)
+        self._repairs.append(made[0].candidate)
         passes = all(outcome.passed for outcome in made[-1].after.outcomes.values())
         return [replace(line, proof="passes" if passes else "passes more") for line in _traced_back(made)]
 
@@ -68,6 +71,15 @@ class LineSearch:
         lines = {(function.file, line) for function in broken for line in function.span}
         return bool(lines) and all(lines & o.seen.lines for o in failures(watch.checks(failed.outcomes)))
 
+    def _reused(self, failed: FailedQuestion, watch: Watch) -> _Progress | None:
+        """Tries the repairs of earlier questions whose lines ran here too, as a helper's may."""
+        ran = {line for observed in failures(watch.checks(failed.outcomes)) for line in observed.seen.lines}
+        for candidate in dict.fromkeys(self._repairs):
+            if (candidate.draft.function.file, candidate.edit.line) in ran and self._seconds > 0:
+                if not _is_wrong(after := self._graded(failed, candidate)):
+                    return _Progress(candidate, after, True)
+        return None
+
     def _round(self, failed: FailedQuestion, watch: Watch, steps: int) -> _Progress | None:
         """Returns a repair of one function, or else the edit that mends most checks."""
         budget = Budget(steps, self._seconds / 2, watch.observer)
@@ -76,31 +88,32 @@ class LineSearch:
         finally:
             self._seconds -= budget.seconds - budget.seconds_left()
 
-    def _search(self, failed: FailedQuestion, watch: Watch, budget: Budget) -> _Progress | None:
+    def prepare(
+        self, failed: FailedQuestion, watch: Watch, budget: Budget
+    ) -> tuple[Suspects, CandidateTester] | None:
+        """Chooses the probe, and returns the lines to suspect and the tester of their edits."""
         checks = self._checks_of_one_function(failed, watch.checks(failed.outcomes))
         if not failures(checks):
             return None
-        probe = watch.probe(min(failures(checks), key=lambda one: (one.effort // 3000, not one.call)))
-        tester = CandidateTester(watch.observer, checks, probe, budget)
-        confirmations = _CONFIRMATIONS
-        for found in tester.passing(Ranking(failed.listing, checks, probe).candidates(self._barred(failed))):
-            if is_rewrite(found.draft, found.edit):
-                continue
-            unused = [s for s in abandoned(found.draft, found.edit) if probe.comparison.agreement(s) < 2]
-            candidate = next(filter(tester.passes, _keeping_lines(found, unused)), found)
+        probe = watch.probe(_cheapest(failures(checks)))
+        suspects = Suspects(failed, checks, probe, self._barred(failed))
+        return suspects, CandidateTester(watch.observer, checks, probe, budget)
+
+    def _search(self, failed: FailedQuestion, watch: Watch, budget: Budget) -> _Progress | None:
+        if not (prepared := self.prepare(failed, watch, budget)):
+            return None
+        suspects, tester = prepared
+        contest = rivals.Rivals(Ranking(suspects), tester, watch.observer, budget)
+        contest.seek()
+        if contest.found:
+            candidate, chance = contest.best()
             after = self._graded(failed, candidate)
-            if all(after.outcomes[observed.check.name].passed for observed in checks):
-                return _Progress(candidate, after, True, [s.lineno for s in unused if candidate is found])
-            if not (confirmations := confirmations - 1):
-                return None
+            passes = all(after.outcomes[observed.check.name].passed for observed in suspects.checks)
+            return _Progress(candidate, after, True, chance >= rivals.LIKELY) if passes else None
         if budget.seconds_left() <= 0 or not (partial := _best_partial(tester, failed)):
             return None
         after = self._graded(failed, partial)
-        return (
-            _Progress(partial, after, False, [])
-            if _passed(after.outcomes) > _passed(failed.outcomes)
-            else None
-        )
+        return _Progress(partial, after, False) if _passed(after.outcomes) > _passed(failed.outcomes) else None
 
     def _checks_of_one_function(
         self, failed: FailedQuestion, checks: list[ObservedCheck]
@@ -134,15 +147,16 @@ class LineSearch:
 
     def _parting(self, failed: FailedQuestion, watch: Watch) -> list[SuspectLine]:
         """Finds where the values part, in a check that got a wrong answer and no error."""
-        wrong = [o for o in failures(watch.checks(failed.outcomes)) if o.steps and not _ends_in_error(o)]
-        barred = self._barred(failed)
-        for observed in sorted(wrong, key=lambda one: one.effort)[:3] if self._seconds > 0 else []:
-            if contents([step.call.args for step in observed.steps], Seeded):
-                continue  # a right answer may draw in another order
-            for function, statement in watch.probe(observed).comparison.partings():
-                if barred.isdisjoint((function.name, function.owner)):
-                    line = _line(failed.listing, function.file, statement.lineno, function.name)
-                    return [replace(line, proof="differs", check=observed.check.title)]
+        checks = self._checks_of_one_function(failed, watch.checks(failed.outcomes))
+        wrong = [observed for observed in failures(checks) if observed.steps and not _ends_in_error(observed)]
+        if not wrong or self._seconds <= 0 or (probe := watch.probe(_cheapest(wrong))).draws:
+            return []
+        suspects = Suspects(failed, checks, probe, self._barred(failed))
+        for doubt, suspect in suspects.ranked[:1]:
+            if suspect.facts["parts first"] and math.exp(-doubt) >= _SUSPECTED:
+                function = suspect.material.draft.function
+                line = _line(failed.listing, function.file, suspect.place.node.lineno, function.name)
+                return [replace(line, proof="differs", check=probe.observed.check.title)]
         return []
 
     def _raising(self, failed: FailedQuestion, watch: Watch) -> list[SuspectLine]:
@@ -162,6 +176,10 @@ class LineSearch:
         return []
 
 
+def _cheapest(checks: list[ObservedCheck]) -> ObservedCheck:
+    return min(checks, key=lambda one: (one.effort // 3000, not one.call))
+
+
 def _ends_in_error(observed: ObservedCheck) -> bool:
     return observed.outcome.evidence is not None and " error " in observed.outcome.evidence.form
 
@@ -179,25 +197,6 @@ def _may_be_luck(failed: FailedQuestion, made: list[_Progress]) -> bool:
 
 def _passed(outcomes: dict[str, Outcome]) -> set[str]:
     return {name for name, outcome in outcomes.items() if outcome.passed}
-
-
-def _keeping_lines(candidate: Candidate, unused: list[ast.Assign]) -> Iterator[Candidate]:
-    """Yields variants of a repair that use a line that it went round, and so tell whether that is wrong.
-
-    First a part of the repair goes on that line, and then the line's variable takes the part's place.
-    """
-    draft, edit = candidate.draft, candidate.edit
-    try:
-        tree = ast.parse(edit.text)
-    except SyntaxError:  # a slice, or a moved line
-        return
-    parts = [place for place in places(tree) if isinstance(place.node, _PARTS)][: 2 * _PARTIAL_TRIED]
-    for statement in unused:
-        for part in parts:
-            yield Candidate(draft, draft.replace(statement.value, ast.unparse(part.node), edit.cost))
-        for part in parts:
-            text = part.unparse_with(ast.Name(ast.unparse(statement.targets[0])), tree)
-            yield Candidate(draft, replace(edit, text=f"({text})" if edit.text.startswith("(") else text))
 
 
 def _best_partial(tester: CandidateTester, failed: FailedQuestion) -> Candidate | None:
@@ -234,16 +233,12 @@ def _traced_back(made: list[_Progress]) -> list[SuspectLine]:
     for count, progress in enumerate(made):
         draft, edit = progress.candidate.draft, progress.candidate.edit
         file = draft.function.file
-        changes = [(edit.line, edit.change, _repair(progress.candidate))]
-        changes += [(line, "changed", "(no longer needed)") for line in progress.unused]
-        for at, change, repair in changes:
-            number = _before(made[:count], file, at)
-            if (file, number, change) not in lines and original.text(file, number) != draft.listing.text(
-                file, at
-            ):
-                return []
-            line = _line(original, file, number, draft.function.name)
-            lines[file, number, change] = replace(line, change=change, repair=repair)
+        number = _before(made[:count], file, edit.line)
+        is_own = original.text(file, number) == draft.listing.text(file, edit.line)
+        if not is_own and (file, number, edit.change) not in lines:
+            return []
+        line = _line(original, file, number, draft.function.name)
+        lines[file, number, edit.change] = replace(line, change=edit.change, repair=_repair(progress.candidate))
     return [lines[key] for key in sorted(lines)]
 
 

@@ -1,18 +1,24 @@
 """A failed question, and one process in which its checks are run again under observation."""
 
+import math
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 from ...checkkit.protocol.rules import Code
-from ...checkkit.trusted.expressions import values
+from ...checkkit.trusted.call_log import NO_ANSWER
+from ...checkkit.trusted.expressions import Values, values
 from ...checkkit.trusted.listing import Listing
-from ...checkkit.trusted.observer import Observation, ObservedCheck, Observer, once, ran_away
+from ...checkkit.trusted.observer import SHORT_LEASH, Observation, ObservedCheck, Observer, ran_away
 from ...checkkit.trusted.outcome import Outcome
-from ...checkkit.trusted.small_case import failing_steps, is_random
+from ...checkkit.trusted.small_case import failing_steps
+from ...checkkit.trusted.steps import Seeded, Step, contents
 from ...checkkit.trusted.student_process import StudentProcess
 from ..check_runner import CheckRunner
-from .parting import Comparison, RightValues
-from .right_answers import RightAnswers
+from .parting import Comparison
+from .right_answers import RightAnswers, RightRun
+
+_REPEATS = 40  # of a repeated call
+_VALUES = 20_000  # after which code that never finished is stopped
 
 
 @dataclass(frozen=True)
@@ -25,21 +31,13 @@ class FailedQuestion:
     stand_ins: list[str]
     skipped: dict[str, str]  # top-level statements known to hang or crash
     broken: frozenset[str] = frozenset()  # the functions that fail the checks of other questions
+    sound: frozenset[str] = frozenset()  # and those that the questions which pass have called
 
     def process(self, runner: CheckRunner, code: Code | None = None) -> StudentProcess:
         """Prepares a new process for the code, or for a mended copy."""
         process = runner.process(code or self.listing.code, self.stand_ins)
         process.skipped = self.skipped
         return process
-
-
-@dataclass(frozen=True)
-class RightRun:
-    """What one right answer does in the steps that the student got wrong."""
-
-    listing: Listing
-    seen: Observation
-    answers: list[Any]
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,12 @@ class Probe:
     close: Observation
     right: list[RightRun]
     comparison: Comparison
-    is_random: bool  # whether a right answer depends on the generator
+    steps: list[Step]  # as they are made for a comparison, with fewer repeats
+
+    @property
+    def draws(self) -> bool:
+        """Whether a generator is passed, from which a right answer may draw in another order."""
+        return bool(contents([[step.call.args, step.call.kwargs] for step in self.steps], Seeded))
 
 
 class Watch:
@@ -60,6 +63,7 @@ class Watch:
         self._runner, self._right, self._listing = runner, right, failed.listing
         self.observer = Observer(failed.process(runner), failed.name, runner.run)
         self._observed: dict[str, ObservedCheck] = {}
+        self._probes: dict[str, Probe] = {}
         self._closely: dict[str, tuple[ObservedCheck, Observation]] = {}
 
     def __enter__(self) -> Self:
@@ -87,21 +91,27 @@ class Watch:
 
     def probe(self, observed: ObservedCheck) -> Probe:
         """Makes the failing steps of a check on every right answer too."""
-        observed, close = self.closely(observed)
-        steps, runs, digests = once(observed.steps), [], set[str]()
-        observers = list(self._right.observers(self.observer.question))
-        for listing, observer in observers:
-            if steps:
-                made, seen = observer.record(steps)
-                runs.append(RightRun(listing, seen, made.answers))
-                digests |= {value.digest for value in values(observer, listing, seen.lines, steps)}
-            else:
-                runs.append(RightRun(listing, observer.closely(observed), []))
-        held = frozenset(v.digest for run in runs for event in run.seen.events for v in event.changes)
-        random = bool(steps) and is_random(observers[0][1], steps)
-        comparable = steps and not random and not ran_away(observed.outcome)
-        own = values(self.observer, self._listing, close.lines, steps) if comparable else []
-        return Probe(observed, close, runs, Comparison(own, close, RightValues(held, held | digests)), random)
+        if observed.check.name not in self._probes:
+            self._probes[observed.check.name] = self._probe(*self.closely(observed))
+        return self._probes[observed.check.name]
+
+    def _probe(self, observed: ObservedCheck, close: Observation) -> Probe:
+        steps = list(map(_with_fewer_repeats, observed.steps))
+        runs = self._right.runs(observed, steps)
+        own, is_endless = Values(), ran_away(observed.outcome)
+        if steps and (not is_endless or close.steps >= SHORT_LEASH):
+            functions = self._listing.functions_holding(close.lines)
+            own = values(self.observer, functions, steps, _VALUES if is_endless else math.inf)
+        right = {value.fingerprint for run in runs for value in run.values.noted}
+        right.update(*(run.values.parts for run in runs))
+        return Probe(observed, close, runs, Comparison(own, right), steps)
+
+
+def _with_fewer_repeats(step: Step) -> Step:
+    if step.call.mode != "repeat":
+        return step
+    count, *args = step.call.args
+    return replace(step, call=replace(step.call, args=(1 if step.answer is NO_ANSWER else min(count, _REPEATS), *args)))
 
 
 def culprit(outcome: Outcome) -> str:
