@@ -142,6 +142,9 @@ def test_planning__falling_values(student, reference, rng):
     """is within tol when every reward is negative"""
     P, R, terminal = random_mdp(rng, 5, 3, 0)
     solves(student, reference, (P, -1 - np.abs(R), terminal), 0.8, 1e-5)
+    # A terminal row stays at 0 while the others fall, so the largest signed change is 0 from the first sweep.
+    P, R, terminal = random_mdp(rng, 6, 2, 1)
+    solves(student, reference, (P, -1 - np.abs(R), terminal), 0.8, 1e-5)
 
 
 def test_planning__far_sighted(student, reference, rng):
@@ -267,10 +270,13 @@ class VariedStarts(Environment):
         return super().reset()
 
 
-def learn(student, world, time_limit, Q0, n_steps, alpha, epsilon, gamma, rng, kind=Environment):
-    """The student's table and the log of their run."""
+def learn(
+    student, world, time_limit, Q0, n_steps, alpha, epsilon, gamma, rng, kind=Environment, watched=False
+):
+    """The student's table and the log of their run. A watched run fails if it changes Q0."""
     env = kind(world, rng.spawn(1)[0], time_limit, budget=n_steps)
-    Q = student.q_learning(Remote(env, "reset", "step"), Q0, n_steps, alpha, epsilon, gamma, rng)
+    arguments = Remote(env, "reset", "step"), Q0, n_steps, alpha, epsilon, gamma, rng
+    Q = keeps_arguments(student.q_learning, *arguments) if watched else student.q_learning(*arguments)
     Q = array(Q, Q0.shape, "the table")
     equal(len(env.log), n_steps, "the number of steps taken")
     return Q, env.log
@@ -295,7 +301,7 @@ def test_online__greedy_runs(student, rng):
     require(not ranks.any(), "With epsilon = 0, some actions were not greedy.", got="explores")
     for S, A, n_terminal, time_limit in [(6, 3, 2, 1000), (5, 2, 1, 3)]:
         world, Q0 = random_world(rng, S, A, n_terminal), rng.normal(2, 3, (S, A))
-        Q, log = learn(student, world, time_limit, Q0, 60, 0.4, 0.0, 0.9, rng, VariedStarts)
+        Q, log = learn(student, world, time_limit, Q0, 60, 0.4, 0.0, 0.9, rng, VariedStarts, watched=True)
         replayed, ranks = replay(log, Q0, 0.4, 0.9)
         close(Q, replayed, "the table, against a replay of your own steps")
         equal(int(np.count_nonzero(ranks)), 0, "the number of non-greedy actions with epsilon = 0")

@@ -72,6 +72,9 @@ def test_evaluation__always_action_1(student):
     policy = np.array([[0.0, 1.0], [0.0, 1.0], [0.0, 1.0]])
     values = keeps_arguments(student.evaluate_policy, policy, P, R, TERMINAL, 0.5)
     close(values, [[0.625, 2.5], [1.25, -4.0], [0.0, 0.0]], atol=1e-5)
+    # The same MDP with its states numbered backwards, so that the terminal one comes first.
+    values = student.evaluate_policy(policy, P[::-1, :, ::-1], R[::-1], TERMINAL[::-1], 0.5)
+    close(values, [[0.0, 0.0], [1.25, -4.0], [0.625, 2.5]], atol=1e-5)
     # One state, in which every step costs 1: the value is -1 / (1 - gamma).
     endless = np.ones((1, 1)), np.ones((1, 1, 1)), np.array([[-1.0]]), np.array([False])
     close(student.evaluate_policy(*endless, 0.99), [[-100.0]], rtol=0, atol=1e-5)
@@ -120,9 +123,10 @@ def test_planning__endless_cost(student):
 @weight(0)
 def test_planning__one_slow_state(student):
     """is within tol in the one state of five whose value keeps changing"""
-    rewards = np.array([[1.0], [0.0], [0.0], [0.0], [0.0]])
-    values = student.value_iteration(np.eye(5)[:, None], rewards, np.zeros(5, dtype=bool), 0.9, 0.01)
-    close(values, 10 * rewards, rtol=0, atol=0.0101)
+    for reward in (1.0, -1.0):  # the value rises to 10, or falls to -10
+        rewards = np.array([[reward], [0.0], [0.0], [0.0], [0.0]])
+        values = student.value_iteration(np.eye(5)[:, None], rewards, np.zeros(5, dtype=bool), 0.9, 0.01)
+        close(values, 10 * rewards, rtol=0, atol=0.0101)
 
 
 def test_batch__targets(student):
@@ -223,10 +227,12 @@ def learn(student, world, time_limit, Q0, n_steps, alpha, epsilon, rng):
 
 
 def test_online__corridor(student, rng):
-    """walks a two-step corridor twice"""
+    """walks a two-step corridor twice, and leaves Q0 as it was"""
     # 0 -> 1 pays 2 and 1 -> 2 pays 8. The four updates give 1, 4, 2.5 and 6.
     world = World([[[(1.0, 1, 2.0)]], [[(1.0, 2, 8.0)]], [[(1.0, 2, 0.0)]]], TERMINAL, start=0)
-    close(learn(student, world, 10, [[0.0], [0.0], [100.0]], 4, 0.5, 0.0, rng), [[2.5], [6.0], [100.0]])
+    env = Remote(Environment(world, rng, 10, budget=4), "reset", "step")
+    Q0 = np.array([[0.0], [0.0], [100.0]])
+    close(keeps_arguments(student.q_learning, env, Q0, 4, 0.5, 0.0, 0.5, rng), [[2.5], [6.0], [100.0]])
 
 
 def test_online__time_limit(student, rng):
@@ -265,6 +271,13 @@ def test_online__never_explores(student, rng):
     """tries only the best action in 600 steps when epsilon is 0"""
     table = array(learn(student, bandit(4), 1000, [[-1.0, -1.0, -1.0, 6.0]], 600, 0.5, 0.0, rng), (1, 4))
     require(np.all(table[0, :3] == -1), "You tried an action that was not greedy.", got="explores")
+
+
+@weight(0)
+def test_online__changes_its_mind(student, rng):
+    """switches action as soon as an update makes another the best"""
+    # Action 0 leads, and falls to 0 + 4 / 2. Then action 1 leads, and falls to 1 + 3 / 2.
+    close(learn(student, bandit(2), 100, [[4.0, 3.0]], 2, 1.0, 0.0, rng), [[2.0, 2.5]])
 
 
 class TwoDoors:

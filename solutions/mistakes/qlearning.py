@@ -79,6 +79,12 @@ def evaluation_without_terminals(policy, P, R, terminal, gamma):
     return evaluate_policy(policy, P, R, np.zeros_like(terminal), gamma)
 
 
+@mistake("evaluate_policy", "You stop at the first terminal state. The states after it have values too.")
+def stops_at_a_terminal_state(policy, P, R, terminal, gamma):
+    reached = ~np.logical_or.accumulate(terminal)
+    return evaluate_policy(reached[:, None] * policy, P, R, terminal, gamma)
+
+
 @mistake(
     "bellman_optimal",
     "Your backup takes the maximum after averaging over next states. The agent sees where it has landed "
@@ -138,6 +144,19 @@ def stops_on_a_signed_difference(P, R, terminal, gamma, tol):
     while True:
         previous, Q = Q, bellman_optimal(Q, P, R, terminal, gamma)
         if gamma * (Q - previous).max() <= (1 - gamma) * tol:
+            return Q
+
+
+@mistake(
+    "value_iteration",
+    "You take the absolute value after the maximum, so an entry that stays put hides those that fall. "
+    "Take it before.",
+)
+def absolute_value_of_the_maximum(P, R, terminal, gamma, tol):
+    Q = np.zeros(R.shape)
+    while True:
+        previous, Q = Q, bellman_optimal(Q, P, R, terminal, gamma)
+        if gamma * abs((Q - previous).max()) <= (1 - gamma) * tol:
             return Q
 
 
@@ -290,6 +309,23 @@ def sarsa_target(env, Q0, n_steps, alpha, epsilon, gamma, rng):
 @mistake("q_learning", "Your table starts from zeros. It starts from a copy of Q0.")
 def starts_from_zeros(env, Q0, n_steps, alpha, epsilon, gamma, rng):
     return q_learning(env, np.zeros(Q0.shape), n_steps, alpha, epsilon, gamma, rng)
+
+
+@mistake("q_learning", "Your updates change the caller's Q0. Start from a copy of it.")
+def learns_in_place(env, Q0, n_steps, alpha, epsilon, gamma, rng):
+    Q0[:] = q_learning(env, Q0, n_steps, alpha, epsilon, gamma, rng)
+    return Q0
+
+
+@mistake("q_learning", "You choose actions from Q0. Choose them from the table as it now stands.")
+def acts_on_the_starting_table(env, Q0, n_steps, alpha, epsilon, gamma, rng):
+    Q, s = Q0.copy(), env.reset()
+    for _ in range(n_steps):
+        a = epsilon_greedy(Q0[s], epsilon, rng)
+        s_next, reward, terminated, truncated = env.step(a)
+        Q[s, a] = q_update(Q, s, a, reward, s_next, terminated, alpha, gamma)
+        s = env.reset() if terminated or truncated else s_next
+    return Q
 
 
 @mistake("discounted_returns", "Your returns leave out distant rewards. With gamma near 1, they still count.")
