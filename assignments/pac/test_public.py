@@ -28,6 +28,9 @@ def test_risk__distribution(student):
     """weights each loss by its probability"""
     joint = np.array([[0.1, 0.4], [0.2, 0.1], [0.0, 0.2]])
     close(student.true_risk(np.array([1, 0, 0]), joint, COSTS), 0.8)
+    # One point and three labels. Predicting 0 costs 0, 1 or 4.
+    loss = np.array([[0.0, 1.0, 2.0], [1.0, 0.0, 1.0], [4.0, 1.0, 0.0]])
+    close(student.true_risk(np.array([0]), np.array([[0.5, 0.3, 0.2]]), loss), 1.1)
 
 
 @weight(0)
@@ -107,6 +110,7 @@ def test_rectangles__fit(student):
     answer = student.fit_rectangle(X, np.array([0, 0, 0, 0]))
     require(answer is None, "With no point labelled 1, the answer should be None.", got=answer)
     close(student.fit_rectangle(X, np.array([0, 1, 1, 1])), np.array([0.3, 0.9, 0.1, 0.8]))
+    close(student.fit_rectangle(X, np.array([0, 0, 1, 0])), np.array([0.5, 0.5, 0.4, 0.4]))
 
 
 def test_rectangles__predict(student):
@@ -140,6 +144,7 @@ def test_realisable__sample_size(student):
 def test_realisable__epsilon(student):
     """gives the error promised by 50 points"""
     close(student.realisable_epsilon(20, 50, 0.2), 0.0921034037)
+    close(student.realisable_epsilon(2**2000, 50, 0.5), 2001 * math.log(2) / 50)
 
 
 def test_realisable__failure_bounds(student):
@@ -147,6 +152,7 @@ def test_realisable__failure_bounds(student):
     close(student.failure_bounds(4, 3, 0.5), (0.5, 4 * math.exp(-1.5)))
     close(student.failure_bounds(100, 3, 0.5), (1.0, 1.0))
     close(student.failure_bounds(6, 3, 0.5), (0.75, 1.0))
+    close(student.failure_bounds(2**2000, 2001, 0.5), (0.5, 1.0))
 
 
 @weight(0)
@@ -193,11 +199,13 @@ def test_simulation__uses_the_generator(student):
 def test_agnostic__deviation(student):
     """gives the deviation allowed with 200 points"""
     close(student.uniform_deviation(10, 200, 0.2), 0.1072983013)
+    close(student.uniform_deviation(2**2000, 200, 0.5), math.sqrt(2002 * math.log(2) / 400))
 
 
 def test_agnostic__sample_size(student):
-    """rounds 921.03 up"""
+    """rounds 921.03 up, and copes with a class of 2^2000"""
     equal(student.agnostic_sample_size(10, 0.1, 0.2), 922)
+    equal(student.agnostic_sample_size(2**2000, 0.5, 0.5), 11102)  # 8 * 2002 * log 2 is 11101.4
 
 
 def test_spam__threshold_is_included(student):
@@ -220,6 +228,9 @@ def test_spam__gap(student):
     gap, bound = parts(answer, "gap", "bound")
     close(gap, 0.5, "the gap")
     close(bound, 0.5887050113, "the bound")
+    # Negating every label swaps each stump's errors with its opposite's, so the largest gap is the same.
+    answer = student.gap_and_bound(X_train, -y_train, X_test, -y_test, np.array([3.5, 2.5]), 0.5)
+    close(parts(answer, "gap", "bound")[0], 0.5, "the gap")
 
 
 @weight(0)

@@ -64,6 +64,11 @@ def divides_by_p_x(h, joint, loss):
     return true_risk(h, joint, loss) if joint.sum(axis=1).all() else np.nan
 
 
+@mistake("true_risk", "You sum over the labels 0 and 1 only. The joint has a column for each of C labels.")
+def two_labels_only(h, joint, loss):
+    return true_risk(h, joint[:, :2], loss[:2])
+
+
 @mistake("bayes_classifier", "A probability of exactly 1/2 gets the negative label. A tie predicts 1.")
 def tie_goes_negative(eta, negative):
     return np.where(eta > 0.5, 1, negative)
@@ -143,6 +148,11 @@ def corners_for_sides(X, y):
     return fit_rectangle(X, y)[[0, 2, 1, 3]] if y.any() else None
 
 
+@mistake("fit_rectangle", "You return None for a single positive point. It makes a rectangle of no area.")
+def needs_two_positives(X, y):
+    return fit_rectangle(X, y) if y.sum() > 1 else None
+
+
 @mistake("predict_rectangle", "Points on an edge are left out. Our rectangles include their edges.")
 def open_edges(rectangle, X):
     return predict_rectangle(None if rectangle is None else rectangle + 1e-12 * np.array([1, -1, 1, -1]), X)
@@ -200,6 +210,11 @@ def numpy_log_of_huge_size(n_hypotheses, epsilon, delta):
 @mistake("realisable_epsilon", "You add the logarithm of delta. The bound has the logarithm of 1/delta.")
 def delta_not_inverted(n_hypotheses, m, delta):
     return realisable_epsilon(n_hypotheses, m, 1 / delta)
+
+
+@mistake("realisable_epsilon", "Dividing the class's size by delta overflows a float. Subtract logarithms.")
+def size_over_delta_overflows(n_hypotheses, m, delta):
+    return math.log(n_hypotheses / delta) / m
 
 
 @mistake("failure_bounds", "Your two bounds are swapped. The tight one, with the power, comes first.")
@@ -313,6 +328,15 @@ def bound_from_test_size(X_train, y_train, X_test, y_test, thresholds, delta):
 def bound_capped(X_train, y_train, X_test, y_test, thresholds, delta):
     gap, bound = gap_and_bound(X_train, y_train, X_test, y_test, thresholds, delta)
     return gap, min(bound, 1)
+
+
+@mistake("gap_and_bound", "Your gap keeps its sign. Take its absolute value: either error may be the larger.")
+def signed_gap(X_train, y_train, X_test, y_test, thresholds, delta):
+    def errors(X, y):
+        return np.mean((X[:, :, None] >= thresholds) != (y == 1)[:, None, None], axis=0)
+
+    _, bound = gap_and_bound(X_train, y_train, X_test, y_test, thresholds, delta)
+    return np.max(errors(X_test, y_test) - errors(X_train, y_train)), bound
 
 
 @fake("erm")
