@@ -168,6 +168,9 @@ def test_recovery__weights(student):
 def test_recovery__intercept(student):
     """puts the free support vectors on the margin"""
     close(student.intercept(*solved(), 2.0), -3.0)
+    # One negative point and four positive ones. Only those at 2 and 4 are support vectors, and w = 1.
+    K, y = line([2, 4, 6, 7, 8], [-1, 1, 1, 1, 1])
+    close(student.intercept(K, y, np.array([0.5, 0.5, 0.0, 0.0, 0.0]), 2.0), -3.0)
 
 
 def test_recovery__rounded_multipliers(student):
@@ -258,6 +261,16 @@ def test_smo__slow_zigzag(student):
     """solves four points that take SMO about two hundred steps"""
     alpha = student.solve_dual(*line([0, 3, 4, 5], [-1, 1, -1, 1]), 200.0)
     near(alpha, [40.08, 200.0, 200.0, 40.08], 5, "alpha")
+
+
+@weight(0)
+def test_smo__large_c(student):
+    """closes the gap on two points when C is 2000"""
+    # With both multipliers at a, the gap is 4 a^2 - 2 a + C max(0, 2 - 4 a). It may be 0.001 N C = 4.
+    K, y = line([-1, 1], [-1, 1])
+    alpha = feasible(student.solve_dual(K, y, 2000.0), y, 2000.0)
+    message = f"expected both multipliers from 0.49 to 1.3, got {alpha.round(4)}."
+    require(np.all((alpha >= 0.49) & (alpha <= 1.3)), message, got=alpha.round(2))
 
 
 def two_tumours(student, C, gamma, best, kernel_differences):

@@ -318,6 +318,11 @@ def falls_back_on_the_average(K, y, alpha, C):
     return _average(_wishes(K, y, alpha), free if free.any() else alpha > 1e-6 * C)
 
 
+@mistake("intercept", "You take the median of r. That is sure to be optimal only for classes of equal size.")
+def b_from_the_median(K, y, alpha, C):
+    return np.median(_wishes(K, y, alpha))
+
+
 @mistake("decision_values", "Your scores leave out b.")
 def scores_without_b(K_new, y, alpha, b):
     return decision_values(K_new, y, alpha, 0.0)
@@ -443,6 +448,18 @@ def capped_at_100_steps(K, y, C):
         if r[i] - r[j] > 1e-3:
             alpha = smo_step(K, y, alpha, i, j, C)
     return alpha
+
+
+@mistake("solve_dual", "You stop too soon when C is large. 0.001 N C bounds the gap, not a difference in r.")
+def gap_allowance_as_tolerance(K, y, C):
+    alpha, low, high = np.zeros_like(y), np.minimum(0, C * y), np.maximum(0, C * y)
+    while True:
+        r = _wishes(K, y, alpha)
+        i = np.where(y * alpha < high - 1e-8 * C, r, -np.inf).argmax()
+        j = np.where(y * alpha > low + 1e-8 * C, r, np.inf).argmin()
+        if r[i] - r[j] <= 1e-3 * len(y) * C:
+            return alpha
+        alpha = smo_step(K, y, alpha, i, j, C)
 
 
 @alternative("intercept")
