@@ -75,6 +75,11 @@ def test_alternating__one_rating(student):
     u, z, losses = parts(answer, "U", "Z", "losses")
     close(array(u, (1, 1), "U") * array(z, (1, 1), "Z"), [[3.2]], "the prediction")
     close(losses, [5.5, 3.6], "the losses")
+    # A second user and a second item, with no ratings, add 1 to the first loss. Then their factors become 0.
+    answer = student.fit_als(np.ones((2, 1)), np.ones((2, 1)), *observed, 1.0, 1)
+    u, z, losses = parts(answer, "U", "Z", "losses")
+    close(array(u, (2, 1), "U") @ array(z, (2, 1), "Z").T, [[3.2, 0.0], [0.0, 0.0]], "the predictions")
+    close(losses, [6.5, 3.6], "the losses")
 
 
 @weight(0)

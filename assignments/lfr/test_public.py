@@ -22,6 +22,7 @@ def test_groups__discrimination(student):
     close(student.discrimination(y, s), 0.5)  # 0.8 against 0.3
     close(student.discrimination(y, 1 - s), 0.5)
     close(student.discrimination(y / 2, s), 0.25)
+    close(student.discrimination(y, s.astype(float)), 0.5)  # the groups may come as floats
 
 
 def test_groups__error_gaps(student):
@@ -192,6 +193,10 @@ def test_gradients__parity(student):
     """differentiates the parity loss"""
     slope = 3 * LOG3 / 8
     close(two_people(student, np.zeros(2), (0.0, 0.0, 1.0)), (column(-slope, slope), np.zeros(2)))
+    # Two copies of each person leave the groups' means as they were, and so the gradient too.
+    X, s = column(0, 0, 1, 1), np.array([0, 0, 1, 1])
+    gradients = student.lfr_gradients(X, s, s, column(0, 1), np.zeros(2), LOG3, (0.0, 0.0, 1.0))
+    close(gradients, (column(-slope, slope), np.zeros(2)))
 
 
 def fit_two_clusters(student, t):

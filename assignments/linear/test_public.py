@@ -130,6 +130,10 @@ def test_softmax__loss(student):
     close(loss, math.log(10) / 2 + math.log(2) ** 2, "the loss")
     expected = np.array([[-0.275, 0.325, -0.05], [-0.4, 0.2 + 2 * math.log(2), 0.2]])
     close(gradient, expected, "the gradient")
+    # The same points with no label 2 among them, and no penalty. W still has three classes.
+    loss, gradient = parts(student.softmax_loss(Phi, np.array([1, 0]), W, 0.0), "loss", "gradient")
+    close(loss, math.log(20) / 2, "the loss")
+    close(gradient, np.array([[-0.275, -0.175, 0.45], [-0.4, 0.2, 0.2]]), "the gradient")
 
 
 def test_softmax__fit(student):
@@ -147,11 +151,15 @@ def test_softmax__loss_on_large_scores(student):
 
 
 def test_naive_bayes__fit(student):
-    """counts three features in classes of three points and one, with alpha = 2"""
+    """counts three features in two classes and then in three, with alpha = 2"""
     X = np.array([[1.0, 0.0, 1.0], [1.0, 0.0, 0.0], [0.0, 1.0, 1.0], [1.0, 0.0, 0.0]])
     priors, theta = parts(student.fit_naive_bayes(X, np.array([0, 0, 1, 0]), 2, 2.0), "priors", "theta")
     close(priors, np.array([0.75, 0.25]), "the priors")
     close(theta, np.array([[5 / 7, 2 / 7, 3 / 7], [0.4, 0.6, 0.6]]), "theta")
+    # The last point in a class of its own. A feature still has two values, so each size gains 2 alpha.
+    priors, theta = parts(student.fit_naive_bayes(X, np.array([0, 0, 1, 2]), 3, 2.0), "priors", "theta")
+    close(priors, np.array([0.5, 0.25, 0.25]), "the priors")
+    close(theta, np.array([[4 / 6, 2 / 6, 3 / 6], [0.4, 0.6, 0.6], [0.6, 0.4, 0.4]]), "theta")
 
 
 def test_naive_bayes__posterior(student):

@@ -86,6 +86,9 @@ def test_checking__a_cubic(student):
         student.numerical_gradient, lambda x: x[0] ** 3 + x[0] * x[1], np.array([2.0, 3.0]), 0.5
     )
     close(found, [15.25, 2.0])
+    # The same, with a and b as the one row of a matrix.
+    row = np.array([[2.0, 3.0]])
+    close(student.numerical_gradient(lambda x: x[0, 0] ** 3 + x[0, 0] * x[0, 1], row, 0.5), [[15.25, 2.0]])
 
 
 def test_checking__relative_error(student):

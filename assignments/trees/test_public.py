@@ -63,6 +63,7 @@ def test_gain__unequal_groups(student):
     """weights each group's entropy by its size"""
     x, y = np.array([0, 0, 0, 0, 1, 1, 2, 2]), np.array([0, 0, 1, 2, 0, 1, 1, 1])
     close(student.conditional_entropy(x, y), 4 / 8 * 1.5 + 2 / 8 * 1 + 2 / 8 * 0, atol=GUARDED)
+    close(student.conditional_entropy(x - 1, y), 1.0, atol=GUARDED)  # the same groups, named -1, 0 and 1
 
 
 def test_gain__restaurant(student):

@@ -157,6 +157,12 @@ def first_loss_missing(U, Z, users, items, ratings, lam, n_sweeps):
     return U, Z, losses[1:]
 
 
+@mistake("fit_als", "Your Z stops at the last item that is rated. It keeps a row for every item.")
+def items_counted_from_the_ratings(U, Z, users, items, ratings, lam, n_sweeps):
+    U, Z, losses = fit_als(U, Z, users, items, ratings, lam, n_sweeps)
+    return U, Z[: items.max() + 1], losses
+
+
 @mistake(
     "sgd_epoch",
     "Your item's step uses the user's row after it has moved. Both use the old values, and a numpy row is a "

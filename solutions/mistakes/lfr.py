@@ -42,6 +42,14 @@ def thresholds_first(y, s):
     return discrimination(1.0 * (y >= 0.5), s)
 
 
+@mistake("discrimination", "You use a group as an index, but s may hold floats. Compare it with 0 or 1.")
+def group_as_an_index(y, s):
+    groups = [[], []]
+    for prediction, group in zip(y, s):
+        groups[group].append(prediction)
+    return abs(np.mean(groups[1]) - np.mean(groups[0]))
+
+
 @mistake("error_gaps", "Your equalised odds gap averages the two gaps in rates. It is the larger of them.")
 def odds_averaged(y, t, s):
     opportunity, _, accuracy = error_gaps(y, t, s)
@@ -222,6 +230,13 @@ def no_direct_path(X, t, s, mu, w, beta, lambdas):
 )
 def parity_gradient_summed(X, t, s, mu, w, beta, lambdas):
     return lfr_gradients(X, t, s, mu, w, beta, (*lambdas[:2], lambdas[2] * len(mu)))
+
+
+@mistake(
+    "lfr_gradients", "The parity part of your gradient divides by N. That loss is a mean over K prototypes."
+)
+def parity_gradient_over_n(X, t, s, mu, w, beta, lambdas):
+    return lfr_gradients(X, t, s, mu, w, beta, (*lambdas[:2], lambdas[2] * len(mu) / len(X)))
 
 
 @mistake(

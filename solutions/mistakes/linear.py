@@ -236,6 +236,14 @@ def log_of_softmax(Phi, y, W, lam):
     return loss, softmax_loss(Phi, y, W, lam)[1]
 
 
+@mistake("softmax_loss", "You count the classes in y, where one may be absent. W has a column for each.")
+def classes_from_the_labels(Phi, y, W, lam):
+    targets = np.eye(y.max() + 1)[y]
+    gradient = Phi.T @ (softmax(Phi @ W) - targets) / len(y)
+    gradient[1:] += lam * W[1:]
+    return softmax_loss(Phi, y, W, lam)[0], gradient
+
+
 @mistake("fit_softmax", "You fit each class against the rest. Softmax fits all the classes together.")
 def one_against_the_rest(Phi, y, n_classes, lam):
     return np.column_stack([fit_logistic(Phi, 1 * (y == c), lam) for c in range(n_classes)])
@@ -251,6 +259,13 @@ def one_alpha_below(X, y, n_classes, alpha):
     sizes = np.bincount(y)[:, None]
     priors, theta = fit_naive_bayes(X, y, n_classes, alpha)
     return priors, theta * (sizes + 2 * alpha) / (sizes + alpha)
+
+
+@mistake("fit_naive_bayes", "Your denominator has an alpha for each class. It needs one for each of 0 and 1.")
+def one_alpha_for_each_class(X, y, n_classes, alpha):
+    sizes = np.bincount(y)[:, None]
+    priors, theta = fit_naive_bayes(X, y, n_classes, alpha)
+    return priors, theta * (sizes + 2 * alpha) / (sizes + n_classes * alpha)
 
 
 @mistake("fit_naive_bayes", "You smooth over the D features, as for word counts. Here each is a coin.")

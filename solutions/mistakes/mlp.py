@@ -210,6 +210,16 @@ def nudges_not_undone(f, x, h):
     return slopes
 
 
+@mistake("numerical_gradient", "You nudge a whole row of a matrix at once. Nudge one entry at a time.")
+def rows_nudged(f, x, h):
+    slopes = np.zeros(x.shape)
+    for row in range(len(x)):
+        nudge = np.zeros(x.shape)
+        nudge[row] = h
+        slopes[row] = (f(x + nudge) - f(x - nudge)) / (2 * h)
+    return slopes
+
+
 @mistake("relative_error", "You divide by the length of the sum. Add the two lengths instead.")
 def length_of_the_sum(a, b):
     return np.linalg.norm(a - b) / np.linalg.norm(a + b) if np.any(a + b) else 0.0

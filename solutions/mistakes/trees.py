@@ -127,6 +127,11 @@ def pairs_as_digits(x, y):
     return entropy(10 * x + y) - entropy(x)
 
 
+@mistake("conditional_entropy", "You leave out the rows where x is negative. Every value of x makes a group.")
+def values_counted_from_zero(x, y):
+    return sum(np.mean(x == value) * entropy(y[x == value]) for value in range(int(x.max()) + 1))
+
+
 @mistake("information_gain", "Your gain has the wrong sign. It is the entropy before, less that after.")
 def negated_gain(x, y):
     return -information_gain(x, y)
