@@ -121,7 +121,7 @@ def realisable_sample_size(n_hypotheses: int, epsilon: float, delta: float) -> i
 
     epsilon and delta are strictly between 0 and 1. The tight bound of failure_bounds plays no part.
 
-    Exact: `n_hypotheses` may be too large for a float, so add no guard to it.
+    Exact: `n_hypotheses` may be too large for a float. Take its math.log first: even adding 1e-8 overflows.
 
     >>> realisable_sample_size(10, 0.5, 0.1)
     10
@@ -134,7 +134,7 @@ def realisable_epsilon(n_hypotheses: int, m: int, delta: float) -> float:
 
     m >= 1. The result is neither rounded nor capped at 1.
 
-    Exact: `n_hypotheses` may be too large for a float, so add no guard to it.
+    Exact: `n_hypotheses` may be too large for a float. Take its math.log first: even adding 1e-8 overflows.
 
     >>> round(realisable_epsilon(10, 10, 0.1), 4)
     0.4605
@@ -147,7 +147,7 @@ def failure_bounds(n_hypotheses: int, m: int, epsilon: float) -> tuple[float, fl
 
     Returns (tight, loose): |H| (1 - epsilon)^m and |H| exp(-epsilon m), each capped at 1.
 
-    Exact: `n_hypotheses` may be too large for a float, so add no guard to it.
+    Exact: `n_hypotheses` may be too large for a float. Take its math.log first: even adding 1e-8 overflows.
 
     >>> np.round(failure_bounds(2, 2, 0.5), 4)
     array([0.5   , 0.7358])
@@ -175,7 +175,7 @@ def uniform_deviation(n_hypotheses: int, m: int, delta: float) -> float:
 
     m >= 1. The result is not capped at 1.
 
-    Exact: `n_hypotheses` may be too large for a float, so add no guard to it.
+    Exact: `n_hypotheses` may be too large for a float. Take its math.log first: even adding 1e-8 overflows.
 
     >>> round(uniform_deviation(5, 50, 0.1), 4)
     0.2146
@@ -188,7 +188,7 @@ def agnostic_sample_size(n_hypotheses: int, epsilon: float, delta: float) -> int
 
     The promise holds with confidence 1 - delta. epsilon and delta are strictly between 0 and 1.
 
-    Exact: `n_hypotheses` may be too large for a float, so add no guard to it.
+    Exact: `n_hypotheses` may be too large for a float. Take its math.log first: even adding 1e-8 overflows.
 
     >>> agnostic_sample_size(5, 0.5, 0.1)
     37
