@@ -16,15 +16,16 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
-from scipy.special import logsumexp, softmax
 
 from autograder.checkkit.trusted.small_case import CaseFinder
 from autograder.course import Course
 from autograder.course.work import Work
 from autograder.grading.diagnosis import weights
 from autograder.grading.diagnosis.candidates import Budget, Candidate
+from autograder.grading.diagnosis.edit_facts import EditFacts
 from autograder.grading.diagnosis.phrases import tokens
-from autograder.grading.diagnosis.ranking import EditFacts, Ranking
+from autograder.grading.diagnosis.ranking import Ranking
+from autograder.grading.diagnosis.repair_facts import options
 from autograder.grading.diagnosis.rivals import Rivals
 from autograder.grading.diagnosis.search import STEPS, LineSearch
 from autograder.grading.diagnosis.suspects import Suspects
@@ -60,7 +61,7 @@ def _line_and_edit(bug: Bug, suspects: Suspects, passing: list[Candidate]) -> It
         return
     yield "line", _choice([suspect.facts for suspect in ranked], wrong)
     draft = ranked[wrong[0]].material.draft
-    edits, facts = EditFacts(suspects, ranked[wrong[0]]).of_all()
+    edits, facts = EditFacts(suspects, ranked[wrong[0]]).take()
     meant, passed = draft.text.replace(bug.text, bug.right), {candidate.edit for candidate in passing}
     words = sorted(tokens(meant))
     alike = (number for number, edit in enumerate(edits) if sorted(tokens(draft.edited(edit))) == words)
@@ -73,8 +74,10 @@ def _repairs(bug: Bug, contest: Rivals) -> Iterator[tuple[str, Choice]]:
     """Yields the choice among the repairs as it stands after the first is found, and after the last."""
     for _ in chain(islice(findings := contest.findings(), 1), [None]):
         if contest.found:
-            lines = [repair.candidate.edit.line for repair in contest.found]
-            yield "repair", _choice(contest.options(), [[*lines, bug.line].index(bug.line)])
+            found = list(contest.found.values())
+            lines = [repair.candidate.edit.line for repair in found]
+            facts = options(found, contest.ranking.suspects, contest.untried())
+            yield "repair", _choice(facts, [[*lines, bug.line].index(bug.line)])
         deque(findings, maxlen=0)
 
 
@@ -95,7 +98,7 @@ def choices(grader: Grader, bug: Bug, graded: Result) -> list[tuple[str, Choice]
             suspects, tester = prepared
             contest = Rivals(Ranking(suspects), tester, watch.observer, budget)
             found.extend(_repairs(bug, contest))
-            found.extend(_line_and_edit(bug, suspects, [repair.candidate for repair in contest.found]))
+            found.extend(_line_and_edit(bug, suspects, [repair.candidate for repair in contest.found.values()]))
         return []
 
     with patch.object(LineSearch, "find", find), patch.object(CaseFinder, "find", return_value=None):
@@ -114,13 +117,19 @@ def _collect(assignment_id: str) -> list[tuple[str, Choice]]:
 def fit(cases: list[Choice]) -> NDArray[np.float64]:
     """Maximises the chance of the right rows, with the weights shrunk towards 0."""
 
+    facts = np.concatenate([case.facts for case in cases], dtype=float)
+    sizes = [len(case.facts) for case in cases]
+    starts = np.cumsum([0, *sizes[:-1]])
+    is_right = np.concatenate([np.isin(np.arange(len(case.facts)), case.right) for case in cases])
+
+    def chances(scores: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        totals = np.logaddexp.reduceat(scores, starts)
+        return totals.sum(), np.exp(scores - np.repeat(totals, sizes))
+
     def loss(w: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        total, gradient = _SHRINKAGE * w @ w / 2, _SHRINKAGE * w
-        for case in cases:
-            scores = case.facts @ w
-            total += logsumexp(scores) - logsumexp(scores[case.right])
-            gradient += softmax(scores) @ case.facts - softmax(scores[case.right]) @ case.facts[case.right]
-        return total, gradient
+        scores = facts @ w
+        (total, each), (right, among_right) = chances(scores), chances(np.where(is_right, scores, -np.inf))
+        return total - right + _SHRINKAGE * w @ w / 2, (each - among_right) @ facts + _SHRINKAGE * w
 
     return np.asarray(minimize(loss, np.zeros(len(cases[0].names)), jac=True, method="L-BFGS-B").x)
 

@@ -2,7 +2,9 @@
 
 import ast
 import heapq
+import re
 from collections.abc import Iterator
+from itertools import permutations
 
 from .donors import Piece, callee, role_of
 from .draft import Draft, Edit, Option, assigned, roots
@@ -77,6 +79,8 @@ def _entries(draft: Draft, statement: ast.stmt) -> list[str]:
     counters = [name for name in draft.loop_variables(statement) if draft.kinds.get(name, "int") == "int"]
     sequences = [name for name in draft.locals if draft.kinds.get(name, "").startswith(("array", "list"))]
     own = [draft.source(node) for node in draft.entries]
+    tables = [name for name in sequences if re.match(r"array \(\d+, \d", draft.kinds[name])]
+    own += [f"{name}[{i}, {j}]" for i, j in permutations(counters[-2:], 2) for name in tables]
     own += [
         f"{name}.{member[5:]}"
         for name in draft.locals

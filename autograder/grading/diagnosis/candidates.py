@@ -6,7 +6,7 @@ A candidate may hold a piece of the reference. So all that is kept of its run is
 import math
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -20,10 +20,12 @@ from .draft import Draft, Edit
 from .watch import Probe
 
 _FIRST_BATCH = 3
+_RIVALS_BATCH = 16
 _STEPS_FOR_THE_PUT_OFF = 30_000
 _BATCH = 48  # candidates that are screened at once, unless they would take more than _BATCH_STEPS
 _BATCH_STEPS = 40_000
 _RESTART = 100_000  # what it costs in steps to lose the process to a candidate
+_LONG = 4_000  # steps of a check
 _MOST = 400_000  # steps in one check
 _PATIENT = 2_000_000  # the same, for a few that get further than the student's code did
 
@@ -34,9 +36,7 @@ class Candidate:
 
     draft: Draft
     edit: Edit
-    doubt: float = 0  # minus the logarithm of the chance that its line is the wrong one
-    cost: float = 0  # the same, of the chance that it is the repair
-    score: float = 0  # the weighted evidence for its edit, whatever the line's other edits have
+    surprise: float = 0  # minus the logarithm of the chance that it is the repair, if its line is wrong
 
     @property
     def effort(self) -> int:
@@ -84,17 +84,17 @@ class CandidateTester:
         self._wrong = {""}  # digests of the screened answers that are known to fail the probe
         self._unlike: set[str] = set()  # and of those that differ from the right answers'
         self._misshapen: set[str] = set()  # even in form
-        self._has_passed = False
+        self.is_thorough = True  # whether the long checks are run too
         self._patience = 2  # how many runs may yet be given far more steps
         self.partial: list[Candidate] = []  # those that passed the probe and failed another check
 
-    def passing(self, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+    def passing(self, candidates: Iterable[Candidate], is_wanted: Callable[[Candidate], bool]) -> Iterator[Candidate]:
         """Yields the candidates that pass every check, until the budget is spent.
 
         Those that give an answer that no right answer gives are put off: until last if the right answers
         agree, and otherwise for as long as they have had their share of the budget.
         """
-        waiting = iter(candidates)
+        waiting = filter(is_wanted, candidates)
         (own,) = self._screen([None])
         if own and own not in self._unlike:  # the answer is right, and something else is wrong
             self._expected = []
@@ -104,20 +104,21 @@ class CandidateTester:
         largest = max(1, min(_BATCH, _BATCH_STEPS // (400 + self._steps))) if self._call else 1
         size, share = min(largest, _FIRST_BATCH), 0
         while self._budget.lasts() and (batch := list(islice(waiting, size))):
-            size, before = min(largest, 2 * size), self._budget.steps
+            size, before = min(largest if self.is_thorough else _RIVALS_BATCH, largest, 2 * size), self._budget.steps
             for candidate, digest in zip(batch, self._screen(batch)):
                 if digest in self._unlike:
                     is_hopeless = digest in self._misshapen and own not in self._misshapen
                     put_off += [] if is_hopeless or digest in self._wrong else [(candidate, digest)]
-                elif self._budget.steps > -_MOST and self.passes(candidate, digest):
+                elif self._budget.steps > -_MOST and is_wanted(candidate) and self.passes(candidate, digest):
                     yield candidate
             share += 0 if self._is_unique else before - self._budget.steps
-            while put_off and share > 0:
+            while put_off and share > 0 and self._budget.lasts():
                 before = self._budget.steps
-                if self.passes(*(candidate_and_digest := put_off.popleft())):
-                    yield candidate_and_digest[0]
+                candidate, digest = put_off.popleft()
+                if is_wanted(candidate) and self.passes(candidate, digest):
+                    yield candidate
                 share -= (before - self._budget.steps) // 2
-        self._budget.steps = 0 if self._has_passed else _STEPS_FOR_THE_PUT_OFF
+        self._budget.steps = _STEPS_FOR_THE_PUT_OFF if self.is_thorough else 0
         yield from (one for one, digest in put_off if self._budget.lasts() and self.passes(one, digest))
 
     def passes(self, candidate: Candidate, digest: str | None = None) -> bool:
@@ -137,11 +138,11 @@ class CandidateTester:
 
     def _passes_the_rest(self, candidate: Candidate) -> bool:
         for position, observed in enumerate(self._others):
-            if not self._run(candidate, observed)[0].passed:
+            is_spared = not self.is_thorough and observed.effort > _LONG
+            if not is_spared and not self._run(candidate, observed)[0].passed:
                 self._others.insert(0, self._others.pop(position))  # it may well stop the next one too
                 self.partial.append(candidate)
                 return False
-        self._has_passed = True
         return True
 
     def _screen(self, batch: list[Candidate] | list[None]) -> list[str | None]:

@@ -49,7 +49,7 @@ class Donor:
         self._counts, self._definitions = _bindings(function.node)
         self._first = {v.node: v for v in run.noted if v.function is function and not v.turn}
         self._computed = {value.fingerprint for value in comparison.own.noted}
-        self._theirs = {n: text for n, (value, text) in draft.computed.items() if comparison.is_telling(value)}
+        self._theirs = {n: text for n, (value, text) in draft.computed.items() if comparison.is_telling(value) or (text in draft.definitions and value.kind != "bool")}
         self._same = {}  # parameters, which a student may have renamed
         if function.name == draft.function.name:
             self._same = dict(zip(parameters(function.node), draft.parameters))

@@ -106,7 +106,7 @@ class Draft:
 
     def kind(self, node: ast.expr) -> str:
         """Gives the kind of an expression's first value, or nothing if that is not known."""
-        return self._first[node].kind if node in self._first else self.kinds.get(self.source(node), "")
+        return self._first[node].kind if node in self._first else self.kinds.get(getattr(node, "id", ""), "")
 
     def defined_at(self, statement: ast.stmt) -> set[str]:
         """Names the variables that may have a value when a statement starts, and those that it binds inside."""

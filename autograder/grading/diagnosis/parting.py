@@ -2,12 +2,21 @@
 
 import ast
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 from ...checkkit.trusted.expressions import Value, Values
 from ...checkkit.trusted.listing import ListedFunction
 from .draft import ASSIGNMENTS, own_nodes, parameters, statements, written
+
+
+@dataclass(frozen=True)
+class RightValues:
+    """The fingerprints of all that the right answers computed, and of what their variables held, by name."""
+
+    everything: frozenset[float | None]
+    variables: dict[str, set[float]]
 
 
 class Comparison:
@@ -16,11 +25,11 @@ class Comparison:
     A value may differ only because it lies on another route, and a plain one may agree by chance.
     """
 
-    def __init__(self, own: Values, right: Set[float | None]) -> None:
-        self.own, self._right = own, right
+    def __init__(self, own: Values, right: RightValues) -> None:
+        self.own, self.right, self._right = own, right, right.everything
         self._values: dict[ast.AST, list[Value]] = {}
         self._differs_at: dict[ast.AST, int] = {}  # the place in the run of its first value that differs
-        for time, value in enumerate(own.noted if right else []):
+        for time, value in enumerate(own.noted if self._right else []):
             if value.fingerprint is not None and value.kind != "bool":
                 self._values.setdefault(value.node, []).append(value)
                 if value.fingerprint not in self._right:
@@ -29,7 +38,7 @@ class Comparison:
 
     def of(self, other: Values) -> "Comparison":
         """Compares another run of the same steps with the same right answers."""
-        return Comparison(other, self._right)
+        return Comparison(other, self.right)
 
     def differs(self, node: ast.AST) -> bool:
         """Tells whether an expression took a value that no right answer was seen to compute."""
@@ -56,7 +65,7 @@ class Comparison:
         """Tells whether an operation always gave back one of its own operands."""
         own = [value.fingerprint for value in self._values.get(node, [])]
         inner = [getattr(child, "value", child) for child in [getattr(node, "func", node)] if child is not node]
-        return any(map(self.is_telling, self._values.get(node, []))) and any(
+        return any(number not in (0, 1) for number in own) and any(
             own == [value.fingerprint for value in self._values.get(child, [])]
             for child in [*ast.iter_child_nodes(node), *inner]
         )
@@ -65,6 +74,34 @@ class Comparison:
         """Tells whether all that a statement gives differs."""
         given = [node for node in results(statement) if node in self._values]
         return bool(given) and all(map(self.differs, given)) and not only_starts(statement)
+
+    def statement_agrees(self, statement: ast.stmt) -> bool:
+        """Tells whether something that a statement gives agrees, and nothing differs."""
+        given = list(results(statement))
+        return any(map(self.agrees, given)) and not any(map(self.differs, given))
+
+    def is_held(self, statement: ast.stmt) -> bool:
+        """Tells whether a right answer keeps what a statement assigns in a variable too."""
+        return bool(self._holders(statement))
+
+    def fits_its_name(self, statement: ast.stmt) -> bool:
+        """Tells whether a right answer keeps it under a name like the student's."""
+        return any(_are_alike(name, own) for name in self._holders(statement) for own in written(statement))
+
+    def belies_its_name(self, statement: ast.stmt) -> bool:
+        """Tells whether the right answers have such a name, and keep only other values under it."""
+        is_known = any(_are_alike(name, own) for name in self.right.variables for own in written(statement))
+        return is_known and bool(self._assigned(statement)) and not self.fits_its_name(statement)
+
+    def _assigned(self, statement: ast.stmt) -> list[float | None]:
+        match statement:
+            case ast.Assign([ast.Name() | ast.Attribute()], node) | ast.AugAssign(node) if not only_starts(statement):
+                return [value.fingerprint for value in self._values.get(node, [])[:1]]
+        return []
+
+    def _holders(self, statement: ast.stmt) -> list[str]:
+        own = self._assigned(statement)
+        return [name for name, held in self.right.variables.items() if not held.isdisjoint(own)]
 
     def partings(self) -> list[tuple[ListedFunction, ast.stmt]]:
         """Lists, as they ran, the statements whose value differs and leads to none that agrees again."""
@@ -135,6 +172,12 @@ def only_starts(statement: ast.stmt) -> bool:
             is_constant = names <= {"np", "math", "float"}
             return is_constant or bool(re.match(r"\(?(\w+\.)?(zeros|ones|empty|full)", ast.unparse(value)))
     return False
+
+
+def _are_alike(one: str, other: str) -> bool:
+    """Two names are alike if they are the same but for case, underscores, or an ending such as a plural."""
+    short, long = sorted((name.replace("_", "").lower() for name in (one, other)), key=len)
+    return one == other or (len(short) > 2 and long.startswith(short))
 
 
 def _leading_to(nodes: list[ast.AST], function: ListedFunction) -> set[ast.stmt]:

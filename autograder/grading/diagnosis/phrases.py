@@ -7,7 +7,7 @@ from itertools import pairwise
 Tokens = tuple[str, ...]
 
 _TOKEN = re.compile(r"\d*\.?\d+(?:e-?\d+)?|(?:self\.)?\w+|\*\*|//|[-+*/<>=!]=|[-+*/@<>&|~:%\[\]]")
-_START = re.compile(r"\s*(?:[\w., ]+ = |return\b|(?:el)?if\b|while\b|for\b.*?\bin\b)")
+_START = re.compile(r"\s*(?:\(?[\w., ]+\)? = |return\b|(?:el)?if\b|while\b|for\b.*?\bin\b)")
 _SILENT = frozenset(("np", "numpy", "math", "float", "linalg", "axis"))
 _SYNONYMS = {"0.0": "0", "1.0": "1", "2.0": "2", "newaxis": "None", "dot": "@", "absolute": "abs"}
 

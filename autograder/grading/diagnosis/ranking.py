@@ -1,27 +1,21 @@
 """Lists the candidate repairs of a failed question, likeliest first."""
 
-import ast
-import heapq
 import math
-import re
 from collections.abc import Iterator
-from functools import cache
-from itertools import chain, count
 
-from .borrowings import borrowings, transplants
 from .candidates import Candidate
-from .donors import Piece
-from .draft import Edit, own_nodes
-from .liveness import abandoned
-from .phrases import outline, pairs, tokens
-from .repairs import repairs
+from .draft import NAME, Edit, written
+from .edit_facts import EditFacts
 from .suspects import Suspect, Suspects
-from .weights import scores, surprises
+from .weights import log_total, scores
 
 _LIKELIEST_EDIT = 0.5  # few edits of a line cost less, so its edits need not be made before then
+_FOR_A_RIVAL = 0.5  # in place of the doubt of its line
 _WITHIN_REACH = 0.95  # the share of one-line bugs whose repair is among the edits
-_PLAIN = str.maketrans("'", '"', "() ")
-_KEEPS_VALUE = re.compile(r"\.copy\(\)|dtype=float")
+_PLAIN = 3.05  # the cost up to which a line's edits are weighed at once
+_SCORE_OF_THE_REST = -0.5  # what its other edits are taken to score together, until they are weighed
+_BEST_OF_THE_REST = -3.5  # and the best of them, which sets when they are due
+_HOPELESS = 12.0  # where the list ends
 
 
 class Ranking:
@@ -32,173 +26,70 @@ class Ranking:
 
     def __init__(self, suspects: Suspects) -> None:
         self.suspects = suspects
-        self._untried = {_key(suspect): math.exp(-doubt) for doubt, suspect in suspects.ranked}
+        # For each line that is still open, the chance that it is wrong and its repair not yet tried.
+        self.untried = {_key(suspect): math.exp(-doubt) for doubt, suspect in suspects.ranked}
+        self._doubts = {_key(suspect): doubt for doubt, suspect in suspects.ranked}
+        # Each line's edits, likeliest last, after minus the logarithm of their chance among that line's.
+        # None stands for those that have not been weighed.
+        self._edits: dict[tuple[str, int], list[tuple[float, Edit | None]]] = {
+            key: [(_LIKELIEST_EDIT, None)] for key in self._doubts
+        }
+        self._handicaps = dict(self._doubts)
 
     def __iter__(self) -> Iterator[Candidate]:
-        order = count()
-        queue: list[tuple[float, int, Suspect, tuple[Edit, float] | None]] = [
-            (doubt + _LIKELIEST_EDIT, next(order), suspect, None) for doubt, suspect in self.suspects.ranked
-        ]
-        doubts = {_key(suspect): doubt for doubt, suspect in self.suspects.ranked}
-        while queue:
-            cost, _, suspect, scored = heapq.heappop(queue)
-            if (key := _key(suspect)) not in self._untried:
-                continue
-            if scored:
-                self._untried[key] -= _WITHIN_REACH * math.exp(-cost)
-                yield Candidate(suspect.material.draft, scored[0], doubts[key], cost, scored[1])
+        suspects = {_key(suspect): suspect for _, suspect in self.suspects.ranked}
+        begun: dict[tuple[str, int], tuple[EditFacts, float]] = {}
+        while waiting := [key for key in self.untried if self._edits[key] and self._due(key) < _HOPELESS]:
+            key = min(waiting, key=self._due)
+            surprise, edit = self._edits[key].pop()
+            if edit:
+                self.untried[key] -= _WITHIN_REACH * math.exp(-self._doubts[key] - surprise)
+                yield Candidate(suspects[key].material.draft, edit, surprise)
+            elif key in begun:
+                source, total = begun[key]
+                edits, facts = source.take()
+                self._queue(key, [(total - score, edit) for score, edit in zip(scores("edit", facts), edits)])
             else:
-                edits, facts = EditFacts(self.suspects, suspect).of_all()
+                edits, facts = (source := EditFacts(self.suspects, suspects[key])).take(_PLAIN)
                 weighed = scores("edit", facts)
-                for more, scored in zip(surprises(weighed), zip(edits, weighed)):
-                    queue.append((cost - _LIKELIEST_EDIT + more, next(order), suspect, scored))
-                heapq.heapify(queue)
+                begun[key] = source, (total := log_total([*weighed, _SCORE_OF_THE_REST]))
+                self._queue(key, [*((total - score, e) for score, e in zip(weighed, edits)), (total - _BEST_OF_THE_REST, None)])
 
-    def is_open(self, candidate: Candidate) -> bool:
-        """Tells whether no repair of a candidate's line is known yet."""
-        return self._line_of(candidate) in self._untried
+    def _queue(self, key: tuple[str, int], edits: list[tuple[float, Edit | None]]) -> None:
+        self._edits[key] = sorted([*self._edits[key][::-1], *edits], key=lambda one: one[0])[::-1]
 
-    def close(self, repair: Candidate) -> None:
-        """Yields no more edits of a repair's line."""
-        del self._untried[self._line_of(repair)]
+    def turn_from(self, repair: Candidate, for_good: bool) -> None:
+        """Turns from a repair's line to those that share a variable with it, which may be its rivals."""
+        key = self.line_of(repair)
+        own = [suspect for _, suspect in self.suspects.ranked if _key(suspect) == key]
+        for _, other in self.suspects.ranked:
+            if any(_are_linked(one, other) for one in own):
+                self._handicaps[_key(other)] = min(self._handicaps[_key(other)], _FOR_A_RIVAL)
+        if for_good:
+            self.untried.pop(key, None)
 
-    def untried(self) -> float:
-        """Gives the chance, before any was tried, of all the edits that the open lines have left."""
-        return max(sum(self._untried.values()), 0)
-
-    def _line_of(self, candidate: Candidate) -> tuple[str, int]:
+    def line_of(self, candidate: Candidate) -> tuple[str, int]:
+        """Gives the file and the first line of the statement that a candidate edits."""
         file = candidate.draft.function.file
-        starts = [line for name, line in map(_key, (s for _, s in self.suspects.ranked)) if name == file]
-        return file, max((line for line in starts if line <= candidate.edit.line), default=0)
+        starts = (line for name, line in self._doubts if name == file and line <= candidate.edit.line)
+        return file, max(starts, default=0)
+
+    def _due(self, key: tuple[str, int]) -> float:
+        return self._handicaps[key] + self._edits[key][-1][0]
+
+
+def _are_linked(one: Suspect, other: Suspect) -> bool:
+    """Tells whether either statement reads what the other writes, governs it, or calls its function."""
+
+    def leads(first: Suspect, second: Suspect) -> bool:
+        draft, statement = second.material.draft, second.place.node
+        read = set(NAME.findall(draft.head(statement)))
+        if first.material.draft is not draft:
+            return first.material.draft.function.node.name in read
+        return first.place.node is second.place.parent or not read.isdisjoint(written(first.place.node))
+
+    return leads(one, other) or leads(other, one)
 
 
 def _key(suspect: Suspect) -> tuple[str, int]:
     return suspect.material.draft.function.file, suspect.place.node.lineno
-
-
-class EditFacts:
-    """Makes the edits of one statement, and gathers the evidence on each by the names in `weights.toml`."""
-
-    def __init__(self, suspects: Suspects, suspect: Suspect) -> None:
-        self._suspect, self._comparison = suspect, suspects.probe.comparison
-        draft = self._draft = suspect.material.draft
-        phrases = self._phrases = suspect.material.phrases
-        statement = suspect.place.node
-        self._start, self._head = draft.span(statement)[0], draft.head(statement)
-        self._locals = set(draft.locals)
-        self._line = tokens(self._head)
-        self._pairs, self._outline_pairs = pairs(self._line), pairs(outline(self._line, self._locals))
-        self._known, self._strange = self._pairs & phrases.pairs, self._pairs - phrases.pairs
-        self._undefined = self._locals - draft.defined_at(statement)
-        self._own = set(self._line) & self._locals - set(draft.parameters)
-        self._unread = draft.unread - set(self._line)
-        self._calls = {function.node.name for function in suspects.functions} & set(self._line)
-        self._nodes = [(*draft.span(node), node) for node in own_nodes(statement) if isinstance(node, ast.expr)]
-        self._wants_a_copy = any(suspect.facts[fact] for fact in ("view that is changed", "changes an argument"))
-        self._site = cache(self._at)
-
-    def of_all(self) -> tuple[list[Edit], list[dict[str, float]]]:
-        """Returns the edits that differ in more than brackets, and the facts of each."""
-        draft, place = self._draft, self._suspect.place
-        own = ((edit, None) for edit in chain(repairs(draft, place), transplants(draft, place)))
-        made = chain(own, borrowings(draft, place, self._suspect.material.pieces))
-        seen: dict[tuple[str, str], dict[str, float]] = {("changed", _squeezed(self._head)): {}}
-        edits, facts = [], []
-        for edit, piece in sorted(made, key=lambda pair: pair[0].cost):
-            text = self._edited(edit)
-            if edit.text.startswith("(") and _is_same(edit.text[1:-1], draft.text[edit.start : edit.end]):
-                continue
-            key = (edit.change, _squeezed(text) if text != self._head or edit.text.strip("( ") else edit.text)
-            if key in seen:
-                seen[key]["a right answer has it too"] = seen[key].get("a right answer has it too") or bool(piece)
-            elif found := self._facts(edit, piece, text):
-                seen[key] = found
-                edits.append(edit)
-                facts.append(found)
-        return edits, facts
-
-    def _edited(self, edit: Edit) -> str:
-        """Gives the statement's own text after an edit, or else the text that the edit puts elsewhere."""
-        start, end = edit.start - self._start, edit.end - self._start
-        if edit.change == "changed" and start >= 0 and end <= len(self._head):
-            return self._head[:start] + edit.text + self._head[end:]
-        return edit.text
-
-    def _facts(self, edit: Edit, piece: Piece | None, text: str) -> dict[str, float]:
-        """Returns nothing for an edit that reads a variable before it has a value."""
-        phrases, is_added = self._phrases, edit.change != "changed"
-        is_moved = not is_added and text is edit.text and edit.start != self._start
-        line = self._line if is_moved else tokens(text)
-        words = set(line)
-        if edit.text.startswith("(") and not words.isdisjoint(self._undefined) and " for " not in text:
-            return {}
-        new, plain = pairs(line), outline(line, self._locals)
-        gained = new - self._pairs
-        known = len(gained & phrases.pairs)
-        lost = set() if is_added else self._own - words
-        old, kind, inside_right, is_right, is_first_wrong = self._site(edit.start, edit.end)
-        keeps, copies = old in edit.text, _KEEPS_VALUE.search(edit.text) is not None
-        growth = len(line) - len(self._line) * (not is_added)
-        return {
-            "cost": edit.cost,
-            "borrowed": piece is not None,
-            "a right answer has it too": False,
-            "doubt of its spelling": piece.cost if piece else 0,
-            "a value that is missing": bool(piece and piece.is_missing),
-            "adds a line": is_added,
-            "moves a line": is_moved,
-            "becomes a right answer's line": not is_moved and phrases.is_line(line),
-            "becomes a right answer's expression": not is_moved and line in phrases.expressions,
-            "becomes a right answer's outline": not is_moved and plain in phrases.outlines,
-            "known pairs gained": min(known, 4),
-            "strange pairs gained": min(len(gained) - known, 4),
-            "gains no strange pair": known == len(gained) > 0,
-            "known pairs lost": 0 if is_added else min(len(self._known - new), 4),
-            "strange pairs lost": 0 if is_added else min(len(self._strange - new), 4),
-            "strange in outline": not pairs(plain) - self._outline_pairs <= phrases.outline_pairs,
-            "longer": min(max(growth, 0), 12),
-            "shorter": min(max(-growth, 0), 12),
-            "reads an unread variable": not words.isdisjoint(self._unread),
-            "variables dropped": len(lost),
-            "abandons a line": bool(lost and abandoned(self._draft, edit)),
-            "drops a call": not is_added and not self._calls <= words,
-            "another kind of value": bool(piece and piece.kind and kind and piece.kind != kind),
-            "a lone name or number": len(line) == 1 < len(self._line),
-            "replaces the whole": len(old) > len(self._head) // 2 and not keeps and 2 * len(gained) > len(new),
-            "inside a part that agrees": inside_right and not copies,
-            "replaces a part that agrees": is_right and not keeps,
-            "wraps a part that agrees": is_right and keeps,
-            "at the first part that differs": is_first_wrong,
-            "copies what is changed": copies and self._wants_a_copy,
-        }
-
-    def _at(self, start: int, end: int) -> tuple[str, str, bool, bool, bool]:
-        """Returns the text and kind there, and whether it is in a part that agrees, is one, or differs first."""
-        comparison = self._comparison
-        around = sorted((b - a, i, node) for i, (a, b, node) in enumerate(self._nodes) if a <= start < end <= b)
-        exact = [node for length, _, node in around if length == end - start]
-        differing = next((node for _, _, node in around if comparison.differs(node)), None)
-        return (
-            self._draft.text[start:end],
-            self._draft.kind(exact[0]) if exact else "",
-            any(comparison.agrees(node) for _, _, node in around if node not in exact),
-            any(map(comparison.agrees, exact)),
-            differing is not None and sum(map(comparison.differs, ast.walk(differing))) == 1,
-        )
-
-
-_BRACKETED = re.compile(r"(?<![\w\])])\(([\w.]+)\)| ")
-
-
-def _is_same(new: str, old: str) -> bool:
-    if new.translate(_PLAIN) != old.translate(_PLAIN):
-        return False
-    try:
-        return ast.dump(ast.parse(f"_[{new}]")) == ast.dump(ast.parse(f"_[{old}]"))
-    except SyntaxError:
-        return False
-
-
-def _squeezed(text: str) -> str:
-    """Drops spaces, and the brackets round a lone name or number."""
-    return _BRACKETED.sub(r"\1", text)

@@ -58,8 +58,9 @@ _LIST_WRAPS = {
     2.2: ["[X]", "list(X)", "range(X)", "range(len(X))", "enumerate(X)"],
     3.0: ["sorted(X)", "sorted(X, reverse=True)", "(X,)", "tuple(X)"],
 }
+_FOR_BOTH = ["X.copy()", "max(X, 0)", "abs(X)", "X + 1"]  # items of a pair, or operands
 _WITH_NUMBER = ["X / V", "X * V", "X + V", "X - V", "X[:V]", "min(X, V)", "min(X, V - 1)", "X[V]"]
-_WITH_SEQUENCE = ["X / len(V)", "X * len(V)", "X - V", "X * V", "X + V", "X[V]", "V[X]", "X @ V", "V @ X"]
+_WITH_SEQUENCE = ["X / len(V)", "X * len(V)", "X - V", "X * V", "X + V", "X[V]", "X * np.eye(len(V))", "V[X]", "X @ V", "V @ X"]
 _COMPARISONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq, ast.In, ast.NotIn)
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.MatMult, ast.Pow)
 _NUMBERS = ("int", "float", "bool")
@@ -117,6 +118,12 @@ def _expression_options(draft: Draft, node: ast.expr, parent: ast.AST) -> Iterat
         case ast.Call():
             yield from _keywords(node)
             yield from _other_calls(draft, node)
+        case ast.Tuple([first, second], ast.Load()) | ast.BinOp(first, _, second) if is_value(draft, node, parent):
+            gap = ", "
+            if isinstance(node, ast.BinOp):
+                gap = ast.unparse(ast.BinOp(ast.Name(""), node.op, ast.Name("")))
+            for template in _FOR_BOTH:
+                yield 2.8, gap.join(template.replace("X", draft.source(part)) for part in (first, second))
         case ast.Slice(None, None, None):
             yield from ((2.4, f"{draft.numpy}.arange(len({name}))") for name in _sequences(draft))
             yield from ((2.4, name) for name in draft.locals)
@@ -140,6 +147,9 @@ def _rearrangements(node: ast.expr, parent: ast.AST) -> Iterator[tuple[float, as
                 yield 2.0, ast.BinOp(left.left, left.op, ast.BinOp(left.right, op, right))
             if isinstance(left, ast.Call) and left.args:  # the square of the sum, for the sum of squares
                 yield 1.8, altered(left, args=[ast.BinOp(left.args[0], op, right), *left.args[1:]])
+            if isinstance(left, ast.Call) and isinstance(right, ast.Call) and left.args and right.args:
+                for sign in (op, ast.Sub(), ast.Add()):  # one call, as of exp on a difference
+                    yield 2.2, altered(left, args=[ast.BinOp(left.args[0], sign, right.args[0])])
             if isinstance(right, ast.BinOp):
                 yield 2.0, ast.BinOp(ast.BinOp(left, op, right.left), right.op, right.right)
         case ast.BoolOp(op, values):
@@ -258,11 +268,13 @@ def _keywords(call: ast.Call) -> Iterator[Option]:
 
 
 def _other_calls(draft: Draft, call: ast.Call) -> Iterator[Option]:
-    """Rounding the other way, an exact comparison, or a draw from the generator that was given."""
+    """Rounding the other way, a key to compare by, an exact comparison, or a draw from the generator that was given."""
     name, args = ast.unparse(call.func), [ast.unparse(argument) for argument in call.args]
     module, _, last = name.rpartition(".")
     if last in ("round", "int") and args:
         yield from ((1.6, f"int({draft.math}.{way}({args[0]}))") for way in ("ceil", "floor"))
+    if name in ("max", "min", "sorted") and len(args) == 1 and draft.kinds.get(args[0]) in ("dict", "Counter"):
+        yield 1.6, f"{name}({args[0]}, key={args[0]}.get)"
     if last in ("isclose", "allclose") and len(args) > 1:
         yield 1.6, f"({args[0]}) == ({args[1]})"
     for generator in (other for other in draft.locals if draft.kinds.get(other) == "Generator"):
@@ -282,7 +294,7 @@ def _sequences(draft: Draft) -> list[str]:
 
 def _wraps(draft: Draft, node: ast.expr, inner: str | None = None) -> Iterator[Option]:
     inner = inner or draft.source(node)
-    is_number = draft.kind(node) in _NUMBERS if hasattr(node, "lineno") else False
+    is_number = draft.kind(node) in _NUMBERS
     for table in (_WRAPS, _ARRAY_WRAPS if draft.has_arrays else _LIST_WRAPS):
         for cost, templates in table.items():
             for template in templates:
@@ -290,8 +302,9 @@ def _wraps(draft: Draft, node: ast.expr, inner: str | None = None) -> Iterator[O
                     yield cost, template.replace("np.", f"{draft.numpy}.").replace("X", inner)
     for name in draft.locals:
         for template in _WITH_NUMBER if draft.kinds.get(name, "int") in _NUMBERS else _WITH_SEQUENCE:
-            before, after = (part.replace("V", name) for part in template.split("X"))
-            yield 3.4 if name in draft.parameters else 3.9, before + inner + after
+            before, after = (part.replace("np.", f"{draft.numpy}.").replace("V", name) for part in template.split("X"))
+            is_lookup = template == "V[X]" and draft.kind(node).startswith(("int", "array"))
+            yield 2.6 if is_lookup else 3.4 if name in draft.parameters else 3.9, before + inner + after
 
 
 def _simple_values(draft: Draft) -> Iterator[Option]:

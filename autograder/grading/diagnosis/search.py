@@ -10,20 +10,22 @@ from ...checkkit.trusted.observer import ObservedCheck, ran_away
 from ...checkkit.trusted.outcome import Outcome
 from ...policy.diagnoses import SuspectLine
 from ..check_runner import CheckRunner
-from . import rivals
 from .candidates import Budget, Candidate, CandidateTester
 from .draft import statements
 from .liveness import is_rewrite
 from .ranking import Ranking
 from .right_answers import RightAnswers
+from .rivals import Rivals
 from .suspects import Suspects
 from .watch import FailedQuestion, Watch, culprit, failures
 
-STEPS = 300_000  # for the first line of one function
+STEPS = 400_000  # for the first line of one function
 STEPS_FOR_A_SECOND_LINE = 100_000
 _MOST_LINES = 3
 _PARTIAL_TRIED = 8
 _PLAINEST = 3.7  # the most that an edit may cost and still count if it mends only some checks
+_CONFIRMATIONS = 3
+_LIKELY = 0.6  # the least chance at which a line is told for its repair
 _SUSPECTED = 0.3  # the least chance at which a line is told for its value alone
 
 
@@ -103,17 +105,24 @@ class LineSearch:
         if not (prepared := self.prepare(failed, watch, budget)):
             return None
         suspects, tester = prepared
-        contest = rivals.Rivals(Ranking(suspects), tester, watch.observer, budget)
-        contest.seek()
-        if contest.found:
-            candidate, chance = contest.best()
-            after = self._graded(failed, candidate)
-            passes = all(after.outcomes[observed.check.name].passed for observed in suspects.checks)
-            return _Progress(candidate, after, True, chance >= rivals.LIKELY) if passes else None
+        if repairs := Rivals(Ranking(suspects), tester, watch.observer, budget).ranked():
+            return self._confirmed(failed, repairs, suspects.checks)
         if budget.seconds_left() <= 0 or not (partial := _best_partial(tester, failed)):
             return None
         after = self._graded(failed, partial)
         return _Progress(partial, after, False) if _passed(after.outcomes) > _passed(failed.outcomes) else None
+
+    def _confirmed(
+        self, failed: FailedQuestion, repairs: list[tuple[float, Candidate]], checks: list[ObservedCheck]
+    ) -> _Progress | None:
+        """Returns the likeliest repair that passes those checks when it is graded."""
+        left = 1.0  # the chance of all that has not been ruled out
+        for chance, candidate in repairs[:_CONFIRMATIONS]:
+            after = self._graded(failed, candidate)
+            if all(after.outcomes[observed.check.name].passed for observed in checks):
+                return _Progress(candidate, after, True, chance >= _LIKELY * left)
+            left -= chance
+        return None
 
     def _checks_of_one_function(
         self, failed: FailedQuestion, checks: list[ObservedCheck]

@@ -142,7 +142,11 @@ class Suspects:
         first = self._partings[0] if self._partings else None
         called = {callee(node) for node in nodes if isinstance(node, ast.Call)} - {draft.function.node.name}
         return {
-            "agrees": any(map(comparison.agrees, given)) and not any(map(comparison.differs, given)),
+            "agrees": comparison.statement_agrees(statement),
+            "held by a right variable": comparison.is_held(statement),
+            "agrees, and is not held": bool(written(statement)) and comparison.statement_agrees(statement) and not comparison.is_held(statement),
+            "fits its name": comparison.fits_its_name(statement),
+            "belies its name": comparison.belies_its_name(statement),
             "matches": any(map(comparison.matches, given)) and not comparison.statement_differs(statement),
             "cleared": statement in comparison.cleared,
             "parts": parts,
@@ -197,6 +201,8 @@ def _from_form(draft: Draft, statement: ast.stmt) -> dict[str, float]:
         "view that is changed": is_view(draft, statement),
         "only starts a variable": only_starts(statement),
         "returns a name": isinstance(statement, ast.Return) and isinstance(value, ast.Name),
+        "unpacks": any(isinstance(target, ast.Tuple) for target in roots(statement)[1:]),
+        "a range": isinstance(statement, ast.For) and any(isinstance(n, ast.Constant | ast.BinOp) for n in nodes),
         "a test": isinstance(statement, ast.If | ast.While),
         "a loop": isinstance(statement, ast.For),
         "compares": any(isinstance(node, ast.Compare) for node in nodes),

@@ -14,10 +14,12 @@ from ...checkkit.trusted.small_case import failing_steps
 from ...checkkit.trusted.steps import Seeded, Step, contents
 from ...checkkit.trusted.student_process import StudentProcess
 from ..check_runner import CheckRunner
-from .parting import Comparison
+from .draft import variables
+from .parting import Comparison, RightValues
 from .right_answers import RightAnswers, RightRun
 
-_REPEATS = 40  # of a repeated call
+_REPEATS, _FEWEST_REPEATS = 40, 4  # of a repeated call
+_STEPS_IN_REPEATS = 3000
 _VALUES = 20_000  # after which code that never finished is stopped
 
 
@@ -96,22 +98,31 @@ class Watch:
         return self._probes[observed.check.name]
 
     def _probe(self, observed: ObservedCheck, close: Observation) -> Probe:
-        steps = list(map(_with_fewer_repeats, observed.steps))
+        repeats = max(_FEWEST_REPEATS, min(_REPEATS, _STEPS_IN_REPEATS // (close.steps + 1)))
+        steps = [_with_fewer_repeats(step, repeats) for step in observed.steps]
         runs = self._right.runs(observed, steps)
         own, is_endless = Values(), ran_away(observed.outcome)
         if steps and (not is_endless or close.steps >= SHORT_LEASH):
             functions = self._listing.functions_holding(close.lines)
             own = values(self.observer, functions, steps, _VALUES if is_endless else math.inf)
-        right = {value.fingerprint for run in runs for value in run.values.noted}
-        right.update(*(run.values.parts for run in runs))
-        return Probe(observed, close, runs, Comparison(own, right), steps)
+        return Probe(observed, close, runs, Comparison(own, _right_values(runs)), steps)
 
 
-def _with_fewer_repeats(step: Step) -> Step:
+def _right_values(runs: list[RightRun]) -> RightValues:
+    everything = {value.fingerprint for run in runs for value in run.values.noted}
+    held: dict[str, set[float]] = {}
+    for run in runs:
+        for function in run.functions:
+            for name, fingerprints in variables(run.values, function)[1].items():
+                held.setdefault(name, set()).update(fingerprints)
+    return RightValues(frozenset(everything.union(*(run.values.parts for run in runs))), held)
+
+
+def _with_fewer_repeats(step: Step, most: int) -> Step:
     if step.call.mode != "repeat":
         return step
     count, *args = step.call.args
-    return replace(step, call=replace(step.call, args=(1 if step.answer is NO_ANSWER else min(count, _REPEATS), *args)))
+    return replace(step, call=replace(step.call, args=(1 if step.answer is NO_ANSWER else min(count, most), *args)))
 
 
 def culprit(outcome: Outcome) -> str:

@@ -25,7 +25,12 @@ def scores(table: str, cases: Sequence[dict[str, float]]) -> list[float]:
     return list((facts @ weights).round(6).tolist())
 
 
+def log_total(weighed: list[float]) -> float:
+    """Gives the score of some cases taken together."""
+    return float(np.logaddexp.reduce(weighed))
+
+
 def surprises(weighed: list[float]) -> list[float]:
     """Gives minus the logarithm of the chance that each case is the one, from their scores."""
-    total = float(np.logaddexp.reduce(weighed))
+    total = log_total(weighed)
     return [total - score for score in weighed]
