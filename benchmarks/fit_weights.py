@@ -1,7 +1,8 @@
 """`python -m benchmarks.fit_weights`: fits the weights that order the search for the line, and writes them.
 
 The cases are the sets of one-line bugs that are not held out. Each gives the evidence on all its lines, of
-which one is wrong, and on all edits of that line, of which those that pass are the repairs.
+which one is wrong, on all edits of that line, and on the repairs that are found. The search runs with the
+weights that it has, so after a large change to the evidence, fit twice.
 """
 
 import ast
@@ -98,7 +99,9 @@ def choices(grader: Grader, bug: Bug, graded: Result) -> list[tuple[str, Choice]
             suspects, tester = prepared
             contest = Rivals(Ranking(suspects), tester, watch.observer, budget)
             found.extend(_repairs(bug, contest))
-            found.extend(_line_and_edit(bug, suspects, [repair.candidate for repair in contest.found.values()]))
+            found.extend(
+                _line_and_edit(bug, suspects, [repair.candidate for repair in contest.found.values()])
+            )
         return []
 
     with patch.object(LineSearch, "find", find), patch.object(CaseFinder, "find", return_value=None):
@@ -129,7 +132,7 @@ def fit(cases: list[Choice]) -> NDArray[np.float64]:
     def loss(w: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         scores = facts @ w
         (total, each), (right, among_right) = chances(scores), chances(np.where(is_right, scores, -np.inf))
-        return total - right + _SHRINKAGE * w @ w / 2, (each - among_right) @ facts + _SHRINKAGE * w
+        return total - right + _SHRINKAGE * float(w @ w) / 2, (each - among_right) @ facts + _SHRINKAGE * w
 
     return np.asarray(minimize(loss, np.zeros(len(cases[0].names)), jac=True, method="L-BFGS-B").x)
 

@@ -305,10 +305,14 @@ def test_forest__own_samples(student, rng):
 
 
 def test_forest__different_roots(student, rng):
-    """gives the stumps of a forest different features"""
+    """gives the stumps of a forest different features, drawn from rng"""
     trees, _ = read_ensemble(student.random_forest(*numbered_rows(), 28, 1, 1, rng), 28, 25, 2)
     expect_stumps(trees)
     require(len({tree["feature"] for tree in trees}) == 2, "All 28 stumps split on one feature.", "alike")
+    X, y = columns(range(8), range(8)), np.arange(8)
+    forests = (student.random_forest(X, y, 24, 1, 1, np.random.default_rng(1)) for _ in range(2))
+    first, second = ([features_used(tree) for tree in read_ensemble(one, 24, 8, 2)[0]] for one in forests)
+    require(first == second, "Two generators with one seed gave stumps with different features.", "differ")
 
 
 @weight(0)

@@ -406,6 +406,15 @@ def one_seed_for_all_features(X, y, n_trees, max_depth, n_features, rng):
     return trees, samples
 
 
+@mistake(
+    "random_forest", "Equal generators give different forests. Pass rng on to each tree, and make no other."
+)
+def features_from_a_new_generator(X, y, n_trees, max_depth, n_features, rng):
+    samples = draw_samples(y, n_trees, rng)
+    trees = [grow_random_tree(X[s], y[s], max_depth, n_features, np.random.default_rng()) for s in samples]
+    return trees, samples
+
+
 @mistake("random_forest", "Your trees draw no features, so this is plain bagging. Grow random trees.")
 def only_bagging(X, y, n_trees, max_depth, n_features, rng):
     return bag_trees(X, y, n_trees, max_depth, rng)

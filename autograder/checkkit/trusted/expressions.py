@@ -72,7 +72,7 @@ def values(
 
 @lru_cache(maxsize=256)
 def _reporting(function: ListedFunction) -> tuple[str, int, list[ast.expr]]:
-    """Returns a function's text with a call of the hook round each expression, the first's number, and all."""
+    """Returns a function's text with the hook round its expressions, the first one's number, and those."""
     start = hash((function.file, function.first_line)) % 2**40 * _SITES
     sites: list[ast.expr] = []
     local = {node.arg for node in ast.walk(function.node) if isinstance(node, ast.arg)}

@@ -176,4 +176,5 @@ class Instruments:
 
 @lru_cache(maxsize=128)
 def _compiled(source: str, path: str) -> CodeType:
-    return compile(source, path, "exec", __future__.annotations.compiler_flag, True)
+    code: CodeType = compile(source, path, "exec", __future__.annotations.compiler_flag, True)
+    return code

@@ -62,7 +62,9 @@ class Notes:
             numbers = _numbers(value)
         except (ValueError, TypeError):
             return zlib.crc32(show(value, 9).encode(errors="replace")) / 1e3
-        fingerprint = float(_weighed(numbers.reshape(-1) if numbers.size <= _LARGE else numbers.flat[:_LARGE]))
+        fingerprint = float(
+            _weighed(numbers.reshape(-1) if numbers.size <= _LARGE else numbers.flat[:_LARGE])
+        )
         if self._with_parts and 1 < numbers.size <= _LARGE and fingerprint not in self._parts:
             rows = [numbers.reshape(-1, numbers.shape[-1]), numbers.reshape(len(numbers), -1)]
             slices = [*rows, rows[0].T] if numbers.ndim > 1 else []

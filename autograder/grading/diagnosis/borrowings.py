@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from .donors import Piece, callee, role_of
-from .draft import Draft, Edit, Option, assigned, roots
+from .draft import Draft, Edit, Option
 from .edits import Place, altered
+from .expression_repairs import expressions, is_value
 from .phrases import tokens
-from .repairs import expressions, is_value
+from .syntax import assigned, roots
 
 _FOR_A_PART = 14  # pieces that are tried in place of one expression
 _FOR_THE_WHOLE = 60
@@ -75,7 +76,7 @@ def transplants(draft: Draft, place: Place) -> Iterator[Edit]:
 
 
 def _entries(draft: Draft, statement: ast.stmt) -> list[str]:
-    """Lists the entries that the student reads, their objects' attributes, and entries at a loop's counter."""
+    """Lists the entries that the student reads, entries at a loop's counter, and objects' attributes."""
     counters = [name for name in draft.loop_variables(statement) if draft.kinds.get(name, "int") == "int"]
     sequences = [name for name in draft.locals if draft.kinds.get(name, "").startswith(("array", "list"))]
     own = [draft.source(node) for node in draft.entries]

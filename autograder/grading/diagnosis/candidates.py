@@ -88,7 +88,9 @@ class CandidateTester:
         self._patience = 2  # how many runs may yet be given far more steps
         self.partial: list[Candidate] = []  # those that passed the probe and failed another check
 
-    def passing(self, candidates: Iterable[Candidate], is_wanted: Callable[[Candidate], bool]) -> Iterator[Candidate]:
+    def passing(
+        self, candidates: Iterable[Candidate], is_wanted: Callable[[Candidate], bool]
+    ) -> Iterator[Candidate]:
         """Yields the candidates that pass every check, until the budget is spent.
 
         Those that give an answer that no right answer gives are put off: until last if the right answers
@@ -104,7 +106,10 @@ class CandidateTester:
         largest = max(1, min(_BATCH, _BATCH_STEPS // (400 + self._steps))) if self._call else 1
         size, share = min(largest, _FIRST_BATCH), 0
         while self._budget.lasts() and (batch := list(islice(waiting, size))):
-            size, before = min(largest if self.is_thorough else _RIVALS_BATCH, largest, 2 * size), self._budget.steps
+            size, before = (
+                min(largest if self.is_thorough else _RIVALS_BATCH, largest, 2 * size),
+                self._budget.steps,
+            )
             for candidate, digest in zip(batch, self._screen(batch)):
                 if digest in self._unlike:
                     is_hopeless = digest in self._misshapen and own not in self._misshapen
@@ -183,7 +188,9 @@ class CandidateTester:
         calls: list[Call] = []
         try:
             patch = candidate.draft.patch(candidate.edit)
-            taken = self._observer.inspect("watch", min(30 * limit, _PATIENT) if patient else min(limit, _MOST), patch)
+            taken = self._observer.inspect(
+                "watch", min(30 * limit, _PATIENT) if patient else min(limit, _MOST), patch
+            )
         except Failure:  # it does not compile
             return replace(observed.outcome, status="failed", message=""), 0
         # These are the steps of the run before. A run that passes is followed by another, or ends the search.

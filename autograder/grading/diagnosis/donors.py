@@ -12,17 +12,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
-from ...checkkit.trusted.expressions import Values
+from ...checkkit.trusted.expressions import Value, Values
 from ...checkkit.trusted.listing import ListedFunction
-from .draft import NAME, Draft, Option, assigned, parameters, roots, statements, variables, written
+from .draft import Draft, Option, variables
 from .edits import altered, places
 from .liveness import is_in_place
 from .parting import Comparison, only_starts
 from .phrases import Phrases, Tokens, outline, tokens
+from .syntax import NAME, assigned, parameters, roots, statements, written
 
 _VARIABLE = re.compile(rf"""('[^']*'|"[^"]*"|{NAME.pattern}(?!\w|=[^=]))""")  # or a string, to be left alone
 _PARTS = (ast.BinOp, ast.Call, ast.Compare, ast.Subscript, ast.UnaryOp, ast.Attribute, ast.IfExp)
+_COMPOUND = (*_PARTS, ast.Tuple, ast.keyword, ast.BoolOp)
 _SPELLINGS = 3  # of each expression
 _LONGEST = 300
 
@@ -47,9 +50,15 @@ class Donor:
         self._node, self._draft = function.node, draft
         self._kinds, self._values = variables(run, function)
         self._counts, self._definitions = _bindings(function.node)
-        self._first = {v.node: v for v in run.noted if v.function is function and not v.turn}
+        self._first: dict[ast.AST, Value] = {
+            v.node: v for v in run.noted if v.function is function and not v.turn
+        }
         self._computed = {value.fingerprint for value in comparison.own.noted}
-        self._theirs = {n: text for n, (value, text) in draft.computed.items() if comparison.is_telling(value) or (text in draft.definitions and value.kind != "bool")}
+        self._theirs = {
+            n: text
+            for n, (value, text) in draft.computed.items()
+            if comparison.is_telling(value) or (text in draft.definitions and value.kind != "bool")
+        }
         self._same = {}  # parameters, which a student may have renamed
         if function.name == draft.function.name:
             self._same = dict(zip(parameters(function.node), draft.parameters))
@@ -92,13 +101,16 @@ class Donor:
         best = {name: found[0][1] for name, found in options.items()}
         cost = sum(found[0][0] for found in options.values())
         others = [(c - found[0][0], name, text) for name, found in options.items() for c, text in found[1:]]
-        choices = [(0.0, best), *((c, best | {name: text}) for c, name, text in sorted(others)[: _SPELLINGS - 1])]
+        choices = [
+            (0.0, best),
+            *((c, best | {name: text}) for c, name, text in sorted(others)[: _SPELLINGS - 1]),
+        ]
         spelt = [(cost + more, "".join([new.get(part, part) for part in parts])) for more, new in choices]
         return [option for option in spelt if len(option[1]) <= _LONGEST]
 
     def _with_their_values(self, node: ast.AST, is_whole: bool = True) -> ast.AST:
         """Returns the node itself, or a copy with a name for each part that the student has worked out."""
-        value = None if is_whole else self._first.get(node)  # type: ignore[call-overload]
+        value = None if is_whole else self._first.get(node)
         if value and isinstance(node, _PARTS) and (text := self._theirs.get(value.fingerprint)):
             name = f"_theirs_{len(self._options)}"
             self._options[name] = [(0, text)]
@@ -154,10 +166,7 @@ class Donor:
                 yield cost + 0.25, f"({text})"
 
 
-_COMPOUND = (*_PARTS, ast.Tuple, ast.keyword, ast.BoolOp)
-
-
-def callee(call: ast.Call) -> str:
+def callee(call: Any) -> str:
     """Gives the last part of the name that is called."""
     return getattr(call.func, "attr", getattr(call.func, "id", ""))
 

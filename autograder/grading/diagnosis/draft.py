@@ -1,7 +1,6 @@
 """One function of a student's as text, and the small changes that can be made to it."""
 
 import ast
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -13,13 +12,11 @@ from ...checkkit.protocol.rules import Code
 from ...checkkit.trusted.expressions import Value, Values
 from ...checkkit.trusted.listing import ListedFunction, Listing
 from ...checkkit.trusted.observer import Observation
-from .edits import Place, is_docstring, places
+from .edits import places
+from .syntax import assigned, parameters, roots, statements, written
 
 Change = Literal["changed", "added before", "added after"]
-NAME = re.compile(r"(?<![\w.])(?:self\.)?[^\W\d]\w*")
 Option = tuple[float, str]  # a cost, and the text to put in
-ASSIGNMENTS = (ast.Assign, ast.AugAssign, ast.AnnAssign)
-_FILLING = ("append", "extend", "add", "insert", "remove", "pop", "sort")
 _ATOMS = (ast.Name, ast.Call, ast.Attribute, ast.Subscript, ast.List, ast.ListComp, ast.Dict)
 
 
@@ -82,7 +79,7 @@ class Draft:
 
     @cached_property
     def helpers(self) -> dict[str, int]:
-        """The file's functions that have no docstring or a private name, each with its count of parameters."""
+        """The file's functions with a private name or no docstring, and how many parameters each has."""
         return {
             function.name: len(parameters(function.node))
             for function in self.listing.functions
@@ -109,13 +106,16 @@ class Draft:
         return self._first[node].kind if node in self._first else self.kinds.get(getattr(node, "id", ""), "")
 
     def defined_at(self, statement: ast.stmt) -> set[str]:
-        """Names the variables that may have a value when a statement starts, and those that it binds inside."""
-        names = (node for node in ast.walk(self.node) if isinstance(node, ast.Name))
-        bound = {n.id for n in names if isinstance(n.ctx, ast.Store) and n.lineno < statement.lineno}
-        read = {node.id for node in own_nodes(statement) if isinstance(getattr(node, "ctx", 0), ast.Load) and isinstance(node, ast.Name)}
-        stored = {name for root in roots(statement)[1:] if isinstance(statement, ast.AugAssign) for name in assigned(root)}
-        inner = {node.arg for node in ast.walk(self.node) if isinstance(node, ast.arg)}
-        return bound | read | stored | inner | {name for name in self.locals if "." in name}
+        """Names the variables that may have a value when a statement starts."""
+        found = {name for name in self.locals if "." in name}
+        for node in ast.walk(self.node):
+            match node:
+                case ast.arg(name):
+                    found.add(name)
+                case ast.Name(name, context) if node.lineno <= statement.lineno:
+                    if node.lineno < statement.lineno or isinstance(context, ast.Load):
+                        found.add(name)
+        return found | (written(statement) if isinstance(statement, ast.AugAssign) else set())
 
     def overwritten(self, statement: ast.stmt) -> set[str]:
         """Names the parameters that have been given a new value, or a copy, above a statement."""
@@ -215,72 +215,6 @@ class Draft:
         if self.function.owner:
             return ast.parse(f"class _:\n{self.edited(edit)}").body[0].body[0]  # type: ignore[attr-defined,no-any-return]
         return ast.parse(self.edited(edit)).body[0]
-
-
-def statements(parent: ast.AST) -> Iterator[Place]:
-    """Yields the place of every statement below `parent` that does something."""
-    for field in ("body", "handlers", "cases", "orelse", "finalbody"):
-        for position, node in enumerate(getattr(parent, field, [])):
-            if isinstance(node, ast.stmt) and not is_docstring(node):
-                yield Place(parent, field, position, node)
-            yield from statements(node)
-
-
-def roots(statement: ast.stmt) -> list[ast.expr]:
-    """Returns the outermost expressions on a statement's own line, without those of its body."""
-    match statement:
-        case ast.Expr(ast.Call(ast.Name("print"))) | ast.Raise():
-            return []
-        case ast.Assign(targets, value):
-            return [value, *targets]
-        case ast.AugAssign(target, _, value) | ast.AnnAssign(target, _, ast.expr() as value):
-            return [value, target]
-        case ast.For(target, value):
-            return [value, target]
-        case ast.Return(ast.expr() as value) | ast.Expr(value) | ast.If(value) | ast.While(value):
-            return [value]
-        case ast.Assert(value):
-            return [value]
-        case ast.Delete(targets):
-            return list(targets)
-    return []
-
-
-def own_nodes(statement: ast.stmt) -> Iterator[ast.AST]:
-    """Yields the nodes on a statement's own line, without those of its body or inside a formatted string."""
-    waiting: list[ast.AST] = list(roots(statement))
-    while waiting:
-        yield (node := waiting.pop())
-        if not isinstance(node, ast.JoinedStr):
-            waiting += ast.iter_child_nodes(node)
-
-
-@lru_cache(maxsize=1024)
-def written(statement: ast.stmt) -> frozenset[str]:
-    """Names the variables that an assignment or a loop sets or changes, or that a call adds to."""
-    targets = [target for root in roots(statement)[1:] for target in getattr(root, "elts", [root])]
-    match statement:
-        case ast.Expr(ast.Call(ast.Attribute(target, method))) if method in _FILLING:
-            targets = [target]
-    return frozenset(name for target in targets for name in NAME.findall(ast.unparse(target))[:1])
-
-
-def parameters(function: ast.FunctionDef) -> list[str]:
-    """Returns the names of a function's parameters, in order."""
-    arguments = function.args
-    return [argument.arg for argument in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
-
-
-def assigned(function: ast.AST) -> Counter[str]:
-    """Counts how often each name is bound in a function, its inner functions included."""
-    counts = Counter[str]()
-    for node in ast.walk(function):
-        match node:
-            case ast.Name(name, ast.Store()) | ast.arg(name):
-                counts[name] += 1
-            case ast.Attribute(ast.Name("self"), name, ast.Store()):
-                counts[f"self.{name}"] += 1
-    return counts
 
 
 def variables(run: Values, function: ListedFunction) -> tuple[dict[str, str], dict[str, set[float]]]:

@@ -9,11 +9,12 @@ from typing import Any
 
 from .borrowings import borrowings, transplants
 from .donors import Piece
-from .draft import Edit, own_nodes
+from .draft import Edit
 from .liveness import abandoned
 from .phrases import outline, pairs, tokens
 from .repairs import repairs
 from .suspects import Suspect, Suspects
+from .syntax import own_nodes
 
 _PLAIN = str.maketrans("'", '"', "() ")
 _KEEPS_VALUE = re.compile(r"\.copy\(\)|dtype=float")
@@ -36,8 +37,12 @@ class EditFacts:
         self._own = set(self._line) & self._locals - set(draft.parameters)
         self._unread = draft.unread - set(self._line)
         self._calls = {function.node.name for function in suspects.functions} & set(self._line)
-        self._nodes = [(*draft.span(node), node) for node in own_nodes(statement) if isinstance(node, ast.expr)]
-        self._wants_a_copy = any(suspect.facts[fact] for fact in ("view that is changed", "changes an argument"))
+        self._nodes = [
+            (*draft.span(node), node) for node in own_nodes(statement) if isinstance(node, ast.expr)
+        ]
+        self._wants_a_copy = any(
+            suspect.facts[fact] for fact in ("view that is changed", "changes an argument")
+        )
         self._site = cache(self._at)
         self._seen: dict[tuple[str, str], dict[str, Any]] = {}
 
@@ -54,7 +59,9 @@ class EditFacts:
         edits, facts = [], []
         while self._made and self._made[-1][0].cost <= dearest:
             edit, piece = self._made.pop()
-            if edit.text.startswith("(") and _is_same(edit.text[1:-1], self._draft.text[edit.start : edit.end]):
+            if edit.text.startswith("(") and _is_same(
+                edit.text[1:-1], self._draft.text[edit.start : edit.end]
+            ):
                 continue
             text = self._edited(edit)
             key = (edit.change, text.replace(" ", ""))
@@ -114,7 +121,9 @@ class EditFacts:
             "drops a call": not is_added and not self._calls <= words,
             "another kind of value": bool(piece and piece.kind and kind and piece.kind != kind),
             "a lone name or number": len(line) == 1 < len(self._line),
-            "replaces the whole": len(old) > len(self._head) // 2 and not keeps and 2 * len(gained) > len(new),
+            "replaces the whole": len(old) > len(self._head) // 2
+            and not keeps
+            and 2 * len(gained) > len(new),
             "inside a part that agrees": inside_right and not copies,
             "replaces a part that agrees": is_right and not keeps,
             "wraps a part that agrees": is_right and keeps,
@@ -123,9 +132,11 @@ class EditFacts:
         }
 
     def _at(self, start: int, end: int) -> tuple[str, str, bool, bool, bool]:
-        """Returns the text and kind there, and whether it is in a part that agrees, is one, or differs first."""
+        """Gives the text and kind there, and if it is in a part that agrees, is one, or differs first."""
         comparison = self._comparison
-        around = sorted((b - a, i, node) for i, (a, b, node) in enumerate(self._nodes) if a <= start < end <= b)
+        around = sorted(
+            (b - a, i, node) for i, (a, b, node) in enumerate(self._nodes) if a <= start < end <= b
+        )
         exact = [node for length, _, node in around if length == end - start]
         differing = next((node for _, _, node in around if comparison.differs(node)), None)
         return (
@@ -144,5 +155,3 @@ def _is_same(new: str, old: str) -> bool:
         return ast.dump(ast.parse(f"_[{new}]")) == ast.dump(ast.parse(f"_[{old}]"))
     except SyntaxError:
         return False
-
-

@@ -84,10 +84,16 @@ class _Examination:
         public = FailedQuestion(name, self._listing, _by_check(attempt.public), [], self._skipped)
         elsewhere = [o for other, one in self._attempts.items() if other != name for o in one.checks]
         broken = frozenset(culprit(outcome) for outcome in elsewhere if outcome.status == "failed")
-        passed = [one.checks for one in self._attempts.values() if _all_pass(one.checks) and not one.stand_ins]
+        passed = [
+            one.checks for one in self._attempts.values() if _all_pass(one.checks) and not one.stand_ins
+        ]
         sound = frozenset(function for checks in passed for o in checks for function in o.functions)
         graded = replace(
-            public, outcomes=_by_check(attempt.checks), stand_ins=attempt.stand_ins, broken=broken, sound=sound
+            public,
+            outcomes=_by_check(attempt.checks),
+            stand_ins=attempt.stand_ins,
+            broken=broken,
+            sound=sound,
         )
         found = Diagnosis()
         try:

@@ -3,7 +3,8 @@
 import ast
 from collections import Counter
 
-from .draft import NAME, Draft, Edit, roots, statements, written
+from .draft import Draft, Edit
+from .syntax import NAME, roots, statements, written
 
 _SHARE_ABANDONED = 0.15
 
@@ -41,11 +42,15 @@ def is_idle(draft: Draft, statement: ast.stmt) -> bool:
 def is_view(draft: Draft, statement: ast.stmt) -> bool:
     """Tells whether a statement names an array or a slice of one, and either is changed in place below."""
     match statement:
-        case ast.Assign([target], ast.Name() | ast.Subscript() | ast.Call(ast.Attribute(_, "asarray")) as value):
+        case ast.Assign(
+            [target], ast.Name() | ast.Subscript() | ast.Call(ast.Attribute(_, "asarray")) as value
+        ):
             if draft.kind(value).startswith(("array", "list")):
                 inner = value.args[0] if isinstance(value, ast.Call) and value.args else value
                 names = {*NAME.findall(ast.unparse(target))[:1], *NAME.findall(ast.unparse(inner))[:1]}
-                below = (place.node for place in statements(draft.node) if place.node.lineno > statement.lineno)
+                below = (
+                    place.node for place in statements(draft.node) if place.node.lineno > statement.lineno
+                )
                 return any(names & written(other) for other in below if is_in_place(other))
     return False
 
@@ -53,7 +58,9 @@ def is_view(draft: Draft, statement: ast.stmt) -> bool:
 def is_in_place(statement: ast.stmt) -> bool:
     """Tells whether a statement may change a value, and not give its name to another."""
     targets = roots(statement)[1:]
-    return isinstance(statement, ast.AugAssign | ast.Expr) or any(isinstance(t, ast.Subscript) for t in targets)
+    return isinstance(statement, ast.AugAssign | ast.Expr) or any(
+        isinstance(t, ast.Subscript) for t in targets
+    )
 
 
 def _live_statements(function: ast.stmt) -> int:

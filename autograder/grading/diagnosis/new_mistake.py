@@ -17,8 +17,8 @@ from ...files import write_atomic
 from ...policy.failure_groups import answers_key
 from ...policy.results import Record
 from ..check_runner import CheckRunner
-from .draft import assigned
 from .edits import is_docstring
+from .syntax import assigned
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ...checkkit.trusted.expressions import Value, Values
 from ...checkkit.trusted.listing import ListedFunction
-from .draft import ASSIGNMENTS, own_nodes, parameters, statements, written
+from .syntax import ASSIGNMENTS, own_nodes, parameters, statements, written
 
 
 @dataclass(frozen=True)
@@ -63,12 +63,13 @@ class Comparison:
 
     def is_idle(self, node: ast.AST) -> bool:
         """Tells whether an operation always gave back one of its own operands."""
-        own = [value.fingerprint for value in self._values.get(node, [])]
-        inner = [getattr(child, "value", child) for child in [getattr(node, "func", node)] if child is not node]
-        return any(number not in (0, 1) for number in own) and any(
-            own == [value.fingerprint for value in self._values.get(child, [])]
-            for child in [*ast.iter_child_nodes(node), *inner]
-        )
+        own = self._fingerprints(node)
+        receiver = getattr(getattr(node, "func", None), "value", node)  # of a method
+        operands = [child for child in [*ast.iter_child_nodes(node), receiver] if child is not node]
+        return not {0, 1}.issuperset(own) and own in map(self._fingerprints, operands)
+
+    def _fingerprints(self, node: ast.AST) -> list[float | None]:
+        return [value.fingerprint for value in self._values.get(node, [])]
 
     def statement_differs(self, statement: ast.stmt) -> bool:
         """Tells whether all that a statement gives differs."""
@@ -95,8 +96,10 @@ class Comparison:
 
     def _assigned(self, statement: ast.stmt) -> list[float | None]:
         match statement:
-            case ast.Assign([ast.Name() | ast.Attribute()], node) | ast.AugAssign(node) if not only_starts(statement):
-                return [value.fingerprint for value in self._values.get(node, [])[:1]]
+            case ast.Assign([ast.Name() | ast.Attribute()], node) | ast.AugAssign(node) if not only_starts(
+                statement
+            ):
+                return self._fingerprints(node)[:1]
         return []
 
     def _holders(self, statement: ast.stmt) -> list[str]:

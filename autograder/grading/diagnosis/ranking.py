@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator
 
 from .candidates import Candidate
-from .draft import NAME, Edit, written
+from .draft import Edit
 from .edit_facts import EditFacts
 from .suspects import Suspect, Suspects
+from .syntax import NAME, written
 from .weights import log_total, scores
 
 _LIKELIEST_EDIT = 0.5  # few edits of a line cost less, so its edits need not be made before then
@@ -53,7 +54,13 @@ class Ranking:
                 edits, facts = (source := EditFacts(self.suspects, suspects[key])).take(_PLAIN)
                 weighed = scores("edit", facts)
                 begun[key] = source, (total := log_total([*weighed, _SCORE_OF_THE_REST]))
-                self._queue(key, [*((total - score, e) for score, e in zip(weighed, edits)), (total - _BEST_OF_THE_REST, None)])
+                self._queue(
+                    key,
+                    [
+                        *((total - score, e) for score, e in zip(weighed, edits)),
+                        (total - _BEST_OF_THE_REST, None),
+                    ],
+                )
 
     def _queue(self, key: tuple[str, int], edits: list[tuple[float, Edit | None]]) -> None:
         self._edits[key] = sorted([*self._edits[key][::-1], *edits], key=lambda one: one[0])[::-1]

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 from ...checkkit.trusted.listing import ListedFunction
 from .candidates import Candidate
-from .draft import NAME, own_nodes, statements, written
 from .liveness import abandoned
 from .parting import Comparison
 from .phrases import pairs, tokens
 from .suspects import Suspects
+from .syntax import NAME, own_nodes, statements, written
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,7 @@ class Repair:
     is_moved: bool  # from the line where it was found, to one that it went round
 
 
-def options(
-    repairs: list[Repair], suspects: Suspects, untried: float
-) -> list[dict[str, float]]:
+def options(repairs: list[Repair], suspects: Suspects, untried: float) -> list[dict[str, float]]:
     """Gives the facts of each repair, and last those of a bug on a line that has none.
 
     `untried` is as `Rivals.untried` gives it.
@@ -53,8 +51,12 @@ def _of_edit(repair: Repair, suspects: Suspects) -> dict[str, float]:
     phrases, start = suspect.material.phrases, draft.span(statement)[0]
     head = draft.head(statement)
     is_within = start <= edit.start <= edit.end <= start + len(head) and edit.change == "changed"
-    mended = tokens(head[: edit.start - start] + edit.text + head[edit.end - start :] if is_within else edit.text)
-    dropped = set(line).intersection(draft.locals).difference(mended, draft.parameters) if is_within else set()
+    mended = tokens(
+        head[: edit.start - start] + edit.text + head[edit.end - start :] if is_within else edit.text
+    )
+    dropped = (
+        set(line).intersection(draft.locals).difference(mended, draft.parameters) if is_within else set()
+    )
     brought = set(mended).intersection(draft.locals).difference(line)
     called = [token for token in set(mended).difference(line, draft.locals) if token.isidentifier()]
     facts = suspect.facts
@@ -67,18 +69,28 @@ def _of_edit(repair: Repair, suspects: Suspects) -> dict[str, float]:
         "only adds": added > 0 and not removed,
         "rewrites": added > 3 and removed > 1,
         "adds much": added > 6,
-        "adds a branch or a loop": any(word in new and word not in old for word in ("if", "for", "and", "lambda")),
+        "adds a branch or a loop": any(
+            word in new and word not in old for word in ("if", "for", "and", "lambda")
+        ),
         "drops a variable": len(dropped),
         "variables brought in": min(len(brought), 3),
         "words brought in": min(len(called), 3),
         "deletes the line": edit.text == "pass",
-        "spoils a right answer's line": facts["a right answer's expression"] and mended not in phrases.expressions,
+        "spoils a right answer's line": facts["a right answer's expression"]
+        and mended not in phrases.expressions,
         "becomes a right answer's line": phrases.is_line(mended) and not facts["a right answer's line"],
-        "strange pairs gained": max(-3, min(3, len(pairs(mended) - phrases.pairs) - len(pairs(line) - phrases.pairs))),
+        "strange pairs gained": max(
+            -3, min(3, len(pairs(mended) - phrases.pairs) - len(pairs(line) - phrases.pairs))
+        ),
         "returns what agrees": len(line) == 1 and isinstance(statement, ast.Return) and facts["agrees"],
         "lone name": len(line) == 1 and line[0] in draft.locals,
-        "wraps the whole": bool(written(statement)) and not removed and " ".join(line) in " ".join(mended) and len(line) > 1,
-        "another line is idle": any(s.facts["discards a value"] or s.facts["second name"] for _, s in own if s is not suspect),
+        "wraps the whole": bool(written(statement))
+        and not removed
+        and " ".join(line) in " ".join(mended)
+        and len(line) > 1,
+        "another line is idle": any(
+            s.facts["discards a value"] or s.facts["second name"] for _, s in own if s is not suspect
+        ),
         "discards a value": facts["discards a value"],
         "view that is changed": facts["view that is changed"],
         "raises": facts["raises"],
@@ -116,17 +128,29 @@ def _of_values(repair: Repair, before: Comparison) -> dict[str, float]:
     assigning = [(a, b) for a, b in here if written(a)]
     return {
         "leaves a parting": any(a in partings and after.statement_differs(b) for a, b in elsewhere),
-        "its line comes to agree": any(not before.statement_agrees(a) and after.statement_agrees(b) for a, b in here),
+        "its line comes to agree": any(
+            not before.statement_agrees(a) and after.statement_agrees(b) for a, b in here
+        ),
         "its line agreed": any(before.statement_agrees(a) for a, _ in here),
         "its line still differs": any(after.statement_differs(b) for _, b in here),
         "its variable was held": any(before.is_held(a) for a, _ in assigning),
-        "its variable comes to be held": any(after.is_held(b) and not before.is_held(a) for a, b in assigning),
-        "its variable is no longer held": any(before.is_held(a) and not after.is_held(b) for a, b in assigning),
-        "comes to fit its name": any(after.fits_its_name(b) and not before.fits_its_name(a) for a, b in here + elsewhere),
-        "no longer fits its name": any(before.fits_its_name(a) and not after.fits_its_name(b) for a, b in here + elsewhere),
+        "its variable comes to be held": any(
+            after.is_held(b) and not before.is_held(a) for a, b in assigning
+        ),
+        "its variable is no longer held": any(
+            before.is_held(a) and not after.is_held(b) for a, b in assigning
+        ),
+        "comes to fit its name": any(
+            after.fits_its_name(b) and not before.fits_its_name(a) for a, b in here + elsewhere
+        ),
+        "no longer fits its name": any(
+            before.fits_its_name(a) and not after.fits_its_name(b) for a, b in here + elsewhere
+        ),
         "leaves a name misused": any(after.belies_its_name(b) for b in feeding),
         "reads what is not held": any(after.statement_agrees(b) and not after.is_held(b) for b in feeding),
-        "spoils a value": any(before.statement_agrees(a) and after.statement_differs(b) for a, b in here + elsewhere),
+        "spoils a value": any(
+            before.statement_agrees(a) and after.statement_differs(b) for a, b in here + elsewhere
+        ),
         "idles an operation": any(_idle(after, b) > _idle(before, a) for a, b in elsewhere),
         "stops a line running": any(_ran(before, a) and not _ran(after, b) for a, b in elsewhere),
     }

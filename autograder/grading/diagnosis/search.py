@@ -11,12 +11,12 @@ from ...checkkit.trusted.outcome import Outcome
 from ...policy.diagnoses import SuspectLine
 from ..check_runner import CheckRunner
 from .candidates import Budget, Candidate, CandidateTester
-from .draft import statements
 from .liveness import is_rewrite
 from .ranking import Ranking
 from .right_answers import RightAnswers
 from .rivals import Rivals
 from .suspects import Suspects
+from .syntax import statements
 from .watch import FailedQuestion, Watch, culprit, failures
 
 STEPS = 400_000  # for the first line of one function
@@ -25,7 +25,7 @@ _MOST_LINES = 3
 _PARTIAL_TRIED = 8
 _PLAINEST = 3.7  # the most that an edit may cost and still count if it mends only some checks
 _CONFIRMATIONS = 3
-_LIKELY = 0.6  # the least chance at which a line is told for its repair
+LIKELY = 0.6  # the least chance at which a line is told for its repair
 _SUSPECTED = 0.3  # the least chance at which a line is told for its value alone
 
 
@@ -77,9 +77,9 @@ class LineSearch:
         """Tries the repairs of earlier questions whose lines ran here too, as a helper's may."""
         ran = {line for observed in failures(watch.checks(failed.outcomes)) for line in observed.seen.lines}
         for candidate in dict.fromkeys(self._repairs):
-            if (candidate.draft.function.file, candidate.edit.line) in ran and self._seconds > 0:
-                if not _is_wrong(after := self._graded(failed, candidate)):
-                    return _Progress(candidate, after, True)
+            may_mend = (candidate.draft.function.file, candidate.edit.line) in ran and self._seconds > 0
+            if may_mend and not _is_wrong(after := self._graded(failed, candidate)):
+                return _Progress(candidate, after, True)
         return None
 
     def _round(self, failed: FailedQuestion, watch: Watch, steps: int) -> _Progress | None:
@@ -110,7 +110,9 @@ class LineSearch:
         if budget.seconds_left() <= 0 or not (partial := _best_partial(tester, failed)):
             return None
         after = self._graded(failed, partial)
-        return _Progress(partial, after, False) if _passed(after.outcomes) > _passed(failed.outcomes) else None
+        return (
+            _Progress(partial, after, False) if _passed(after.outcomes) > _passed(failed.outcomes) else None
+        )
 
     def _confirmed(
         self, failed: FailedQuestion, repairs: list[tuple[float, Candidate]], checks: list[ObservedCheck]
@@ -120,7 +122,7 @@ class LineSearch:
         for chance, candidate in repairs[:_CONFIRMATIONS]:
             after = self._graded(failed, candidate)
             if all(after.outcomes[observed.check.name].passed for observed in checks):
-                return _Progress(candidate, after, True, chance >= _LIKELY * left)
+                return _Progress(candidate, after, True, chance >= LIKELY * left)
             left -= chance
         return None
 
@@ -247,7 +249,9 @@ def _traced_back(made: list[_Progress]) -> list[SuspectLine]:
         if not is_own and (file, number, edit.change) not in lines:
             return []
         line = _line(original, file, number, draft.function.name)
-        lines[file, number, edit.change] = replace(line, change=edit.change, repair=_repair(progress.candidate))
+        lines[file, number, edit.change] = replace(
+            line, change=edit.change, repair=_repair(progress.candidate)
+        )
     return [lines[key] for key in sorted(lines)]
 
 

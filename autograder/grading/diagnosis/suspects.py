@@ -8,11 +8,12 @@ from functools import cached_property
 from ...checkkit.trusted.listing import ListedFunction
 from ...checkkit.trusted.observer import Line, Observation, ObservedCheck
 from .donors import Donor, Piece, callee, gather
-from .draft import NAME, Draft, own_nodes, roots, statements, written
+from .draft import Draft
 from .edits import Place
 from .liveness import is_idle, is_view
 from .parting import only_starts, results
 from .phrases import Phrases, outline, pairs, tokens
+from .syntax import NAME, own_nodes, roots, statements, written
 from .watch import FailedQuestion, Probe, culprit
 from .weights import scores, surprises
 
@@ -43,7 +44,9 @@ class Suspect:
 class Suspects:
     """The statements outside the functions named in `barred`."""
 
-    def __init__(self, failed: FailedQuestion, checks: list[ObservedCheck], probe: Probe, barred: set[str]) -> None:
+    def __init__(
+        self, failed: FailedQuestion, checks: list[ObservedCheck], probe: Probe, barred: set[str]
+    ) -> None:
         listing = failed.listing
         self._sound, self._broken = map(listing.reached_from, (failed.sound, failed.broken))
         self._listing, self.checks, self.probe, self._barred = listing, checks, probe, barred
@@ -72,10 +75,12 @@ class Suspects:
         return seen.lines.union((function.file, line) for function in entered for line in function.span)
 
     def _allowed(self, functions: list[ListedFunction]) -> list[ListedFunction]:
-        return [function for function in functions if self._barred.isdisjoint((function.name, function.owner))]
+        return [
+            function for function in functions if self._barred.isdisjoint((function.name, function.owner))
+        ]
 
     def _donors(self, draft: Draft) -> list[Donor]:
-        """Takes the right answers' function of the same name with their helpers, or else all that they ran."""
+        """Takes each right answer's function of the same name and its helpers, or else all that it ran."""
         name, graded = draft.function.name, self.probe.observed.outcome.functions
         donors = []
         for right in self.probe.right:
@@ -113,7 +118,9 @@ class Suspects:
         def feeds(fault: tuple[str, int] | None) -> bool:
             if not fault or fault[0] != draft.function.file or fault[1] not in draft.function.span:
                 return False
-            return fault not in lines and bool(written(statement) & set(NAME.findall(self._listing.text(*fault))))
+            return fault not in lines and bool(
+                written(statement) & set(NAME.findall(self._listing.text(*fault)))
+            )
 
         return {
             "ochiai": ran.count(False) / math.sqrt(failed * len(ran)) if ran else 0,
@@ -129,12 +136,15 @@ class Suspects:
             "in the function checked": draft.function.name == culprit(self.probe.observed.outcome),
             "in a helper": draft.function.name in draft.helpers,
             "used by a question that passes": draft.function in self._sound,
-            "used only by others that fail": draft.function in self._broken and draft.function not in self._sound,
+            "used only by others that fail": draft.function in self._broken
+            and draft.function not in self._sound,
         }
 
     def _from_values(self, draft: Draft, statement: ast.stmt) -> dict[str, float]:
         comparison, given = self.probe.comparison, list(results(statement))
-        nodes = [node for node in own_nodes(statement) if isinstance(getattr(node, "ctx", ast.Load()), ast.Load)]
+        nodes = [
+            node for node in own_nodes(statement) if isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+        ]
         read = [node for node in nodes if isinstance(node, ast.Name)]
         is_fed_wrong = any(comparison.differs(node) for node in read)
         parts, trusted = statement in self._partings, not self.probe.draws
@@ -144,7 +154,9 @@ class Suspects:
         return {
             "agrees": comparison.statement_agrees(statement),
             "held by a right variable": comparison.is_held(statement),
-            "agrees, and is not held": bool(written(statement)) and comparison.statement_agrees(statement) and not comparison.is_held(statement),
+            "agrees, and is not held": bool(written(statement))
+            and comparison.statement_agrees(statement)
+            and not comparison.is_held(statement),
             "fits its name": comparison.fits_its_name(statement),
             "belies its name": comparison.belies_its_name(statement),
             "matches": any(map(comparison.matches, given)) and not comparison.statement_differs(statement),
@@ -160,7 +172,8 @@ class Suspects:
             "fills the first wrong variable": statement in comparison.first_wrong_writers,
             "governs the first wrong variable": not comparison.first_wrong_writers.isdisjoint(body),
             "governs the first parting": first in body,
-            "governs only what agrees": bool(body) and all(s in comparison.cleared for s in body if written(s)),
+            "governs only what agrees": bool(body)
+            and all(s in comparison.cleared for s in body if written(s)),
             "below the first parting": first is not None and first.lineno < statement.lineno,
             "does nothing to a value": any(map(comparison.is_idle, nodes)),
             "calls a suspected function": any(function.node.name in called for function in self.functions),
@@ -202,7 +215,8 @@ def _from_form(draft: Draft, statement: ast.stmt) -> dict[str, float]:
         "only starts a variable": only_starts(statement),
         "returns a name": isinstance(statement, ast.Return) and isinstance(value, ast.Name),
         "unpacks": any(isinstance(target, ast.Tuple) for target in roots(statement)[1:]),
-        "a range": isinstance(statement, ast.For) and any(isinstance(n, ast.Constant | ast.BinOp) for n in nodes),
+        "a range": isinstance(statement, ast.For)
+        and any(isinstance(n, ast.Constant | ast.BinOp) for n in nodes),
         "a test": isinstance(statement, ast.If | ast.While),
         "a loop": isinstance(statement, ast.For),
         "compares": any(isinstance(node, ast.Compare) for node in nodes),

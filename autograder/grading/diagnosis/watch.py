@@ -122,7 +122,9 @@ def _with_fewer_repeats(step: Step, most: int) -> Step:
     if step.call.mode != "repeat":
         return step
     count, *args = step.call.args
-    return replace(step, call=replace(step.call, args=(1 if step.answer is NO_ANSWER else min(count, most), *args)))
+    return replace(
+        step, call=replace(step.call, args=(1 if step.answer is NO_ANSWER else min(count, most), *args))
+    )
 
 
 def culprit(outcome: Outcome) -> str:

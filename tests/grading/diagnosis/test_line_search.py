@@ -1,13 +1,14 @@
 """The search reports the line, never the repair, and changes no score."""
 
 import json
+import tomllib
 from dataclasses import replace
 
 import pytest
 
 from autograder.checkkit.protocol.rules import Code
 from autograder.course.work import Work
-from autograder.grading.diagnosis import search
+from autograder.grading.diagnosis import ranking, rivals, search, suspects, weights
 from autograder.grading.grader import Grader
 from autograder.policy.disclosure import disclose
 from autograder.reports.gradescope import results_json
@@ -53,6 +54,17 @@ BUGS = {
             if x <= first:
                 return 0
             return len([item for item in items if item < x])
+        """,
+    "a result that is thrown away": """
+        def scatter(X):
+            X - X.mean(axis=0)  # bug
+            return X.T @ X / len(X)
+        """,
+    "names unpacked in the wrong order": """
+        def scatter(X):
+            D, N = X.shape  # bug
+            centred = X - X.sum(axis=0) / N
+            return centred.T @ centred / N
         """,
     "two bugs": """
         def position(x, items):
@@ -207,3 +219,59 @@ def test_lines_are_told_in_the_students_own_terms(hw_grader, hw_source):
     ]:
         shown = disclose(hw_grader.grade(Work(code), search=True), released=True)[1]
         assert shown.leads[0].startswith(f"Your function passes once {place} is changed.")
+
+
+def test_of_two_lines_that_can_be_mended_the_wrong_one_is_told(examine):
+    work, result, lines = examine("""
+        def scatter(X):
+            centred = X - X.mean(axis=0)
+            products = centred.T @ centred
+            return products / (len(X) - 1)  # bug
+        """)
+    assert suspect_lines(work, result) == lines
+
+
+def test_a_repair_that_may_only_make_up_for_another_line_is_not_told(examine, monkeypatch):
+    monkeypatch.setattr(search, "LIKELY", 1.1)
+    work, result, (line,) = examine(UNCENTRED)
+    said = " ".join(disclose(result, released=True)[0].leads)
+    assert suspect_lines(work, result) == []
+    assert said == f"Look at scatter (line {line - 3}), which the failed checks called."
+
+
+@pytest.mark.exhaustive
+def test_a_helper_that_fails_two_questions_gets_one_line(examine):
+    work, result, lines = examine("""
+        def _centred(X):
+            return X - X.mean()  # bug
+        def scatter(X):
+            return _centred(X).T @ _centred(X) / len(X)
+        def spread(X):
+            return np.sum(_centred(X) ** 2) / len(X)
+        """)
+    assert suspect_lines(work, result) == 2 * lines
+
+
+@pytest.mark.exhaustive
+def test_a_line_after_a_loop_too_long_to_watch_is_searched(examine):
+    work, result, lines = examine("""
+        def spread(X):
+            for step in range(9000):
+                count = len(X)
+            total = np.trace(scatter(X)) + count  # bug
+            return total
+        """)
+    assert suspect_lines(work, result) == lines
+
+
+def test_the_weights_name_just_the_facts_that_are_gathered(examine, monkeypatch):
+    asked = {}
+
+    def scores(table, cases):
+        asked.setdefault(table, set()).update(*cases)
+        return weights.scores(table, cases)
+
+    for module in (suspects, ranking, rivals):
+        monkeypatch.setattr(module, "scores", scores)
+    examine(UNCENTRED)
+    assert asked == {table: set(rows) for table, rows in tomllib.loads(weights.PATH.read_text()).items()}
