@@ -37,7 +37,7 @@ from autograder.policy.results import Result
 
 from .one_line_bugs import HELD_OUT, SETS, Bug, bugs
 
-_SHRINKAGE = 1.0
+_SHRINKAGE = 2.0
 _HEADER = "# Written by `python -m benchmarks.fit_weights`.\n"
 
 

@@ -41,6 +41,7 @@ class Draft:
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
         self.text = "\n".join(self._lines) + "\n"
         self._spans: dict[ast.AST, tuple[int, int]] = {}
+        self._heads: dict[ast.stmt, str] = {}
         self.size = sum(1 for _ in ast.walk(self.node))
         self._first = {v.node: v for v in run.noted if v.function is function and not v.turn}
         self.kinds, self.values = variables(run, function)
@@ -142,10 +143,19 @@ class Draft:
 
     def head(self, statement: ast.stmt) -> str:
         """Returns a statement's text, without its body."""
-        start, end = self.span(statement)
-        if hasattr(statement, "body"):
-            end = max((self.span(root)[1] for root in roots(statement)), default=start)
-        return self.text[start:end]
+        if statement not in self._heads:
+            start, end = self.span(statement)
+            if hasattr(statement, "body"):
+                end = max((self.span(root)[1] for root in roots(statement)), default=start)
+            self._heads[statement] = self.text[start:end]
+        return self._heads[statement]
+
+    def edited_head(self, statement: ast.stmt, edit: Edit) -> str | None:
+        """Returns `head` with an edit made, or None if the edit does not lie within it."""
+        head, at = self.head(statement), self.span(statement)[0]
+        if edit.change != "changed" or not at <= edit.start <= edit.end <= at + len(head):
+            return None
+        return head[: edit.start - at] + edit.text + head[edit.end - at :]
 
     def offset(self, line: int, column: int = 0) -> int:
         """Returns the position in `text` of a line and a column, which `ast` counts in bytes."""

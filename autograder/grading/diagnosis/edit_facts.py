@@ -63,7 +63,7 @@ class EditFacts:
                 edit.text[1:-1], self._draft.text[edit.start : edit.end]
             ):
                 continue
-            text = self._edited(edit)
+            text = self._draft.edited_head(self._suspect.place.node, edit) or edit.text
             key = (edit.change, text.replace(" ", ""))
             if key in self._seen:
                 self._seen[key]["a right answer has it too"] |= piece is not None
@@ -72,13 +72,6 @@ class EditFacts:
                 edits.append(edit)
                 facts.append(found)
         return edits, facts
-
-    def _edited(self, edit: Edit) -> str:
-        """Gives the statement's own text after an edit, or else the text that the edit puts elsewhere."""
-        start, end = edit.start - self._start, edit.end - self._start
-        if edit.change == "changed" and start >= 0 and end <= len(self._head):
-            return self._head[:start] + edit.text + self._head[end:]
-        return edit.text
 
     def _facts(self, edit: Edit, piece: Piece | None, text: str) -> dict[str, float]:
         """Returns nothing for an edit that reads a variable before it has a value."""

@@ -37,7 +37,6 @@ class Phrases:
         self._lines = {line: pairs(line) | set(zip(line)) for line in lines}
         self.pairs = {pair for line in self.expressions for pair in pairs(line)}
         self.outline_pairs = {pair for line in self.outlines for pair in pairs(line)}
-        self.words = {token for line in self.outlines for token in line}
 
     def is_line(self, line: Tokens) -> bool:
         """Tells whether a right answer has that very line."""

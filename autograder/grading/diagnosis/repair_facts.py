@@ -6,6 +6,7 @@ tends to be the one after which the student's variables hold what the right answ
 
 import ast
 import math
+from collections import Counter
 from dataclasses import dataclass
 
 from ...checkkit.trusted.listing import ListedFunction
@@ -14,7 +15,7 @@ from .liveness import abandoned
 from .parting import Comparison
 from .phrases import pairs, tokens
 from .suspects import Suspects
-from .syntax import NAME, own_nodes, statements, written
+from .syntax import NAME, statements, written
 
 
 @dataclass(frozen=True)
@@ -39,126 +40,57 @@ def options(repairs: list[Repair], suspects: Suspects, untried: float) -> list[d
 
 
 def _of_edit(repair: Repair, suspects: Suspects) -> dict[str, float]:
+    """Taking something away is evidence that the line was wrong. Almost any line can have more put on it."""
     draft, edit = repair.candidate.draft, repair.candidate.edit
     own = [(doubt, s) for doubt, s in suspects.ranked if s.material.draft.function is draft.function]
     doubt, suspect = min(own, key=lambda one: abs(one[1].place.node.lineno - edit.line))
-    statement = suspect.place.node
-    old, new = tokens(draft.text[edit.start : edit.end]), tokens(edit.text)
-    common = sum(min(old.count(token), new.count(token)) for token in set(old))
-    unused = abandoned(draft, edit)
-    line = tokens(draft.head(statement))
-    added, removed = len(new) - common, len(old) - common
-    phrases, start = suspect.material.phrases, draft.span(statement)[0]
-    head = draft.head(statement)
-    is_within = start <= edit.start <= edit.end <= start + len(head) and edit.change == "changed"
-    mended = tokens(
-        head[: edit.start - start] + edit.text + head[edit.end - start :] if is_within else edit.text
-    )
-    dropped = (
-        set(line).intersection(draft.locals).difference(mended, draft.parameters) if is_within else set()
-    )
-    brought = set(mended).intersection(draft.locals).difference(line)
-    called = [token for token in set(mended).difference(line, draft.locals) if token.isidentifier()]
-    facts = suspect.facts
+    statement, phrases, comparison = suspect.place.node, suspect.material.phrases, suspects.probe.comparison
+    old, new = Counter(tokens(draft.text[edit.start : edit.end])), Counter(tokens(edit.text))
+    added, removed = (new - old).total(), (old - new).total()
+    head = draft.edited_head(statement, edit)
+    line, mended = tokens(draft.head(statement)), tokens(head or edit.text)
+    dropped = set(line).intersection(draft.locals).difference(mended, draft.parameters) if head else ()
+    words = [token for token in set(mended).difference(line, draft.locals) if token.isidentifier()]
+    strange = len(pairs(mended) - phrases.pairs) - len(pairs(line) - phrases.pairs)
+    is_return = isinstance(statement, ast.Return)
     return {
         "doubt of its line": doubt,
-        "doubt of its edit": repair.candidate.surprise,
-        "cost": edit.cost,
-        "only removes": not added and removed > 0,
-        "swaps a token or two": 0 < added <= 2 and 0 < removed <= 2,
-        "only adds": added > 0 and not removed,
-        "rewrites": added > 3 and removed > 1,
-        "adds much": added > 6,
-        "adds a branch or a loop": any(
-            word in new and word not in old for word in ("if", "for", "and", "lambda")
-        ),
-        "drops a variable": len(dropped),
-        "variables brought in": min(len(brought), 3),
-        "words brought in": min(len(called), 3),
-        "deletes the line": edit.text == "pass",
-        "spoils a right answer's line": facts["a right answer's expression"]
-        and mended not in phrases.expressions,
-        "becomes a right answer's line": phrases.is_line(mended) and not facts["a right answer's line"],
-        "strange pairs gained": max(
-            -3, min(3, len(pairs(mended) - phrases.pairs) - len(pairs(line) - phrases.pairs))
-        ),
-        "returns what agrees": len(line) == 1 and isinstance(statement, ast.Return) and facts["agrees"],
-        "lone name": len(line) == 1 and line[0] in draft.locals,
-        "wraps the whole": bool(written(statement))
-        and not removed
-        and " ".join(line) in " ".join(mended)
-        and len(line) > 1,
-        "another line is idle": any(
-            s.facts["discards a value"] or s.facts["second name"] for _, s in own if s is not suspect
-        ),
-        "discards a value": facts["discards a value"],
-        "view that is changed": facts["view that is changed"],
-        "raises": facts["raises"],
-        "constant moves from 0": old == ("0",) and new == ("1",),
         "moved from another line": repair.is_moved,
         "adds a line": edit.change != "changed",
-        "tokens added": math.log(1 + len(new) - common),
-        "tokens removed": math.log(1 + len(old) - common),
-        "length before": math.log(1 + len(line)),
-        "length after": math.log(1 + max(len(line) + len(new) - len(old), 0)),
-        "goes round a line": bool(unused),
-        "goes round a value that differs": any(suspects.probe.comparison.differs(s.value) for s in unused),
-        "drops a helper": any(name in old and name not in new for name in draft.helpers),
-        "reads an unread variable": not draft.unread.isdisjoint(new),
-        "a return": isinstance(statement, ast.Return),
-        "a test or a loop": hasattr(statement, "body"),
-        "second name": suspect.facts["second name"],
+        "tokens added": math.log(1 + added),
+        "tokens removed": math.log(1 + removed),
+        "swaps a token or two": 0 < added <= 2 and 0 < removed <= 2,
+        "adds a branch or a loop": any(
+            new[word] and not old[word] for word in ("if", "for", "and", "lambda")
+        ),
+        "words brought in": min(len(words), 3),
+        "variables dropped": len(dropped),
+        "drops a helper": any(old[name] and not new[name] for name in draft.helpers),
+        "goes round a value that differs": any(comparison.differs(s.value) for s in abandoned(draft, edit)),
+        "becomes a right answer's line": phrases.is_line(mended) and not phrases.is_line(line),
+        "strange pairs gained": max(-3, min(3, strange)),
+        "a return": is_return,
+        "returns a name that agrees": is_return and len(line) == 1 and suspect.facts["agrees"],
+        "view that is changed": suspect.facts["view that is changed"],
         "only starts a variable": suspect.facts["only starts a variable"],
-        "in a helper": suspect.facts["in a helper"],
     }
 
 
 def _of_values(repair: Repair, before: Comparison) -> dict[str, float]:
-    after, edit, original = repair.after, repair.candidate.edit, repair.candidate.draft.function
-    old, new = ([place.node for place in statements(f.node)] for f in (original, repair.mended))
+    after, draft, edit = repair.after, repair.candidate.draft, repair.candidate.edit
+    old, new = ([place.node for place in statements(node)] for node in (draft.node, repair.mended.node))
     last_above = edit.line - (edit.change == "added before")
     by_old_line = {s.lineno - (len(new) - len(old)) * (s.lineno > last_above): s for s in new}
-    pairs = [(s, by_old_line[s.lineno]) for s in old if s.lineno in by_old_line and after is not before]
-    here = [(a, b) for a, b in pairs if a.lineno == edit.line]
-    elsewhere = [(a, b) for a, b in pairs if a.lineno != edit.line]
-    elsewhere += [(p.node, p.node) for f in before.functions if f is not original for p in statements(f.node)]
-    partings = [statement for _, statement in before.partings()]
-    read = {name for a, _ in here for name in NAME.findall(repair.candidate.draft.head(a))}
-    feeding = [b for a, b in elsewhere if a.lineno < edit.line and written(a) & read]
-    assigning = [(a, b) for a, b in here if written(a)]
+    both = [(s, by_old_line[s.lineno]) for s in old if s.lineno in by_old_line and after is not before]
+    here = [(a, b) for a, b in both if a.lineno == edit.line]
+    read = {name for a, _ in here for name in NAME.findall(draft.head(a))}
+    feeding = [b for a, b in both if a.lineno < edit.line and written(a) & read]
     return {
-        "leaves a parting": any(a in partings and after.statement_differs(b) for a, b in elsewhere),
-        "its line comes to agree": any(
-            not before.statement_agrees(a) and after.statement_agrees(b) for a, b in here
-        ),
         "its line agreed": any(before.statement_agrees(a) for a, _ in here),
-        "its line still differs": any(after.statement_differs(b) for _, b in here),
-        "its variable was held": any(before.is_held(a) for a, _ in assigning),
-        "its variable comes to be held": any(
-            after.is_held(b) and not before.is_held(a) for a, b in assigning
-        ),
-        "its variable is no longer held": any(
-            before.is_held(a) and not after.is_held(b) for a, b in assigning
-        ),
-        "comes to fit its name": any(
-            after.fits_its_name(b) and not before.fits_its_name(a) for a, b in here + elsewhere
-        ),
+        "its variable comes to be held": any(after.is_held(b) and not before.is_held(a) for a, b in here),
+        "spoils a value": any(before.statement_agrees(a) and after.statement_differs(b) for a, b in both),
         "no longer fits its name": any(
-            before.fits_its_name(a) and not after.fits_its_name(b) for a, b in here + elsewhere
+            before.fits_its_name(a) and not after.fits_its_name(b) for a, b in both
         ),
-        "leaves a name misused": any(after.belies_its_name(b) for b in feeding),
-        "reads what is not held": any(after.statement_agrees(b) and not after.is_held(b) for b in feeding),
-        "spoils a value": any(
-            before.statement_agrees(a) and after.statement_differs(b) for a, b in here + elsewhere
-        ),
-        "idles an operation": any(_idle(after, b) > _idle(before, a) for a, b in elsewhere),
-        "stops a line running": any(_ran(before, a) and not _ran(after, b) for a, b in elsewhere),
+        "leaves a name misused": any(map(after.belies_its_name, feeding)),
     }
-
-
-def _idle(comparison: Comparison, statement: ast.stmt) -> int:
-    return sum(map(comparison.is_idle, own_nodes(statement)))
-
-
-def _ran(comparison: Comparison, statement: ast.stmt) -> bool:
-    return any(comparison.matches(node) or comparison.differs(node) for node in own_nodes(statement))

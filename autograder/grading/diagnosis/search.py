@@ -25,8 +25,8 @@ _MOST_LINES = 3
 _PARTIAL_TRIED = 8
 _PLAINEST = 3.7  # the most that an edit may cost and still count if it mends only some checks
 _CONFIRMATIONS = 3
-LIKELY = 0.6  # the least chance at which a line is told for its repair
-_SUSPECTED = 0.3  # the least chance at which a line is told for its value alone
+LIKELY = 0.62  # the least chance at which a line is told for its repair
+_SUSPECTED = 0.5  # the least chance at which a line is told for its value alone
 
 
 @dataclass(frozen=True)

@@ -154,9 +154,6 @@ class Suspects:
         return {
             "agrees": comparison.statement_agrees(statement),
             "held by a right variable": comparison.is_held(statement),
-            "agrees, and is not held": bool(written(statement))
-            and comparison.statement_agrees(statement)
-            and not comparison.is_held(statement),
             "fits its name": comparison.fits_its_name(statement),
             "belies its name": comparison.belies_its_name(statement),
             "matches": any(map(comparison.matches, given)) and not comparison.statement_differs(statement),
@@ -172,8 +169,6 @@ class Suspects:
             "fills the first wrong variable": statement in comparison.first_wrong_writers,
             "governs the first wrong variable": not comparison.first_wrong_writers.isdisjoint(body),
             "governs the first parting": first in body,
-            "governs only what agrees": bool(body)
-            and all(s in comparison.cleared for s in body if written(s)),
             "below the first parting": first is not None and first.lineno < statement.lineno,
             "does nothing to a value": any(map(comparison.is_idle, nodes)),
             "calls a suspected function": any(function.node.name in called for function in self.functions),
@@ -197,11 +192,8 @@ def _from_text(material: Material, statement: ast.stmt) -> dict[str, float]:
         "only its names are strange": plain in phrases.outlines and not is_known,
         "nearly a right answer's line": 0 if is_known else phrases.likeness(line),
         "no strange pair": not strange,
-        "share of strange pairs": len(strange) / max(len(line) - 1, 1),
         "no strange pair in outline": not odd,
         "a right answer has more on it": not is_known and phrases.extends(line),
-        "a strange word": not phrases.words.issuperset(plain),
-        "length": math.log(1 + len(line)),
     }
 
 
@@ -219,7 +211,6 @@ def _from_form(draft: Draft, statement: ast.stmt) -> dict[str, float]:
         and any(isinstance(n, ast.Constant | ast.BinOp) for n in nodes),
         "a test": isinstance(statement, ast.If | ast.While),
         "a loop": isinstance(statement, ast.For),
-        "compares": any(isinstance(node, ast.Compare) for node in nodes),
         "arithmetic": any(isinstance(node, ast.BinOp) for node in nodes),
         "reads an overwritten parameter": not draft.overwritten(statement).isdisjoint(
             node.id for node in nodes if isinstance(node, ast.Name)
