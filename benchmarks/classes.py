@@ -51,7 +51,8 @@ def write_class(assignment: Assignment, size: int, folder: Path) -> list[Path]:
     draw = random.Random(assignment.id)
     right = [solution_source(assignment), *(p.read_text("utf-8") for p in assignment.alternative_paths)]
     with Grader(assignment, assignment.course.seed) as grader:
-        mistakes, inexact = _bounded_mistakes(grader), _inexact_functions(grader)
+        mistakes = _bounded_mistakes(grader)
+        inexact = {source: _inexact_functions(grader, source) for source in right}
     kinds = [kind for _ in range(0, size, len(_MIX)) for kind in draw.sample(_MIX, len(_MIX))]
     paths: list[Path] = []
     turn = 0
@@ -60,11 +61,8 @@ def write_class(assignment: Assignment, size: int, folder: Path) -> list[Path]:
             source = draw.choice(mistakes)
         else:
             source, turn = right[turn % len(right)], turn + 1
-        source = _made_distinct(source, number)
-        if kind != "mistake":
-            source += _rounding(
-                {function: draw.randrange(_ROUNDINGS) for function in inexact if f"def {function}(" in source}
-            )
+        steps = {function: draw.randrange(_ROUNDINGS) for function in inexact.get(source, [])}
+        source = _made_distinct(source, number) + (_rounding(steps) if kind != "mistake" else "")
         if kind == "unfinished":
             for function in draw.sample(list(assignment.functions), 2):
                 source += _unwritten(function)
@@ -85,9 +83,8 @@ def _rounding(steps: dict[str, int]) -> str:
     return _ROUNDING + "".join(f"{name} = _rounded({name!r}, {count})\n" for name, count in steps.items())
 
 
-def _inexact_functions(grader: Grader) -> list[str]:
-    """Lists the functions whose last digits may differ, which leaves out those that must copy a value."""
-    source = grader.solution.source
+def _inexact_functions(grader: Grader, source: str) -> list[str]:
+    """Lists a right answer's functions whose last digits may differ, and not those that copy a value."""
     plain = {node.name for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)}
     names = [name for name in grader.assignment.functions if name in plain]
     while True:

@@ -61,7 +61,7 @@ def _row(title: str, costs: list[SearchCost]) -> str:
 
 @click.command()
 @click.argument("ids", nargs=-1)
-@click.option("--size", default=20, show_default=True, help="Students in each class.")
+@click.option("--size", default=100, show_default=True, help="Students in each class.")
 def main(ids: tuple[str, ...], size: int) -> None:
     """Time the search on the benchmark's class, for the assignments IDS or for all."""
     click.echo("| Assignment | Grading | Search | Search / grading | Named mistakes with a line |")

@@ -17,6 +17,7 @@ from .steps import Step, replay
 _NOTED = (ast.BinOp, ast.UnaryOp, ast.Compare, ast.Call, ast.Subscript, ast.ListComp, ast.IfExp, ast.BoolOp)
 _FILLING = ("append", "extend", "add", "insert")
 _HOOK = "__note__"
+_MOST = 5000  # notes that are read
 _SITES = 1 << 20  # numbers that are set aside for each function's expressions
 
 
@@ -61,9 +62,11 @@ def values(
         made = replay(steps, observer.process.call)
         places, kinds, fingerprints, parts, count = observer.inspect("notes")
         noted = []
-        for (site, turn), kind, number in zip(places.tolist(), kinds.split("\n"), fingerprints.tolist()):
+        for (site, turn), kind, number in zip(
+            places[:_MOST].tolist(), kinds.split("\n"), fingerprints.tolist()
+        ):
             function, nodes = sites[site - site % _SITES]
-            fingerprint = None if math.isnan(number) else number
+            fingerprint = None if math.isnan(number) else float(number)
             noted.append(Value(function, nodes[site % _SITES], int(turn), kind, fingerprint))
         return Values(noted, frozenset(parts.tolist()), int(count), made.answers)
     except (Failure, TypeError, ValueError, LookupError, AttributeError):

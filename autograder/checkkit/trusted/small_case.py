@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from .shrinking import shrink, shrink_steps
 from .steps import Replay, Seeded, Step, contents, replaced
 
 _ENDLESS = 20_000  # steps, on a smaller input than one that never finished
+_ENDLESS_TRIES = 25  # of smaller inputs, as each takes all those steps
 _MAX_SIZE = 200_000  # numbers in an input that is worth shrinking
 _SECONDS = 4  # of the student's code, after which slow code keeps the case that it has
 _DIGITS = 6
@@ -62,9 +64,11 @@ class CaseFinder:
             return None
         process = self._student.process
         deadline = process.seconds_spent + _SECONDS
+        tries = iter(range(_ENDLESS_TRIES)) if failed.outcome.timed_out else count()
 
         def fails(smaller: Steps) -> bool:
-            return process.seconds_spent < deadline and bool(verdict(smaller))
+            may_try = next(tries, None) is not None and process.seconds_spent < deadline
+            return may_try and bool(verdict(smaller))
 
         def shrunk() -> list[Step]:
             if len(steps) > 1:

@@ -25,7 +25,7 @@ _STEPS_FOR_THE_PUT_OFF = 30_000
 _BATCH = 48  # candidates that are screened at once, unless they would take more than _BATCH_STEPS
 _BATCH_STEPS = 40_000
 _RESTART = 100_000  # what it costs in steps to lose the process to a candidate
-_LONG = 4_000  # steps of a check
+_LONG, _LONG_FOR_A_RIVAL = 12_000, 4_000  # steps of a check that is left until a repair is graded
 _MOST = 400_000  # steps in one check
 _PATIENT = 2_000_000  # the same, for a few that get further than the student's code did
 
@@ -36,7 +36,6 @@ class Candidate:
 
     draft: Draft
     edit: Edit
-    surprise: float = 0  # minus the logarithm of the chance that it is the repair, if its line is wrong
 
     @property
     def effort(self) -> int:
@@ -84,7 +83,9 @@ class CandidateTester:
         self._wrong = {""}  # digests of the screened answers that are known to fail the probe
         self._unlike: set[str] = set()  # and of those that differ from the right answers'
         self._misshapen: set[str] = set()  # even in form
-        self.is_thorough = True  # whether the long checks are run too
+        self.is_thorough = False  # whether a candidate must pass the long checks too
+        self.has_spared = False  # whether one has been let off any
+        self.seeks_rivals = False  # to a repair, and so takes few candidates at a time, and none put off
         self._patience = 2  # how many runs may yet be given far more steps
         self.partial: list[Candidate] = []  # those that passed the probe and failed another check
 
@@ -107,7 +108,7 @@ class CandidateTester:
         size, share = min(largest, _FIRST_BATCH), 0
         while self._budget.lasts() and (batch := list(islice(waiting, size))):
             size, before = (
-                min(largest if self.is_thorough else _RIVALS_BATCH, largest, 2 * size),
+                min(_RIVALS_BATCH if self.seeks_rivals else largest, largest, 2 * size),
                 self._budget.steps,
             )
             for candidate, digest in zip(batch, self._screen(batch)):
@@ -123,7 +124,7 @@ class CandidateTester:
                 if is_wanted(candidate) and self.passes(candidate, digest):
                     yield candidate
                 share -= (before - self._budget.steps) // 2
-        self._budget.steps = _STEPS_FOR_THE_PUT_OFF if self.is_thorough else 0
+        self._budget.steps = 0 if self.seeks_rivals else _STEPS_FOR_THE_PUT_OFF
         yield from (one for one, digest in put_off if self._budget.lasts() and self.passes(one, digest))
 
     def passes(self, candidate: Candidate, digest: str | None = None) -> bool:
@@ -143,8 +144,9 @@ class CandidateTester:
 
     def _passes_the_rest(self, candidate: Candidate) -> bool:
         for position, observed in enumerate(self._others):
-            is_spared = not self.is_thorough and observed.effort > _LONG
-            if not is_spared and not self._run(candidate, observed)[0].passed:
+            if not self.is_thorough and observed.effort > (_LONG_FOR_A_RIVAL if self.seeks_rivals else _LONG):
+                self.has_spared = True
+            elif not self._run(candidate, observed)[0].passed:
                 self._others.insert(0, self._others.pop(position))  # it may well stop the next one too
                 self.partial.append(candidate)
                 return False

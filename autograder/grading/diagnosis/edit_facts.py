@@ -52,12 +52,12 @@ class EditFacts:
         draft, place = self._draft, self._suspect.place
         own = ((edit, None) for edit in chain(repairs(draft, place), transplants(draft, place)))
         made = chain(own, borrowings(draft, place, self._suspect.material.pieces))
-        return sorted(made, key=lambda pair: pair[0].cost)[::-1]
+        return sorted(made, key=_plainness)[::-1]
 
     def take(self, dearest: float = math.inf) -> tuple[list[Edit], list[dict[str, float]]]:
         """Returns the new edits that cost no more than `dearest`, and the facts of each."""
         edits, facts = [], []
-        while self._made and self._made[-1][0].cost <= dearest:
+        while self._made and _plainness(self._made[-1]) <= dearest:
             edit, piece = self._made.pop()
             if edit.text.startswith("(") and _is_same(
                 edit.text[1:-1], self._draft.text[edit.start : edit.end]
@@ -139,6 +139,11 @@ class EditFacts:
             any(map(comparison.agrees, exact)),
             differing is not None and sum(map(comparison.differs, ast.walk(differing))) == 1,
         )
+
+
+def _plainness(made: tuple[Edit, Piece | None]) -> float:
+    """An edit's cost, less an allowance for having come from a right answer."""
+    return made[0].cost - (made[1] is not None)
 
 
 def _is_same(new: str, old: str) -> bool:

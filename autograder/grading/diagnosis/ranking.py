@@ -13,9 +13,9 @@ from .weights import log_total, scores
 _LIKELIEST_EDIT = 0.5  # few edits of a line cost less, so its edits need not be made before then
 _FOR_A_RIVAL = 0.5  # in place of the doubt of its line
 _WITHIN_REACH = 0.95  # the share of one-line bugs whose repair is among the edits
-_PLAIN = 3.05  # the cost up to which a line's edits are weighed at once
-_SCORE_OF_THE_REST = -0.5  # what its other edits are taken to score together, until they are weighed
-_BEST_OF_THE_REST = -3.5  # and the best of them, which sets when they are due
+# A line's edits are weighed in tiers, each when it is due: the most that they cost, and the likely top score.
+_TIERS = ((2.3, math.inf), (3.05, -2.7), (3.65, -4.5), (math.inf, -5.9))
+_SCORE_OF_THE_REST = -0.5  # what all but the first tier are taken to score together
 _HOPELESS = 12.0  # where the list ends
 
 
@@ -39,31 +39,25 @@ class Ranking:
 
     def __iter__(self) -> Iterator[Candidate]:
         suspects = {_key(suspect): suspect for _, suspect in self.suspects.ranked}
-        begun: dict[tuple[str, int], tuple[EditFacts, float]] = {}
+        tiers = {key: self._tiers(suspect) for key, suspect in suspects.items()}
         while waiting := [key for key in self.untried if self._edits[key] and self._due(key) < _HOPELESS]:
             key = min(waiting, key=self._due)
             surprise, edit = self._edits[key].pop()
             if edit:
                 self.untried[key] -= _WITHIN_REACH * math.exp(-self._doubts[key] - surprise)
-                yield Candidate(suspects[key].material.draft, edit, surprise)
-            elif key in begun:
-                source, total = begun[key]
-                edits, facts = source.take()
-                self._queue(key, [(total - score, edit) for score, edit in zip(scores("edit", facts), edits)])
+                yield Candidate(suspects[key].material.draft, edit)
             else:
-                edits, facts = (source := EditFacts(self.suspects, suspects[key])).take(_PLAIN)
-                weighed = scores("edit", facts)
-                begun[key] = source, (total := log_total([*weighed, _SCORE_OF_THE_REST]))
-                self._queue(
-                    key,
-                    [
-                        *((total - score, e) for score, e in zip(weighed, edits)),
-                        (total - _BEST_OF_THE_REST, None),
-                    ],
-                )
+                edits = [*self._edits[key][::-1], *next(tiers[key])]
+                self._edits[key] = sorted(edits, key=lambda one: one[0])[::-1]
 
-    def _queue(self, key: tuple[str, int], edits: list[tuple[float, Edit | None]]) -> None:
-        self._edits[key] = sorted([*self._edits[key][::-1], *edits], key=lambda one: one[0])[::-1]
+    def _tiers(self, suspect: Suspect) -> Iterator[list[tuple[float, Edit | None]]]:
+        source, total = EditFacts(self.suspects, suspect), None
+        for number, (dearest, _) in enumerate(_TIERS):
+            edits, facts = source.take(dearest)
+            weighed = scores("edit", facts)
+            total = log_total([*weighed, _SCORE_OF_THE_REST]) if total is None else total
+            later = [(total - best, None) for _, best in _TIERS[number + 1 :][:1]]
+            yield [*((total - score, edit) for score, edit in zip(weighed, edits)), *later]
 
     def turn_from(self, repair: Candidate, for_good: bool) -> None:
         """Turns from a repair's line to those that share a variable with it, which may be its rivals."""

@@ -65,7 +65,7 @@ def _of_edit(repair: Repair, suspects: Suspects) -> dict[str, float]:
         ),
         "words brought in": min(len(words), 3),
         "variables dropped": len(dropped),
-        "drops a helper": any(old[name] and not new[name] for name in draft.helpers),
+        "drops a helper": bool(suspects.dropped_by(draft, edit)),
         "goes round a value that differs": any(comparison.differs(s.value) for s in abandoned(draft, edit)),
         "becomes a right answer's line": phrases.is_line(mended) and not phrases.is_line(line),
         "strange pairs gained": max(-3, min(3, strange)),

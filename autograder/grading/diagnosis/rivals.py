@@ -10,7 +10,7 @@ from ...checkkit.trusted.expressions import values
 from ...checkkit.trusted.observer import Observer
 from .candidates import Budget, Candidate, CandidateTester
 from .edits import places
-from .liveness import abandoned, is_rewrite
+from .liveness import abandoned
 from .phrases import tokens
 from .ranking import Ranking
 from .repair_facts import Repair, options
@@ -46,11 +46,12 @@ class Rivals:
 
     def findings(self) -> Iterator[None]:
         """Adds to `found`, and pauses after each repair."""
+        self._tester.seeks_rivals = False
         for candidate in self._tester.passing(self.ranking, self._is_wanted):
-            if is_rewrite(candidate.draft, candidate.edit):
+            if self.ranking.suspects.is_evaded_by(candidate.draft, candidate.edit):
                 continue
             if not self.found:
-                self._budget.steps, self._tester.is_thorough = STEPS, False
+                self._budget.steps, self._tester.seeks_rivals = STEPS, True
             self._add(candidate, is_moved=False)
             for moved in filter(self._is_wanted, self._moved(candidate)):
                 if self._budget.lasts() and self._tester.passes(moved):

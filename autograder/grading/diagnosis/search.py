@@ -11,7 +11,6 @@ from ...checkkit.trusted.outcome import Outcome
 from ...policy.diagnoses import SuspectLine
 from ..check_runner import CheckRunner
 from .candidates import Budget, Candidate, CandidateTester
-from .liveness import is_rewrite
 from .ranking import Ranking
 from .right_answers import RightAnswers
 from .rivals import Rivals
@@ -24,7 +23,9 @@ STEPS_FOR_A_SECOND_LINE = 100_000
 _MOST_LINES = 3
 _PARTIAL_TRIED = 8
 _PLAINEST = 3.7  # the most that an edit may cost and still count if it mends only some checks
+_ABOUT_AS_PLAIN = 0.5
 _CONFIRMATIONS = 3
+_SHORT = 10_000  # steps of a check
 LIKELY = 0.62  # the least chance at which a line is told for its repair
 _SUSPECTED = 0.5  # the least chance at which a line is told for its value alone
 
@@ -105,9 +106,12 @@ class LineSearch:
         if not (prepared := self.prepare(failed, watch, budget)):
             return None
         suspects, tester = prepared
-        if repairs := Rivals(Ranking(suspects), tester, watch.observer, budget).ranked():
-            return self._confirmed(failed, repairs, suspects.checks)
-        if budget.seconds_left() <= 0 or not (partial := _best_partial(tester, failed)):
+        while repairs := Rivals(Ranking(suspects), tester, watch.observer, budget).ranked():
+            confirmed = self._confirmed(failed, repairs, suspects.checks)
+            if confirmed or tester.is_thorough or not tester.has_spared:
+                return confirmed
+            tester.is_thorough, budget.steps = True, STEPS  # a long check has ruled them all out
+        if budget.seconds_left() <= 0 or not (partial := _best_partial(tester, suspects, failed)):
             return None
         after = self._graded(failed, partial)
         return (
@@ -160,6 +164,8 @@ class LineSearch:
         """Finds where the values part, in a check that got a wrong answer and no error."""
         checks = self._checks_of_one_function(failed, watch.checks(failed.outcomes))
         wrong = [observed for observed in failures(checks) if observed.steps and not _ends_in_error(observed)]
+        # A public check's small numbers often agree by chance.
+        wrong = [o for o in wrong if o.check.hidden and o.effort < _SHORT] or wrong
         if not wrong or self._seconds <= 0 or (probe := watch.probe(_cheapest(wrong))).draws:
             return []
         suspects = Suspects(failed, checks, probe, self._barred(failed))
@@ -210,11 +216,16 @@ def _passed(outcomes: dict[str, Outcome]) -> set[str]:
     return {name for name, outcome in outcomes.items() if outcome.passed}
 
 
-def _best_partial(tester: CandidateTester, failed: FailedQuestion) -> Candidate | None:
-    plain = [c for c in tester.partial if c.edit.cost <= _PLAINEST and not is_rewrite(c.draft, c.edit)]
+def _best_partial(tester: CandidateTester, suspects: Suspects, failed: FailedQuestion) -> Candidate | None:
+    """Takes the plainest edit that mends checks and breaks none, or one about as plain that mends more."""
+    plain = [
+        c for c in tester.partial if c.edit.cost <= _PLAINEST and not suspects.is_evaded_by(c.draft, c.edit)
+    ]
     passed = _passed(failed.outcomes)
     best, most = None, passed
-    for candidate in plain[:_PARTIAL_TRIED]:
+    for candidate in sorted(plain, key=lambda one: one.edit.cost)[:_PARTIAL_TRIED]:
+        if best and candidate.edit.cost > best.edit.cost + _ABOUT_AS_PLAIN:
+            break
         if (now := _passed(tester.verdicts(candidate))) > passed and len(now) > len(most):
             best, most = candidate, now
     return best

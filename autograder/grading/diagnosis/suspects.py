@@ -2,15 +2,16 @@
 
 import ast
 import math
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from ...checkkit.trusted.listing import ListedFunction
 from ...checkkit.trusted.observer import Line, Observation, ObservedCheck
 from .donors import Donor, Piece, callee, gather
-from .draft import Draft
+from .draft import Draft, Edit
 from .edits import Place
-from .liveness import is_idle, is_view
+from .liveness import is_idle, is_rewrite, is_view
 from .parting import only_starts, results
 from .phrases import Phrases, outline, pairs, tokens
 from .syntax import NAME, own_nodes, roots, statements, written
@@ -68,6 +69,17 @@ class Suspects:
                 found += [Suspect(material, place, self._facts(material, place)) for place in places]
         costs = surprises(scores("line", [suspect.facts for suspect in found[:_MAX_STATEMENTS]]))
         return sorted(zip(costs, found), key=lambda pair: pair[0])
+
+    def dropped_by(self, draft: Draft, edit: Edit) -> list[ListedFunction]:
+        """Lists the other suspected functions that an edit no longer calls."""
+        old, new = (set(re.findall(r"\w+", text)) for text in (draft.text[edit.start : edit.end], edit.text))
+        return [f for f in self.functions if f.node.name in old - new and f is not draft.function]
+
+    def is_evaded_by(self, draft: Draft, edit: Edit) -> bool:
+        """Tells whether an edit hides the bug: as a rewrite, or by not calling a helper that looks wrong."""
+        dropped = self.dropped_by(draft, edit)
+        looks_wrong = any(f.node.name in self._parted and f not in self._sound for f in dropped)
+        return looks_wrong or is_rewrite(draft, edit)
 
     def _lines_run(self, seen: Observation) -> frozenset[Line]:
         """In a run that was too long to watch, any line of a function that was entered may have run."""

@@ -13,8 +13,8 @@ from ...checkkit.failure import Failure
 from ...checkkit.trusted.listing import ListedFunction, Listing
 from ...checkkit.trusted.observer import Event, Observer, Variable
 from ...grading.check_runner import CheckRunner
-from ...grading.diagnosis.syntax import roots, statements
 from ...grading.diagnosis.edits import Place, altered, mutations, places
+from ...grading.diagnosis.syntax import roots, statements
 from ...similarity.profiles import Passage
 from .examples import STEPS, Example
 from .excerpts import COLUMNS, Lines, needed_lines, rows

@@ -1,6 +1,7 @@
 """`grade` with and without the search."""
 
 import json
+import re
 
 from autograder.services.grade import Options, grade_class
 
@@ -27,6 +28,6 @@ def test_a_class_is_searched_and_its_shared_failures_are_reported(own_hw, hw_sou
     assert grade_class("hw", None, out, Options(release=True)).graded == 0
     assert anns_lines() == hw_source(BUGS["ann"])[1]
     page = (out / "students/ann/feedback.html").read_text()
-    assert "passes once line" in page and "ddof" not in page
-    assert "ddof" in (out / "staff/pages/ann.html").read_text()
+    (repair,) = re.findall(r"Suspect: .*<br>.*<code>(.*?)</code>", (out / "staff/pages/ann.html").read_text())
+    assert "passes once line" in page and repair.startswith("return ") and repair not in page
     assert "Shared failures with no name" in (out / "report.html").read_text()

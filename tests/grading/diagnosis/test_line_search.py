@@ -17,7 +17,7 @@ UNCENTRED = """
 def scatter(points):
     count = points.shape[0]
     print("shifting")
-    shifted = points / 1  # bug
+    shifted = points - points[0]  # bug
     total = shifted.T @ shifted
     return total / count
 """
@@ -243,7 +243,7 @@ def test_a_repair_that_may_only_make_up_for_another_line_is_not_told(examine, mo
 def test_a_helper_that_fails_two_questions_gets_one_line(examine):
     work, result, lines = examine("""
         def _centred(X):
-            return X - X.mean()  # bug
+            return X + X.mean(axis=0)  # bug
         def scatter(X):
             return _centred(X).T @ _centred(X) / len(X)
         def spread(X):
