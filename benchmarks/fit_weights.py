@@ -1,6 +1,6 @@
 """`python -m benchmarks.fit_weights`: fits the weights that order the search for the line, and writes them.
 
-The cases are the sets of one-line bugs that are not held out. Each gives the evidence on all its lines, of
+The cases are the sets of one-line bugs that are named `fit`. Each gives the evidence on all its lines, of
 which one is wrong, on all edits of that line, and on the repairs that are found. The search runs with the
 weights that it has, so after a large change to the evidence, fit twice.
 """
@@ -35,7 +35,7 @@ from autograder.grading.grader import Grader
 from autograder.policy.diagnoses import SuspectLine
 from autograder.policy.results import Result
 
-from .one_line_bugs import HELD_OUT, SETS, Bug, bugs
+from .one_line_bugs import SETS, Bug, bugs
 
 _SHRINKAGE = 2.0
 _HEADER = "# Written by `python -m benchmarks.fit_weights`.\n"
@@ -113,13 +113,12 @@ def _collect(assignment_id: str) -> list[tuple[str, Choice]]:
     assignment = Course.find().assignment(assignment_id)
     with Grader(assignment, assignment.course.seed) as grader:
         grader.warm_up()
-        cases = [bug for name in SETS if name != HELD_OUT for bug in bugs(assignment, name)]
+        cases = [bug for name in SETS if name.startswith("fit") for bug in bugs(assignment, name)]
         return [c for bug in cases for c in choices(grader, bug, grader.grade(Work(grader.code(bug.source))))]
 
 
 def fit(cases: list[Choice]) -> NDArray[np.float64]:
     """Maximises the chance of the right rows, with the weights shrunk towards 0."""
-
     facts = np.concatenate([case.facts for case in cases], dtype=float)
     sizes = [len(case.facts) for case in cases]
     starts = np.cumsum([0, *sizes[:-1]])

@@ -11,7 +11,7 @@ from autograder.course.work import Work
 from autograder.grading.grader import Grader
 from autograder.policy.results import Result
 
-from .one_line_bugs import HELD_OUT, SETS, Bug, bugs
+from .one_line_bugs import SETS, Bug, bugs
 
 
 def verdict(bug: Bug, result: Result) -> str:
@@ -33,7 +33,7 @@ def _lines_in_messages(result: Result) -> Iterator[int]:
 
 @click.command()
 @click.argument("ids", nargs=-1)
-@click.option("--set", "name", type=click.Choice(SETS), default=HELD_OUT, show_default=True)
+@click.option("--set", "name", type=click.Choice(SETS), default=SETS[-1], show_default=True)
 def main(ids: tuple[str, ...], name: str) -> None:
     """Grade and search one set's bugs in the assignments IDS, or in all."""
     counts = Counter[str]()

@@ -1,7 +1,8 @@
 """Right solutions with one line broken, from `bugs/<set>/<assignment>.txt`.
 
 Models wrote them from the handouts, with no sight of the checks. A file holds what its writer added to the
-starter code. A comment that starts with `#!` is a wrong version of the line above it.
+starter code. A comment that starts with `#!` is a wrong version of the line above it. The search's weights are
+fitted to the sets named `fit`, and not to those named `test`.
 """
 
 import ast
@@ -15,7 +16,6 @@ from autograder.course.stubs import definitions, make_stub
 
 _FOLDER = Path(__file__).with_name("bugs")
 SETS = sorted(path.name for path in _FOLDER.iterdir())
-HELD_OUT = "fourth"  # the search was tuned on the others
 _MARK = re.compile(r"( *)#! (.*)")
 
 

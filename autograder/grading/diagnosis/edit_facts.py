@@ -64,7 +64,7 @@ class EditFacts:
             ):
                 continue
             text = self._draft.edited_head(self._suspect.place.node, edit) or edit.text
-            key = (edit.change, text.replace(" ", ""))
+            key = (edit.change, text.replace(" ", "") or text)  # only spaces are a change of depth
             if key in self._seen:
                 self._seen[key]["a right answer has it too"] |= piece is not None
             elif found := self._facts(edit, piece, text):

@@ -264,6 +264,12 @@ def test_a_line_after_a_loop_too_long_to_watch_is_searched(examine):
     assert suspect_lines(work, result) == lines
 
 
+def test_a_line_at_the_wrong_depth_is_moved(examine):
+    _, result, lines = examine(BUGS["a return inside the loop"])
+    (line,) = result.questions["position"].outcome.diagnosis.lines
+    assert ([line.line], line.repair) == (lines, "(the same line, at another depth)")
+
+
 def test_the_weights_name_just_the_facts_that_are_gathered(examine, monkeypatch):
     asked = {}
 
