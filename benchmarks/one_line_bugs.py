@@ -1,8 +1,8 @@
 """Right solutions with one line broken, from `bugs/<set>/<assignment>.txt`.
 
 Models wrote them from the handouts, with no sight of the checks. A file holds what its writer added to the
-starter code. A comment that starts with `#!` is a wrong version of the line above it. The search's weights are
-fitted to the sets named `fit`, and not to those named `test`.
+starter code. A comment that starts with `#!` is a wrong version of the line above it. The search's weights
+are fitted to the sets named `fit`, and not to those named `test`.
 """
 
 import ast
