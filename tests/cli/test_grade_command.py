@@ -13,6 +13,7 @@ def grade(mlcourse, toy_root, submissions, tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_everyone_gets_a_row_and_pages_and_hidden_detail_waits_for_release(
     grade, grades, toy_class, tmp_path
 ):

@@ -24,6 +24,7 @@ def grade(toy_root, submissions, out):
     return lambda path=submissions: grade_class("toy", path, out, Options(course=toy_root, search=False))
 
 
+@pytest.mark.slow
 def test_a_regrade_takes_only_what_changed_and_keeps_the_earlier_score(grade, submissions, right, out):
     grade()
     (submissions / "sums" / "toy.py").write_text(right)

@@ -35,6 +35,7 @@ CHANGES = [
 ]
 
 
+@pytest.mark.slow
 def test_each_result_is_the_one_that_the_student_would_get_alone(graders, grade_source, right):
     alone = {}
     for change in CHANGES:

@@ -62,6 +62,7 @@ def test_the_fixtures_keep_their_names():
     assert {"student", "reference", "rng"} <= set(fixtures.__all__)
 
 
+@pytest.mark.slow
 def test_the_tas_commands_run_as_released(written, mlcourse):
     def run(line):
         return mlcourse(*line.split(), cwd=written).stdout

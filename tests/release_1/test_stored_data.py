@@ -38,6 +38,7 @@ def fields(value, prefix=""):
     return {prefix}
 
 
+@pytest.mark.slow
 def test_an_output_folder_keeps_its_grades_fields_and_release(written, mlcourse):
     before = table(written / "graded" / "grades.csv")
     result = written / "graded" / "students" / "ben" / "results.json"

@@ -3,6 +3,8 @@
 import json
 import re
 
+import pytest
+
 from autograder.services.grade import Options, grade_class
 
 BUGS = {
@@ -13,6 +15,7 @@ BUGS = {
 }
 
 
+@pytest.mark.slow
 def test_a_class_is_searched_and_its_shared_failures_are_reported(own_hw, hw_source, tmp_path):
     (folder := tmp_path / "in").mkdir()
     for name, text in BUGS.items():
