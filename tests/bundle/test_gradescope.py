@@ -52,6 +52,14 @@ def test_public_results_are_visible_and_hidden_ones_are_held(root, toy_class):
     assert (root / "results" / "results.pkl").is_file()
 
 
+@pytest.mark.slow
+def test_a_bundle_finds_the_line_to_change(root, right):
+    run(root, {"best.py": right + "def variance(X): return X.var(axis=0, ddof=1)\n"})
+    tests = json.loads((root / "results/results.json").read_text())["tests"]
+    lines = {line for test in tests for line in test.get("extra_data", {}).get("suspect_lines", [])}
+    assert lines == {right.count("\n") + 1}
+
+
 @pytest.mark.exhaustive
 def test_lateness_is_measured_from_the_students_own_due_date(root, right):
     metadata = {
