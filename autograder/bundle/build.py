@@ -83,9 +83,9 @@ def _requirements(assignment: Assignment) -> bytes:
 def _package() -> dict[str, bytes]:
     root = _HERE.parent
     left_out = [root / name for name in _LEFT_OUT.split()] + [root / "reports"]
-    modules = [path for path in root.rglob("*.py") if not any(map(path.is_relative_to, left_out))]
+    found = [*root.rglob("*.py"), *root.rglob("*.toml")]
+    modules = [path for path in found if not any(map(path.is_relative_to, left_out))]
     modules += [root / "reports" / f"{name}.py" for name in _REPORTS.split()]
-    modules.append(root / "grading" / "diagnosis" / "weights.toml")
     return {path.relative_to(root.parent).as_posix(): path.read_bytes() for path in modules}
 
 

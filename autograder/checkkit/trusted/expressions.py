@@ -41,6 +41,10 @@ class Values:
     count: int = 0  # of all values, noted or not
     answers: list[Any] = field(default_factory=list)  # of the steps, as far as they got
 
+    def first_in(self, function: ListedFunction) -> dict[Any, Value]:
+        """Gives the first value of each of a function's expressions, by its node."""
+        return {value.node: value for value in self.noted if value.function is function and not value.turn}
+
 
 def values(
     observer: Observer,

@@ -18,7 +18,7 @@ from .observer import ObservedCheck, Observer, data_size, once, ran_away, single
 from .outcome import Evidence
 from .pasting import as_python
 from .shrinking import shrink, shrink_steps
-from .steps import Replay, Seeded, Step, contents, replaced
+from .steps import Replay, Seeded, Step, passes_a_generator, replaced
 
 _ENDLESS = 20_000  # steps, on a smaller input than one that never finished
 _ENDLESS_TRIES = 25  # of smaller inputs, as each takes all those steps
@@ -189,7 +189,7 @@ def is_random(right: Observer, steps: Steps) -> bool:
         )
         return replace(step, call=replace(step.call, args=args, kwargs=kwargs))
 
-    if not contents([[step.call.args, step.call.kwargs] for step in steps], Seeded):
+    if not passes_a_generator(steps):
         return False
     first, *others = (right.attempt([reseeded(s, shift) for s in steps]).answers[-1:] for shift in range(4))
     return any(_difference(first, other) for other in others)

@@ -118,6 +118,11 @@ def contents(value: Any, kind: type[Any]) -> list[Any]:
     return found
 
 
+def passes_a_generator(steps: Sequence[Step]) -> bool:
+    """Tells whether any step has a random generator among its arguments."""
+    return bool(contents([[step.call.args, step.call.kwargs] for step in steps], Seeded))
+
+
 def can_replay(steps: Sequence[Step]) -> bool:
     """Tells whether steps can be made again, which takes a copy of all that was lent."""
     lent = contents([[step.call.args, step.call.kwargs] for step in steps], Lent)

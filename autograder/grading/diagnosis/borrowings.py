@@ -8,7 +8,7 @@ from itertools import permutations
 
 from .donors import Piece, callee, role_of
 from .draft import Draft, Edit, Option
-from .edits import Place, altered
+from .edits import Place, altered, subexpressions, with_keyword
 from .expression_repairs import expressions, is_value
 from .phrases import tokens
 from .syntax import assigned, roots
@@ -27,10 +27,7 @@ def borrowings(draft: Draft, place: Place, pieces: list[Piece]) -> Iterator[tupl
                 yield draft.replace(node, text, cost), piece
         for piece in pieces if isinstance(node, ast.Call) else []:
             if piece.role == "keyword" and isinstance(node, ast.Call) and piece.kind == callee(node):
-                key, _, value = piece.text.partition("=")
-                kept = [passed for passed in node.keywords if passed.arg != key]
-                text = ast.unparse(altered(node, keywords=[*kept, ast.keyword(key, ast.Name(value))]))
-                yield draft.replace(node, text, 1.6 + piece.cost), piece
+                yield draft.replace(node, with_keyword(node, piece.text), 1.6 + piece.cost), piece
     own = frozenset(tokens(draft.head(statement)))
     for piece in pieces:
         if piece.role == "statement" and not piece.text.startswith("("):
@@ -78,9 +75,8 @@ def transplants(draft: Draft, place: Place) -> Iterator[Edit]:
 def _entries(draft: Draft, statement: ast.stmt) -> list[str]:
     """Lists the entries that the student reads, entries at a loop's counter, and objects' attributes."""
     counters = [name for name in draft.loop_variables(statement) if draft.kinds.get(name, "int") == "int"]
-    sequences = [name for name in draft.locals if draft.kinds.get(name, "").startswith(("array", "list"))]
     own = [draft.source(node) for node in draft.entries]
-    tables = [name for name in sequences if re.match(r"array \(\d+, \d", draft.kinds[name])]
+    tables = [name for name in draft.sequences if re.match(r"array \(\d+, \d", draft.kinds[name])]
     own += [f"{name}[{i}, {j}]" for i, j in permutations(counters[-2:], 2) for name in tables]
     own += [
         f"{name}.{member[5:]}"
@@ -90,7 +86,9 @@ def _entries(draft: Draft, statement: ast.stmt) -> list[str]:
         for member in assigned(function.node)
         if member.startswith("self.")
     ]
-    return list(dict.fromkeys([*own, *(f"{name}[{i}]" for i in counters[::-1] for name in sequences)]))[:24]
+    return list(dict.fromkeys([*own, *(f"{name}[{i}]" for i in counters[::-1] for name in draft.sequences)]))[
+        :24
+    ]
 
 
 def _with_entries(draft: Draft, node: ast.expr, entries: list[str]) -> Iterator[Option]:
@@ -108,7 +106,7 @@ def _with_entries(draft: Draft, node: ast.expr, entries: list[str]) -> Iterator[
 
 
 def _with_helpers(draft: Draft, node: ast.expr) -> Iterator[Option]:
-    inner = [draft.source(part) for part, parent in draft.parts(node) if is_value(draft, part, parent)]
+    inner = [draft.source(part) for part, parent in subexpressions(node) if is_value(draft, part, parent)]
     for helper, count in draft.helpers.items():
         if count == 1 and not isinstance(node, ast.Constant):
             yield 3.0, f"{helper}({draft.source(node)})"

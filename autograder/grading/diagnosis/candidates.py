@@ -107,10 +107,8 @@ class CandidateTester:
         largest = max(1, min(_BATCH, _BATCH_STEPS // (400 + self._steps))) if self._call else 1
         size, share = min(largest, _FIRST_BATCH), 0
         while self._budget.lasts() and (batch := list(islice(waiting, size))):
-            size, before = (
-                min(_RIVALS_BATCH if self.seeks_rivals else largest, largest, 2 * size),
-                self._budget.steps,
-            )
+            size = min(_RIVALS_BATCH if self.seeks_rivals else largest, largest, 2 * size)
+            before = self._budget.steps
             for candidate, digest in zip(batch, self._screen(batch)):
                 if digest in self._unlike:
                     is_hopeless = digest in self._misshapen and own not in self._misshapen

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from ...checkkit.trusted.expressions import Value, Values
+from ...checkkit.trusted.expressions import Values
 from ...checkkit.trusted.listing import ListedFunction
 from .draft import Draft, Option, variables
 from .edits import altered, places
@@ -50,9 +50,7 @@ class Donor:
         self._node, self._draft = function.node, draft
         self._kinds, self._values = variables(run, function)
         self._counts, self._definitions = _bindings(function.node)
-        self._first: dict[ast.AST, Value] = {
-            v.node: v for v in run.noted if v.function is function and not v.turn
-        }
+        self._first = run.first_in(function)
         self._computed = {value.fingerprint for value in comparison.own.noted}
         self._theirs = {
             n: text

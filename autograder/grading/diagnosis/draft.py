@@ -12,7 +12,7 @@ from ...checkkit.protocol.rules import Code
 from ...checkkit.trusted.expressions import Value, Values
 from ...checkkit.trusted.listing import ListedFunction, Listing
 from ...checkkit.trusted.observer import Observation
-from .edits import places
+from .phrases import tokens
 from .syntax import assigned, parameters, roots, statements, written
 
 Change = Literal["changed", "added before", "added after"]
@@ -43,7 +43,7 @@ class Draft:
         self._spans: dict[ast.AST, tuple[int, int]] = {}
         self._heads: dict[ast.stmt, str] = {}
         self.size = sum(1 for _ in ast.walk(self.node))
-        self._first = {v.node: v for v in run.noted if v.function is function and not v.turn}
+        self._first = run.first_in(function)
         self.kinds, self.values = variables(run, function)
         self.kinds |= _recorded_kinds(seen, function.name)
         self.parameters = parameters(self.node)
@@ -87,6 +87,11 @@ class Draft:
             if function.file == self.function.file and not function.owner
             if function.name.startswith("_") or not ast.get_docstring(function.node, clean=False)
         }
+
+    @cached_property
+    def sequences(self) -> list[str]:
+        """The variables that hold an array or a list."""
+        return [name for name in self.locals if self.kinds.get(name, "").startswith(("array", "list"))]
 
     @cached_property
     def entries(self) -> list[ast.Subscript]:
@@ -137,10 +142,6 @@ class Draft:
         around = (loop for loop in loops if loop.lineno < statement.lineno <= (loop.end_lineno or 0))
         return [name for loop in around for name in assigned(loop.target) if name != "_"]
 
-    def parts(self, node: ast.expr) -> Iterator[tuple[ast.expr, ast.AST]]:
-        """Yields each expression inside one, with its parent."""
-        return ((place.node, place.parent) for place in places(node) if isinstance(place.node, ast.expr))
-
     def head(self, statement: ast.stmt) -> str:
         """Returns a statement's text, without its body."""
         if statement not in self._heads:
@@ -156,6 +157,10 @@ class Draft:
         if edit.change != "changed" or not at <= edit.start <= edit.end <= at + len(head):
             return None
         return head[: edit.start - at] + edit.text + head[edit.end - at :]
+
+    def token_counts(self, edit: Edit) -> tuple[Counter[str], Counter[str]]:
+        """Counts the tokens in the text that an edit replaces, and in its own."""
+        return Counter(tokens(self.text[edit.start : edit.end])), Counter(tokens(edit.text))
 
     def offset(self, line: int, column: int = 0) -> int:
         """Returns the position in `text` of a line and a column, which `ast` counts in bytes."""

@@ -86,6 +86,18 @@ def places(parent: ast.AST) -> Iterator[Place]:
                     yield from places(node)
 
 
+def subexpressions(node: ast.AST) -> Iterator[tuple[ast.expr, ast.AST]]:
+    """Yields each expression below `node`, with its parent."""
+    return ((place.node, place.parent) for place in places(node) if isinstance(place.node, ast.expr))
+
+
+def with_keyword(call: ast.Call, keyword: str) -> str:
+    """Returns a call's text with a keyword, such as "axis=0", in place of any of that name."""
+    key, _, value = keyword.partition("=")
+    others = [passed for passed in call.keywords if passed.arg != key]
+    return ast.unparse(altered(call, keywords=[*others, ast.keyword(key, ast.Name(value))]))
+
+
 def altered(node: Node, **fields: Any) -> Node:
     """Returns a shallow copy of `node` with other values in some fields."""
     changed = copy.copy(node)

@@ -10,7 +10,7 @@ import difflib
 from collections.abc import Iterator
 
 from .draft import Draft, Edit, Option
-from .edits import altered, mutations, places
+from .edits import altered, mutations, places, subexpressions, with_keyword
 from .syntax import roots
 
 _FAMILIES = [
@@ -84,7 +84,7 @@ def expressions(statement: ast.stmt) -> Iterator[tuple[ast.expr, ast.AST]]:
     for root in roots(statement):
         if not any(isinstance(node, ast.JoinedStr) for node in ast.walk(root)):
             yield root, statement
-            yield from ((p.node, p.parent) for p in places(root) if isinstance(p.node, ast.expr))
+            yield from subexpressions(root)
 
 
 def is_value(draft: Draft, node: ast.expr, parent: ast.AST) -> bool:
@@ -125,7 +125,7 @@ def expression_options(draft: Draft, node: ast.expr, parent: ast.AST) -> Iterato
             for template in _FOR_BOTH:
                 yield 2.8, gap.join(template.replace("X", draft.source(part)) for part in (first, second))
         case ast.Slice(None, None, None):
-            yield from ((2.4, f"{draft.numpy}.arange(len({name}))") for name in _sequences(draft))
+            yield from ((2.4, f"{draft.numpy}.arange(len({name}))") for name in draft.sequences)
             yield from ((2.4, name) for name in draft.locals)
     if is_value(draft, node, parent) and not isinstance(parent, ast.Expr):
         extra = 0.0 if isinstance(parent, ast.stmt) else 0.4
@@ -259,9 +259,7 @@ def _keywords(call: ast.Call) -> Iterator[Option]:
     name = getattr(call.func, "attr", getattr(call.func, "id", ""))
     for names, additions in _KEYWORDS.items():
         for addition in additions if name in names.split() else []:
-            key, _, value = addition.partition("=")
-            others = [keyword for keyword in call.keywords if keyword.arg != key]
-            yield 1.6, ast.unparse(altered(call, keywords=[*others, ast.keyword(key, ast.Name(value))]))
+            yield 1.6, with_keyword(call, addition)
     if name in _REDUCING.split() and not call.keywords:
         both = [ast.keyword("axis", ast.Constant(-1)), ast.keyword("keepdims", ast.Constant(True))]
         yield 2.2, ast.unparse(altered(call, keywords=both))
@@ -290,10 +288,6 @@ def _other_calls(draft: Draft, call: ast.Call) -> Iterator[Option]:
         elif module.endswith("random"):
             method = "integers" if last == "randint" else last
             yield 1.0, ast.unparse(altered(call, func=ast.Name(f"{generator}.{method}")))
-
-
-def _sequences(draft: Draft) -> list[str]:
-    return [name for name in draft.locals if draft.kinds.get(name, "").startswith(("array", "list"))]
 
 
 def wraps(draft: Draft, node: ast.expr, inner: str | None = None) -> Iterator[Option]:

@@ -6,7 +6,6 @@ tends to be the one after which the student's variables hold what the right answ
 
 import ast
 import math
-from collections import Counter
 from dataclasses import dataclass
 
 from ...checkkit.trusted.listing import ListedFunction
@@ -45,7 +44,7 @@ def _of_edit(repair: Repair, suspects: Suspects) -> dict[str, float]:
     own = [(doubt, s) for doubt, s in suspects.ranked if s.material.draft.function is draft.function]
     doubt, suspect = min(own, key=lambda one: abs(one[1].place.node.lineno - edit.line))
     statement, phrases, comparison = suspect.place.node, suspect.material.phrases, suspects.probe.comparison
-    old, new = Counter(tokens(draft.text[edit.start : edit.end])), Counter(tokens(edit.text))
+    old, new = draft.token_counts(edit)
     added, removed = (new - old).total(), (old - new).total()
     head = draft.edited_head(statement, edit)
     line, mended = tokens(draft.head(statement)), tokens(head or edit.text)

@@ -2,7 +2,6 @@
 
 import ast
 import math
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,7 +10,6 @@ from ...checkkit.trusted.observer import Observer
 from .candidates import Budget, Candidate, CandidateTester
 from .edits import places
 from .liveness import abandoned
-from .phrases import tokens
 from .ranking import Ranking
 from .repair_facts import Repair, options
 from .weights import scores, surprises
@@ -97,5 +95,5 @@ class Rivals:
 def _size(candidate: Candidate) -> int:
     """Counts the tokens that an edit adds and removes, and more if it goes round a line."""
     draft, edit = candidate.draft, candidate.edit
-    old, new = Counter(tokens(draft.text[edit.start : edit.end])), Counter(tokens(edit.text))
+    old, new = draft.token_counts(edit)
     return (old - new).total() + (new - old).total() + _FOR_GOING_ROUND * bool(abandoned(draft, edit))

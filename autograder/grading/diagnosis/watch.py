@@ -11,7 +11,7 @@ from ...checkkit.trusted.listing import Listing
 from ...checkkit.trusted.observer import SHORT_LEASH, Observation, ObservedCheck, Observer, ran_away
 from ...checkkit.trusted.outcome import Outcome
 from ...checkkit.trusted.small_case import failing_steps
-from ...checkkit.trusted.steps import Seeded, Step, contents
+from ...checkkit.trusted.steps import Step, passes_a_generator
 from ...checkkit.trusted.student_process import StudentProcess
 from ..check_runner import CheckRunner
 from .draft import variables
@@ -55,7 +55,7 @@ class Probe:
     @property
     def draws(self) -> bool:
         """Whether a generator is passed, from which a right answer may draw in another order."""
-        return bool(contents([[step.call.args, step.call.kwargs] for step in self.steps], Seeded))
+        return passes_a_generator(self.steps)
 
 
 class Watch:
